@@ -1,0 +1,5 @@
+"""Hanabi's rule-based agents."""
+
+from agents.bots.entry import Bot
+
+BOTS: dict[str, Bot] = {}

@@ -1,0 +1,15 @@
+"""The architectures, by the names that configs and checkpoints use."""
+
+from agents.learning.networks.base import Network, NetworkConfig
+from agents.learning.networks.color_blind import ColorBlind
+from agents.learning.networks.mlp import Mlp
+from game_core.errors import unknown
+from game_core.game import Game
+
+NETWORKS: dict[str, type[Network]] = {"mlp": Mlp, "color_blind": ColorBlind}
+
+
+def make_network(game: Game, encoding: str, config: NetworkConfig) -> Network:
+    if config.kind.lower() not in NETWORKS:
+        raise unknown("network.kind", config.kind, NETWORKS)
+    return NETWORKS[config.kind.lower()](game, encoding, config)

@@ -1,0 +1,37 @@
+"""The names of games and of bots, as configs, checkpoints and the command line use them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from agents.bots import hanabi
+from agents.bots.entry import Bot
+from agents.bots.uniform import Uniform
+from game_core.errors import InputError, unknown
+from game_core.game import Game
+from game_core.policy import Policy
+from hanabi_env.game import Hanabi
+
+DEFAULT_GAME = Hanabi.name
+GAMES: dict[str, type[Game]] = {game.name: game for game in (Hanabi,)}
+
+
+BOTS: dict[str, Bot] = {
+    "random": Bot(Uniform, "any legal move, all equally likely"),
+    **hanabi.BOTS,
+}
+
+
+def make_game(name: str, rules: Mapping[str, Any]) -> Game:
+    """A registered game. The values of `rules` may be text."""
+    if name.lower() not in GAMES:
+        raise unknown("game", name, GAMES)
+    game_type = GAMES[name.lower()]
+    return game_type(game_type.config_type.parse(rules, "rules"))
+
+
+def make_bot(name: str, game: Game, options: Mapping[str, Any]) -> Policy:
+    """A registered bot. The values of `options` may be text."""
+    bot = BOTS[name]
+    if bot.game not in (None, game.name):
+        raise InputError(f"{name} plays {bot.game}, not {game.name}")
+    return bot.create(game, **dict(bot.options.parse(options, name)))

@@ -1,0 +1,1 @@
+"""Configs, runs, evaluation, benchmarks and the `hanalab` command."""

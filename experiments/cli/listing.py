@@ -1,0 +1,25 @@
+"""`hanalab list`"""
+
+from agents.registry import BOTS, GAMES
+from experiments.cli.options import AsJson
+from experiments.cli.output import print_json, print_table
+from experiments.config_files import shipped_configs
+
+
+def command(*, json: AsJson = False) -> None:
+    """Show the games, agents and configs that have names."""
+    games = {name: list(game.create().layouts) for name, game in GAMES.items()}
+    listing = {
+        "games": [{"name": name, "encodings": encodings} for name, encodings in games.items()],
+        "agents": [
+            {"name": name, "game": bot.game or "any", "summary": bot.summary}
+            for name, bot in BOTS.items()
+        ],
+        "configs": [{"name": name, "summary": text} for name, text in shipped_configs().items()],
+    }
+    if json:
+        print_json(listing)
+        return
+    for title, entries in listing.items():
+        rows = [[v if isinstance(v, str) else ", ".join(v) for v in e.values()] for e in entries]
+        print_table(title.capitalize(), list(entries[0]), rows)

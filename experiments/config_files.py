@@ -1,0 +1,88 @@
+"""From a YAML file or a shipped name, and `key=value` overrides, to plain nested values."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from game_core.errors import InputError, unknown
+from game_core.files import read_text
+
+MAX_BYTES = 100_000
+
+# A wheel has the configs inside this package; a checkout has them beside it.
+_SHIPPED = next(
+    folder / "configs" for folder in Path(__file__).parents[:2] if (folder / "configs").is_dir()
+)
+
+
+class _Loader(yaml.SafeLoader):
+    """Refuses what YAML would let pass in silence, and leaves numbers to the typed settings.
+
+    YAML 1.1 reads `3e-4` as text, but `010` as 8 and `1:30` as 90.
+    """
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        if self.check_event(yaml.AliasEvent):
+            mark = self.peek_event().start_mark
+            raise yaml.MarkedYAMLError(problem="aliases are not supported", problem_mark=mark)
+        return super().compose_node(parent, index)
+
+    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+        mapping = {}
+        for key_node, value_node in node.value:
+            key = str(self.construct_scalar(key_node)).lower()
+            if key in mapping:
+                problem = f"the key {key!r} is given twice"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key_node.start_mark)
+            mapping[key] = self.construct_object(value_node, deep=True)
+        return mapping
+
+
+for _kind in ("int", "float", "timestamp"):
+    _Loader.add_constructor(f"tag:yaml.org,2002:{_kind}", _Loader.construct_yaml_str)
+
+
+def shipped_configs() -> dict[str, str]:
+    """The names of the shipped configs, each with the comment on its first line."""
+    return {
+        f"{path.parent.name}/{path.stem}": path.read_text("utf-8").splitlines()[0].lstrip("# ")
+        for path in sorted(_SHIPPED.glob("*/*.yaml"))
+    }
+
+
+def read_config(source: str | Path) -> dict[str, Any]:
+    """The values in a YAML file, or in the shipped config of that name."""
+    path = Path(source).expanduser()
+    if not path.is_file():
+        name = str(source).lower().removesuffix(".yaml")
+        if name not in shipped_configs():
+            raise InputError(f"no file {source}, and {unknown('config', name, shipped_configs())}")
+        path = _SHIPPED / f"{name}.yaml"
+    values = _parse(read_text(path, MAX_BYTES), str(path))
+    if not isinstance(values, dict):
+        raise InputError(f"{path} must hold keys with values, such as `seed: 0`")
+    return values
+
+
+def override(values: Mapping[str, Any], key: str, text: str) -> dict[str, Any]:
+    """A copy of `values` in which the dotted `key` has the value that `text` spells."""
+    return _replace(values, key.lower().split("."), _parse(text, f"the value of {key}"))
+
+
+def _replace(values: Any, path: list[str], value: Any) -> Any:
+    if not path:
+        return value
+    section = dict(values) if isinstance(values, Mapping) else {}
+    return section | {path[0]: _replace(section.get(path[0]), path[1:], value)}
+
+
+def _parse(text: str, origin: str) -> Any:
+    try:
+        return yaml.load(text, _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise InputError(f"{origin}{line}: {error.problem}") from None
+    except (yaml.YAMLError, RecursionError, KeyError) as error:
+        raise InputError(f"{origin} is not valid YAML: {error}") from None

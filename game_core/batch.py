@@ -1,0 +1,303 @@
+"""Many games of one kind, stepped together."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from game_core import streams
+from game_core.errors import IllegalMoveError, InputError, check_integer, check_integers
+from game_core.game import CHEATING, Game
+from game_core.jit import kernel
+from game_core.layout import Layout
+from game_core.streams import Purpose, Use, word
+from game_core.threads import MAX_THREADS, in_shards
+from game_core.types import Array, Bools, Floats, Ints
+
+MAX_SIZE = 2**22
+MAX_FIRST = 2**62
+
+
+@dataclass(frozen=True, eq=False)
+class Turn:
+    """Where each game stands. The next `step` or `reset` overwrites these arrays.
+
+    Attributes:
+        observation: What the seat to move sees, [games, size].
+        action_mask: Its legal moves, [games, actions].
+        seat: The seat to move, [games].
+        reward: What each seat received for the last move, [games, players].
+        done: Whether that move ended the game, [games]. With autoreset, the three arrays above
+            already belong to the next game.
+        score: The result where `done`, and elsewhere the score so far, [games].
+    """
+
+    observation: Array
+    action_mask: Bools
+    seat: Ints
+    reward: Floats
+    done: Bools
+    score: Ints
+
+
+class Batch:
+    """`size` games. The deals of game `i` depend only on `seed`, `purpose` and `first + i`.
+
+    Args:
+        game: The rules.
+        size: The number of games.
+        encoding: That of `Turn.observation`; by default the game's first.
+        seed: Fixes the deals. With None, they differ from run to run.
+        autoreset: Whether a finished game is dealt again in the same step. If not, it stays
+            finished, earns nothing, and its action is ignored.
+        threads: How many threads share a step. Results do not depend on it.
+        first: The number of the first game, for splitting one job over several batches.
+        purpose: Keeps the decks of training, model selection and evaluation apart.
+
+    Attributes:
+        turn: What `reset` and `step` return.
+        states: The true states, for training and analysis. Their fields are not a stable interface.
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        size: int,
+        *,
+        encoding: str | None = None,
+        seed: int | None = 0,
+        autoreset: bool = True,
+        threads: int = 1,
+        first: int = 0,
+        purpose: Purpose = Purpose.PLAY,
+    ) -> None:
+        self.game = game
+        self.size = size = check_integer("the number of games", size, 1, MAX_SIZE)
+        self.encoding = next(iter(game.layouts)) if encoding is None else encoding
+        self.autoreset = bool(autoreset)
+        self._threads = min(size, check_integer("threads", threads, 1, MAX_THREADS))
+        self._first = check_integer("first", first, 0, MAX_FIRST)
+        self._purpose = purpose
+        self._seed = seed
+        self._dealers = self.spawn_streams(Use.DEALS)
+        self._dealt = False
+        self.states = np.zeros(size, game.state_dtype)
+        self._finished = np.zeros(size, game.state_dtype) if autoreset else self.states
+        # Moves are checked against this copy of the mask, which callers cannot have edited.
+        self._legal = np.zeros((size, game.actions.size), np.bool_)
+        self.turn = Turn(
+            observation=game.new_observations(size, self.encoding),
+            action_mask=self._legal.copy(),
+            seat=np.zeros(size, np.int64),
+            reward=np.zeros((size, game.players), np.float32),
+            done=np.zeros(size, np.bool_),
+            score=np.zeros(size, np.int64),
+        )
+
+    def __len__(self) -> int:
+        return self.size
+
+    @property
+    def layout(self) -> Layout:
+        """The named slices of `Turn.observation`."""
+        return self.game.layout(self.encoding)
+
+    def reset(self, *, seed: int | None = None, decks: ArrayLike | None = None) -> Turn:
+        """Deal every game anew: its next deal, or with `seed` its first deal under that seed.
+
+        `decks` gives the cards of this one deal instead, [games, cards], top card first.
+        """
+        cards = None if decks is None else self._checked_decks(decks)
+        if seed is not None:
+            self._seed = check_integer("seed", seed, 0, streams.MAX_SEED)
+            self._dealers = self.spawn_streams(Use.DEALS)
+        _seed_states(self.states, self._dealers)
+        self.game.deal(self.states, np.ones(self.size, np.bool_), cards)
+        self._dealt = True
+        self.turn.reward[:] = self.turn.done[:] = False
+        self.turn.score[:] = self.states["score"]
+        self._show(slice(None))
+        return self.turn
+
+    def step(self, actions: ArrayLike) -> Turn:
+        """Make one move in each game. If any is illegal, raise, and make none."""
+        self._require_deal()
+        moves = check_integers("actions", actions, (self.size,))
+        if (offender := _first_illegal(self.states, self._legal, moves)) >= 0:
+            raise self._refusal(offender, int(moves[offender]))
+        if self._threads == 1:
+            self._advance(slice(None), moves)
+        else:
+            in_shards(lambda rows: self._advance(rows, moves), self.size, self._threads)
+        return self.turn
+
+    def observe(
+        self,
+        seat: ArrayLike | None = None,
+        encoding: str | None = None,
+        *,
+        games: Ints | None = None,
+        finished: bool = False,
+    ) -> Array:
+        """A fresh array of what any seat sees, in any encoding.
+
+        Args:
+            seat: One for all games or one for each; by default the seat to move.
+            encoding: By default the batch's.
+            games: The indices of the games to observe; by default all.
+            finished: Show the last position of each game that `Turn.done` marks, even though
+                autoreset has replaced it. Other rows then hold nothing of use.
+        """
+        self._require_deal()
+        states = self._finished if finished else self.states
+        if games is not None:
+            states = states.take(games)
+        encoding = self.encoding if encoding is None else encoding
+        out = self.game.new_observations(len(states), encoding)
+        self._encode(states, self._checked_seats(seat, states), encoding, out)
+        return out
+
+    def privileged(self) -> Floats:
+        """What a critic or an auxiliary head may know beyond the mover's observation."""
+        self._require_deal()
+        out = np.empty((self.size, self.game.privileged_layout.size), np.float32)
+        self.game.privileged(self.states, out)
+        return out
+
+    def details(self) -> dict[str, Array]:
+        """Facts about the games that `Turn.done` marks, one entry for each of them, in order."""
+        return self.game.details(self._finished.compress(self.turn.done))
+
+    def resample(self, seat: ArrayLike | None = None, *, seed: int | None = None) -> Turn:
+        """Redraw all that a seat cannot see, uniformly over the deals that fit what it can.
+
+        The seat, by default the one to move, observes the same as before. Without `seed`, the
+        draw differs from call to call.
+        """
+        self._require_deal()
+        seats = self._checked_seats(seat, self.states)
+        sources = streams.spawn(self.size, seed, self._purpose, Use.RESAMPLING, first=self._first)
+        self.game.resample(self.states, seats, sources)
+        self._show(slice(None))
+        return self.turn
+
+    def spawn_streams(self, *path: int) -> Array:
+        """A random stream for each game, fixed by the batch's seed and by `path`."""
+        return streams.spawn(self.size, self._seed, self._purpose, *path, first=self._first)
+
+    def snapshot(self) -> dict[str, Array]:
+        """A copy of all that changes as the games go on, deals to come included."""
+        self._require_deal()
+        return {name: array.copy() for name, array in self._variables().items()}
+
+    def restore(self, snapshot: dict[str, Array]) -> Turn:
+        """Go back to a snapshot of this batch, or of one with the same rules and size."""
+        variables = self._variables()
+        if not np.array_equal(snapshot.get("rules", ()), variables["rules"]):
+            raise InputError("the snapshot is of another game, or of other rules")
+        for name, array in variables.items():
+            saved = snapshot.get(name)
+            if saved is None or (saved.shape, saved.dtype) != (array.shape, array.dtype):
+                raise InputError(f"the snapshot's {name} do not fit a batch of {self.size} games")
+        for name, array in variables.items():
+            array[:] = snapshot[name]
+        self._dealt = True
+        self._show(slice(None))
+        return self.turn
+
+    def _variables(self) -> dict[str, Array]:
+        rules = self.game.name + self.game.config.model_dump_json()
+        return {
+            "rules": np.frombuffer(bytearray(rules.encode()), np.uint8),
+            "finished": self._finished,  # Before the states, which it is without autoreset.
+            "states": self.states,
+            "dealers": self._dealers,
+            "rewards": self.turn.reward,
+            "dones": self.turn.done,
+            "scores": self.turn.score,
+        }
+
+    def _advance(self, rows: slice, actions: Ints) -> None:
+        states, done = self.states[rows], self.turn.done[rows]
+        self.game.step(states, actions[rows], self.turn.reward[rows])
+        if _report(states, done, self.turn.score[rows]) and self.autoreset:
+            _retire(states, self._finished[rows], self._dealers[rows])
+            self.game.deal(states, done)
+        self._show(rows)
+
+    def _show(self, rows: slice) -> None:
+        states, seats, legal = self.states[rows], self.turn.seat[rows], self._legal[rows]
+        seats[:] = states["seat"]
+        self.game.legal(states, legal)
+        self.turn.action_mask[rows] = legal
+        self._encode(states, seats, self.encoding, self.turn.observation[rows])
+
+    def _encode(self, states: Array, seats: Ints, encoding: str, out: Array) -> None:
+        if encoding == CHEATING:
+            out[:] = states
+        else:
+            self.game.observe(states, seats, encoding, out)
+
+    def _require_deal(self) -> None:
+        if not self._dealt:
+            raise InputError("no cards have been dealt: call reset() first")
+
+    def _checked_seats(self, seat: ArrayLike | None, states: Array) -> Ints:
+        if seat is None:
+            return states["seat"].astype(np.int64)
+        seats = np.full(len(states), seat) if np.ndim(seat) == 0 else seat
+        seats = check_integers("seat", seats, (len(states),))
+        if (absent := seats[(seats < 0) | (seats >= self.game.players)]).size:
+            raise InputError(f"seats run from 0 to {self.game.players - 1}, not to {absent[0]}")
+        return seats
+
+    def _checked_decks(self, decks: ArrayLike) -> Array:
+        cards = self.game.cards
+        given = check_integers("decks", decks, (self.size, len(cards)))
+        for i in np.flatnonzero((np.sort(given) != cards).any(axis=1))[:1]:
+            card = next(c for c in given[i] if np.sum(given[i] == c) > np.sum(cards == c))
+            raise InputError(
+                f"deck {i} is not a permutation of the cards: it has {np.sum(given[i] == card)} of "
+                f"card {card}, where the game has {np.sum(cards == card)}"
+            )
+        return given.astype(np.int8)
+
+    def _refusal(self, index: int, action: int) -> IllegalMoveError:
+        game = self.game
+        if 0 <= action < game.actions.size:
+            reason = game.why_illegal(self.states[index], action)
+            problem = f"({game.action_name(action)}) is illegal: {reason}"
+        else:
+            problem = f"is out of range: actions run from 0 to {game.actions.size - 1}"
+        return IllegalMoveError(f"{game.name} game {index}: action {action} {problem}")
+
+
+@kernel
+def _first_illegal(states: Array, legal: Bools, actions: Ints) -> int:
+    for i, action in enumerate(actions):
+        if not (0 <= action < legal.shape[1] and legal[i, action]) and not states[i].done:
+            return i
+    return -1
+
+
+@kernel
+def _report(states: Array, done: Bools, score: Ints) -> bool:
+    any_done = False
+    for i in range(len(states)):
+        done[i], score[i] = states[i].done, states[i].score
+        any_done |= states[i].done
+    return any_done
+
+
+@kernel
+def _retire(states: Array, finished: Array, dealers: Array) -> None:
+    for i in range(len(states)):
+        if states[i].done:
+            finished[i] = states[i]
+            states[i].stream = word(dealers[i])
+
+
+@kernel
+def _seed_states(states: Array, dealers: Array) -> None:
+    for i in range(len(states)):
+        states[i].stream = word(dealers[i])

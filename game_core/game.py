@@ -1,0 +1,132 @@
+"""The interface between one game's rules and everything that is generic."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from game_core.errors import unknown
+from game_core.layout import Layout
+from game_core.settings import Settings
+from game_core.types import Array, Bools, Floats, Ints, Record
+
+VIEW = "view"
+"""The encoding that bots read: a state record with all that the seat cannot see blanked."""
+
+CHEATING = "cheating"
+"""The encoding that is the true state record."""
+
+STATE_HEADER = [("stream", np.uint64), ("score", np.int16), ("seat", np.int8), ("done", np.bool_)]
+"""The fields that every state starts with: its random stream, its result so far, the seat to move,
+and whether it is over."""
+
+
+class Game(ABC):
+    """One game under fixed rules. It is immutable: the states it acts on are the caller's.
+
+    Methods that take arrays hand them to compiled code unchecked. `Batch` is the safe way in.
+
+    Attributes:
+        name: What configs and checkpoints call the game.
+        version: Rises when rules or encodings change in a way that affects results.
+        cooperative: Whether all seats always receive the same reward.
+        config_type: The rule options.
+        state_dtype: The record of one state; it starts with `STATE_HEADER`.
+        reported: For each figure in an evaluation, the entry of `details` that it averages.
+        config: The rules in force.
+        players: The number of seats.
+        cards: The deck, sorted.
+        actions: The layout of the action mask.
+        layouts: The flat encodings by name. The first is the default.
+        privileged_layout: The layout of what `privileged` writes.
+    """
+
+    name: ClassVar[str]
+    version: ClassVar[int]
+    cooperative: ClassVar[bool]
+    config_type: ClassVar[type[Settings]]
+    state_dtype: ClassVar[np.dtype[np.void]]
+    reported: ClassVar[Mapping[str, str]]
+
+    config: Settings
+    players: int
+    cards: Array
+    actions: Layout
+    layouts: Mapping[str, Layout]
+    privileged_layout: Layout
+
+    @abstractmethod
+    def __init__(self, config: Any) -> None: ...
+
+    @classmethod
+    def create(cls, **options: Any) -> Self:
+        """The game with these rule options."""
+        return cls(cls.config_type.parse(options))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Game) and (self.name, self.config) == (other.name, other.config)
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.config))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.config,)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.config!r})"
+
+    def layout(self, encoding: str) -> Layout:
+        """The layout of a flat encoding."""
+        if encoding not in self.layouts:
+            raise unknown(f"{self.name} encoding", encoding, self.layouts)
+        return self.layouts[encoding]
+
+    def new_observations(self, size: int, encoding: str) -> Array:
+        """Room for `size` observations."""
+        if encoding in (VIEW, CHEATING):
+            return np.zeros(size, self.state_dtype)
+        layout = self.layout(encoding)
+        return np.zeros((size, layout.size), layout.dtype)
+
+    @abstractmethod
+    def deal(self, states: Array, where: Bools, decks: Array | None = None) -> None:
+        """Start a game in the chosen states: from `decks` (int8), or else from their streams."""
+
+    @abstractmethod
+    def step(self, states: Array, actions: Ints, rewards: Floats) -> None:
+        """Make a legal move in each unfinished state, and write every seat's reward."""
+
+    @abstractmethod
+    def legal(self, states: Array, out: Bools) -> None:
+        """Write each mover's legal moves. A finished game has none."""
+
+    @abstractmethod
+    def observe(self, states: Array, seats: Ints, encoding: str, out: Array) -> None:
+        """Write what `seats` see, in a flat encoding or as a `VIEW`."""
+
+    @abstractmethod
+    def privileged(self, states: Array, out: Floats) -> None:
+        """Write facts hidden from the mover, each from 0 to 1, for critics and auxiliary heads."""
+
+    @abstractmethod
+    def resample(self, states: Array, seats: Ints, streams: Array) -> None:
+        """Redraw all that `seats` cannot see, uniformly over the deals that fit what they can.
+
+        The result depends only on the seat's view and on `streams`, so `states` may be views.
+        """
+
+    @abstractmethod
+    def details(self, states: Array) -> dict[str, Array]:
+        """Facts about finished games.
+
+        The entry `forfeit`, if any, is reward that the last move took back. Training may waive it.
+        """
+
+    @abstractmethod
+    def action_name(self, action: int) -> str:
+        """A move in words."""
+
+    @abstractmethod
+    def why_illegal(self, state: Record, action: int) -> str:
+        """The reason why a move is missing from the legal ones."""

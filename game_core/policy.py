@@ -1,0 +1,44 @@
+"""What plays a seat."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from game_core.game import VIEW, Game
+from game_core.types import Array, Bools
+
+
+class Policy(ABC):
+    """A way of playing. It keeps nothing about any game in play, so one object can fill any seats.
+
+    What it must remember, and the randomness it may use, come as arrays with a row for each game.
+    The caller owns them: it resets a memory by zeroing it, and copies or indexes it like any array.
+
+    Attributes:
+        game: The game and rules that it plays.
+        encoding: How it observes: one of the game's encodings, or `view`.
+        memory_dtype: Its memory of one game in one seat; None if it needs none.
+    """
+
+    encoding: str = VIEW
+    memory_dtype: DTypeLike | None = None
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+
+    def new_memory(self, *shape: int) -> Array:
+        """Blank memories."""
+        if self.memory_dtype is None:
+            return np.zeros((*shape, 0), np.uint8)
+        return np.zeros(shape, self.memory_dtype)
+
+    @abstractmethod
+    def act(self, observation: Array, action_mask: Bools, memory: Array, streams: Array) -> Array:
+        """The probability of each move, [games, actions]. `memory` is updated in place."""
+
+    def watch(self, observation: Array, memory: Array, streams: Array) -> None:  # noqa: B027
+        """Update `memory` while another seat is to move.
+
+        A policy with memory meets every position of a game once, through `act` or through this.
+        """

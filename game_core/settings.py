@@ -1,0 +1,65 @@
+"""Typed, immutable settings, with errors written for the person who typed them."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal, Self, get_args, get_origin
+
+import pydantic
+from pydantic_core import ErrorDetails
+
+from game_core.errors import InputError, unknown
+
+
+class Settings(pydantic.BaseModel):
+    """Base of rule options, agent options and the sections of an experiment's config."""
+
+    model_config = pydantic.ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @classmethod
+    def parse(cls, values: Mapping[str, Any], section: str = "") -> Self:
+        """Validate `values`, which may be text. Errors put `section` before the keys they name."""
+        try:
+            return cls.model_validate(values)
+        except pydantic.ValidationError as error:
+            problems = [cls._explain(problem, section) for problem in error.errors()]
+            raise InputError("\n".join(problems)) from None
+
+    @pydantic.field_validator("*", mode="before")
+    @classmethod
+    def _read_as_typed(cls, value: Any, info: pydantic.ValidationInfo) -> Any:
+        """Take choices in any letter case and `2e6` as an integer, but not `yes` as a number."""
+        annotation = cls.model_fields[str(info.field_name)].annotation
+        allowed = get_args(annotation) or (annotation,)
+        if isinstance(value, bool) and (int in allowed or float in allowed):
+            raise ValueError(f"expected a number, not {str(value).lower()}")
+        if isinstance(value, str) and get_origin(annotation) is Literal:
+            return value.strip().lower()
+        if isinstance(value, str) and int in allowed and "e" in value.lower():
+            try:
+                return float(value)
+            except ValueError:
+                return value
+        return value
+
+    @classmethod
+    def _keys(cls, prefix: str) -> Iterator[str]:
+        for name, field in cls.model_fields.items():
+            yield prefix + name
+            if isinstance(field.annotation, type) and issubclass(field.annotation, Settings):
+                yield from field.annotation._keys(f"{prefix}{name}.")
+
+    @classmethod
+    def _explain(cls, problem: ErrorDetails, section: str) -> str:
+        prefix = f"{section}." if section else ""
+        key = (prefix + ".".join(map(str, problem["loc"]))).rstrip(".")
+        match problem["type"]:
+            case "extra_forbidden":
+                return str(unknown("key", key, cls._keys(prefix)))
+            case "value_error":
+                reason = str(problem["ctx"]["error"])
+            case "missing":
+                reason = "a value is required"
+            case "model_type":
+                reason = f"expected a section of keys, not {problem['input']!r}"
+            case _:
+                reason = f"{problem['msg'].removeprefix('Input ')}, not {problem['input']!r}"
+        return f"{key}: {reason}" if key else reason

@@ -1,0 +1,113 @@
+"""Random streams, one for each game, so that no game depends on its neighbours in a batch.
+
+A stream is the `stream` field of any record: the 64-bit state of a SplitMix64 generator.
+"""
+
+import enum
+from typing import Any
+
+import numpy as np
+
+from game_core.errors import check_integer
+from game_core.jit import inline, kernel
+from game_core.types import Array, Ints, Record
+
+STREAM = np.dtype([("stream", np.uint64)])
+MAX_SEED = 2**64 - 1
+
+_GOLDEN_GAMMA = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Purpose(enum.IntEnum):
+    """What games are dealt for. Under one seed, different purposes get unrelated decks."""
+
+    PLAY = 0
+    TRAINING = 1
+    SELECTION = 2
+    EVALUATION = 3
+
+
+class Use(enum.IntEnum):
+    """Who draws from a stream. Under one seed and purpose, no two users share one."""
+
+    DEALS = 0
+    POLICIES = 1
+    RESAMPLING = 2
+    EXPLORATION = 3
+
+
+def spawn(size: int, seed: int | None, *path: int, first: int = 0) -> Array:
+    """Streams `first` to `first + size - 1` of the family named by `seed` and `path`.
+
+    Without a seed, the family is drawn from the operating system's entropy.
+    """
+    if seed is not None:
+        seed = check_integer("seed", seed, 0, MAX_SEED)
+    key = np.random.SeedSequence(seed, spawn_key=path).generate_state(1, np.uint64)
+    streams = np.empty(size, STREAM)
+    streams["stream"] = _mix(key + _GOLDEN_GAMMA * np.arange(first, first + size, dtype=np.uint64))
+    return streams
+
+
+@inline
+def _mix(z: Any) -> Any:
+    z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return z ^ (z >> np.uint64(31))
+
+
+@inline
+def word(source: Record) -> Any:
+    """The next 64 random bits. They also serve to seed a child stream."""
+    source.stream += _GOLDEN_GAMMA
+    return _mix(source.stream)
+
+
+@inline
+def below(source: Record, n: int) -> Any:
+    """A random integer from 0 to `n - 1`, with a relative bias under `n / 2**32`."""
+    return np.int64((word(source) >> np.uint64(32)) * np.uint64(n) >> np.uint64(32))
+
+
+@inline
+def uniform(source: Record) -> Any:
+    """A random float in [0, 1)."""
+    return (word(source) >> np.uint64(11)) * 2.0**-53
+
+
+@inline
+def shuffle(source: Record, cards: Array, start: int, stop: int) -> None:
+    """Put `cards[start:stop]` in random order."""
+    for i in range(start + 1, stop):
+        j = start + below(source, i - start + 1)
+        cards[i], cards[j] = cards[j], cards[i]
+
+
+@inline
+def pick(source: Record, weights: Array) -> int:
+    """An index, drawn in proportion to `weights`; -1 if none is positive."""
+    total = 0.0
+    for i in range(len(weights)):
+        total += weights[i]
+    remaining = uniform(source) * total
+    chosen = -1
+    for i in range(len(weights)):
+        if weights[i] > 0:
+            chosen = i
+            remaining -= weights[i]
+            if remaining < 0:
+                break
+    return chosen
+
+
+def sample(weights: Array, streams: Array) -> Ints:
+    """One `pick` from each row of `weights`, each with its own stream."""
+    chosen = np.empty(len(streams), np.int64)
+    _pick_each(weights.reshape(len(streams), weights.shape[-1]), streams, chosen)
+    return chosen
+
+
+@kernel
+def _pick_each(weights: Array, streams: Array, chosen: Ints) -> None:
+    for i in range(len(weights)):
+        chosen[i] = pick(streams[i], weights[i])

@@ -1,0 +1,86 @@
+"""What can be inferred about cards: their worth, and what a hidden one may be."""
+
+from typing import NamedTuple
+
+from game_core.bits import count, first, has, nth
+from game_core.jit import inline, kernel
+from game_core.streams import below, shuffle, word
+from game_core.types import Array, Ints, Record
+from hanabi_env.rules import reachable_height
+from hanabi_env.state import card_of, fitting, gone, with_card
+
+
+class Worth(NamedTuple):
+    """Card sets by their use to the fireworks, and the best total that the discards allow."""
+
+    playable: int
+    dead: int  # Played already, or above a card whose copies are all discarded.
+    critical: int  # Needed, and the last copy.
+    soon: int  # Playable after one more card of its suit.
+    reachable: int
+
+
+@inline
+def worth(game: Record, rules: Record) -> Worth:
+    needed = critical = soon = reachable = 0
+    for suit in range(rules.suits):
+        height = reachable_height(game, rules, suit)
+        reachable += height
+        for rank in range(game.fireworks[suit], height):
+            copies = rules.copies[card_of(suit, rank)]
+            needed |= copies
+            critical |= copies if count(copies & ~game.discards) == 1 else 0
+            soon |= copies if rank == game.fireworks[suit] + 1 else 0
+    dead = first(rules.deck_size) & ~needed
+    return Worth(game.playable & needed, dead, critical, soon, reachable)
+
+
+@inline
+def unseen(game: Record, rules: Record, seat: int, other: int) -> int:
+    """The card set that neither of two seats can see. Pass one seat twice to ask about it alone."""
+    seen = gone(game)
+    for holder in range(rules.players):
+        if holder != seat and holder != other:
+            for s in range(game.held[holder]):
+                seen = with_card(rules, seen, game.hands[holder, s].card)
+    return first(rules.deck_size) & ~seen
+
+
+@inline
+def _redraw_hand(game: Record, rules: Record, seat: int, pool: int, source: Record) -> int:
+    """Fill a hand from `pool` so that it fits its hints; return the cards left over.
+
+    Each slot draws from all that fits it, and a clash starts the hand again. Drawing from what
+    earlier slots left would be quicker, but would favour hands that leave later slots few cards.
+    """
+    left, s = pool, 0
+    while s < game.held[seat]:
+        slot = game.hands[seat, s]
+        candidates = fitting(rules, slot) & pool
+        drawn = nth(candidates, below(source, count(candidates)))
+        if has(left, drawn):
+            slot.card = rules.sorted_deck[drawn]
+            left, s = left & ~(1 << drawn), s + 1
+        else:
+            left, s = pool, 0
+    return left
+
+
+@inline
+def redraw(game: Record, rules: Record, seat: int, source: Record) -> None:
+    """Turn a state, or `seat`'s view of it, into a uniformly drawn state with the same view."""
+    left = _redraw_hand(game, rules, seat, unseen(game, rules, seat, seat), source)
+    for position in range(game.drawn, rules.deck_size):
+        game.deck[position] = rules.sorted_deck[nth(left, 0)]
+        left &= left - 1
+    shuffle(source, game.deck, game.drawn, rules.deck_size)
+    for s in range(game.held[seat]):
+        slot = game.hands[seat, s]
+        game.deck[slot.position] = slot.card
+    game.stream = word(source)
+
+
+@kernel
+def resample(games: Array, rules: Record, seats: Ints, streams: Array) -> None:
+    for i in range(len(games)):
+        redraw(games[i], rules, seats[i], streams[i])

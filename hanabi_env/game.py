@@ -1,0 +1,90 @@
+"""Hanabi behind the generic `Game` interface."""
+
+from collections.abc import Mapping
+from typing import ClassVar
+
+import numpy as np
+
+from game_core.game import VIEW, Game
+from game_core.types import Array, Bools, Floats, Ints, Record
+from hanabi_env import actions, belief, rules
+from hanabi_env.config import HanabiConfig
+from hanabi_env.observation import canonical, cards, view
+from hanabi_env.state import COLOR_HINT, STATE, tabulate
+
+
+class Hanabi(Game):
+    """Hanabi under one table's rules. `tables` is those rules as kernels take them."""
+
+    name = "hanabi"
+    version = 0
+    cooperative = True
+    config_type = HanabiConfig
+    state_dtype = STATE
+    reported: ClassVar[Mapping[str, str]] = {
+        "strict_mean": "strict",
+        "lenient_mean": "fireworks",
+        "perfect": "perfect",
+        "bombed": "bombed",
+    }
+
+    config: HanabiConfig
+
+    def __init__(self, config: HanabiConfig) -> None:
+        self.config = config
+        self.players = config.players
+        self.tables = tabulate(config)
+        self.cards = self.tables["sorted_deck"][: config.deck_size].copy()
+        self.actions = actions.layout(config)
+        self.layouts = {"canonical": canonical.layout(config), "cards": cards.layout(config)}
+        self.privileged_layout = cards.privileged_layout(config)
+        self._cards_offsets = self.layouts["cards"].offsets()
+
+    def deal(self, states: Array, where: Bools, decks: Array | None = None) -> None:
+        if decks is None:
+            rules.deal(states, self.tables, where)
+        else:
+            rules.deal_from(states, self.tables, where, decks)
+
+    def step(self, states: Array, actions: Ints, rewards: Floats) -> None:
+        rules.step(states, self.tables, actions, rewards)
+
+    def legal(self, states: Array, out: Bools) -> None:
+        rules.legal(states, self.tables, out)
+
+    def observe(self, states: Array, seats: Ints, encoding: str, out: Array) -> None:
+        if encoding == VIEW:
+            view.observe(states, self.tables, seats, out)
+        elif encoding == "cards":
+            cards.observe(states, self.tables, seats, self._cards_offsets, out)
+        else:
+            canonical.observe(states, self.tables, seats, out)
+
+    def privileged(self, states: Array, out: Floats) -> None:
+        cards.privileged(states, self.tables, out)
+
+    def resample(self, states: Array, seats: Ints, streams: Array) -> None:
+        belief.resample(states, self.tables, seats, streams)
+
+    def details(self, states: Array) -> dict[str, Array]:
+        fireworks = np.bitwise_count(states["played"]).astype(np.int64)
+        return {
+            "fireworks": fireworks,
+            "strict": fireworks * ~states["lost"],
+            "strikes": self.config.max_life_tokens - states["lives"].astype(np.int64),
+            "perfect": fireworks == self.config.max_score,
+            "bombed": states["lives"] == 0,
+            "turns": states["turn"].astype(np.int64),
+            "forfeit": fireworks * (states["lost"] & self.tables["strict"]),
+        }
+
+    def action_name(self, action: int) -> str:
+        return actions.name(self.config, action)
+
+    def why_illegal(self, state: Record, action: int) -> str:
+        kind, _, value = actions.table(self.config)[action]
+        if kind >= COLOR_HINT:
+            return "no hint token is left" if state["tokens"] == 0 else "it would touch no card"
+        if value >= state["held"][state["seat"]]:
+            return "that slot is empty"
+        return f"nobody may discard while the team has all {state['tokens']} hint tokens"

@@ -1,0 +1,192 @@
+"""The records that kernels work on: a game's state, and its rules as tables.
+
+A *card* is `suit * 5 + rank`, both from 0. A *card set* is an int64 with one bit for each card of
+the sorted deck. The copies of a card are interchangeable and take its bits in a fixed order, so a
+set tells how many copies it has, never which.
+"""
+
+import numpy as np
+
+from game_core.game import STATE_HEADER
+from game_core.jit import inline
+from game_core.types import Record
+from hanabi_env.config import MAX_COLORS, MAX_HAND, MAX_PLAYERS, MAX_RANKS, MAX_TOKENS, HanabiConfig
+
+MAX_SUITS = MAX_COLORS + 1
+MAX_CARDS = MAX_SUITS * MAX_RANKS
+MAX_DECK = 60
+# A turn spends a card or a token, and only a spent card brings a token back.
+MAX_TURNS = 2 * MAX_DECK + MAX_TOKENS
+
+HIDDEN = -1
+"""In a view, a card that the seat cannot see."""
+
+DISCARD, PLAY, COLOR_HINT, RANK_HINT = range(4)
+"""The kinds of move, in the order of the action ids."""
+
+BY_COLOR, BY_RANK, COLOR_FOCUS, RANK_FOCUS, ALONE, RETOUCHED = (1 << bit for bit in range(6))
+"""The marks that hints leave on a card: it was touched by a colour or by a rank; it was the focus
+of such a hint, which is the newest card to learn from it; it was a focus and the only card touched;
+it was touched again by the same kind of hint."""
+MARKS = 6
+
+SLOT = np.dtype(
+    [
+        ("card", np.int8),
+        ("position", np.int8),  # In the deck, which names the card for the whole game.
+        ("suits", np.int8),  # The set of suits that the hints allow.
+        ("ranks", np.int8),  # The set of ranks that the hints allow.
+        ("named_colors", np.int8),  # The set of colours whose hints touched it.
+        ("marks", np.int8),
+        ("drawn_on", np.int16),  # A turn.
+        ("hinted_on", np.int16),  # The last turn that touched it, if it has marks.
+        ("fitting_at_hint", np.int8),  # How many cards in play fitted the hints on that turn,
+        ("playable_at_hint", np.int8),  # and how many of those were playable.
+    ],
+    align=True,
+)
+
+MOVE = np.dtype(
+    [
+        ("kind", np.int8),
+        ("seat", np.int8),
+        ("target", np.int8),  # The seat whose cards it concerns.
+        ("value", np.int8),  # The colour or rank named, or the card that left the hand.
+        ("slots", np.int8),  # The set of slots touched, or of the one slot emptied.
+        ("scored", np.bool_),
+        ("earned_token", np.bool_),  # By a play.
+    ]
+)
+
+STATE = np.dtype(
+    [
+        *STATE_HEADER,
+        ("turn", np.int16),  # The number of moves made.
+        ("tokens", np.int8),
+        ("lives", np.int8),
+        ("discards", np.int64),  # A card set; misplays are in it too.
+        ("played", np.int64),  # The card set of the fireworks.
+        ("playable", np.int64),  # The card set of all that would extend a firework.
+        ("fireworks", np.int8, (MAX_SUITS,)),
+        ("held", np.int8, (MAX_PLAYERS,)),
+        ("drawn", np.int8),
+        ("turns_left", np.int8),  # Counts down once the deck is empty.
+        ("lost", np.bool_),  # Whether it ended in a way that strict scoring counts as 0.
+        ("viewer", np.int8),  # In a view, whose view it is.
+        ("hands", SLOT, (MAX_PLAYERS, MAX_HAND)),  # Oldest first; only `held` slots count.
+        ("deck", np.int8, (MAX_DECK,)),  # Top first, drawn cards included.
+        ("history", MOVE, (MAX_TURNS,)),  # Only `turn` moves count.
+    ],
+    align=True,
+)
+
+_COUNTS = (
+    *("players", "hand_size", "suits", "hint_colors", "ranks", "deck_size", "max_score"),
+    *("max_information_tokens", "max_life_tokens"),
+)
+_SWITCHES = ("random_start_player", "empty_hints", "discard_at_max_tokens")
+_CHOICES = {
+    "rainbow": "extra_suit",
+    "any_play": "token_on",
+    "strict": "scoring",
+    "perfect": "scoring",
+    "all_or_nothing": "ending",
+    "minimal": "observation_type",
+    "seer": "observation_type",
+}
+
+RULES = np.dtype(
+    [
+        *((name, np.int64) for name in _COUNTS),
+        *((name, np.bool_) for name in (*_SWITCHES, *_CHOICES)),
+        ("sorted_deck", np.int8, (MAX_DECK,)),
+        ("suit_of", np.int8, (MAX_CARDS,)),
+        ("rank_of", np.int8, (MAX_CARDS,)),
+        ("colors_touching", np.int8, (MAX_CARDS,)),  # For a card, the set of colour hints.
+        ("suits_touched", np.int8, (MAX_SUITS,)),  # For a colour hint, the set of suits.
+        ("copies", np.int64, (MAX_CARDS,)),  # For a card, the card set of its copies.
+        ("of_suits", np.int64, (1 << MAX_SUITS,)),  # For a set of suits, their card set.
+        ("of_ranks", np.int64, (1 << MAX_RANKS,)),  # For a set of ranks, their card set.
+        # For a set of suits, the first bit of each suit's row in a suits-by-ranks grid.
+        ("grid_rows", np.int64, (1 << MAX_SUITS,)),
+    ],
+    align=True,
+)
+
+
+def tabulate(config: HanabiConfig) -> Record:
+    """The `RULES` record of a config. Rules are data, so one compiled kernel serves them all."""
+    rules: Record = np.zeros((), RULES)[()]
+    for name in (*_COUNTS, *_SWITCHES):
+        rules[name] = getattr(config, name)
+    for choice, option in _CHOICES.items():
+        rules[choice] = getattr(config, option) == choice
+
+    suit_of, rank_of = np.divmod(np.arange(MAX_CARDS), MAX_RANKS)
+    rules["suit_of"], rules["rank_of"] = suit_of, rank_of
+    is_rainbow = (np.arange(MAX_SUITS) == config.colors) & rules["rainbow"]
+    touches = np.eye(MAX_SUITS, dtype=np.bool_) | is_rainbow  # [colour, suit]
+    touches[config.hint_colors :] = False
+    rules["suits_touched"] = touches @ (1 << np.arange(MAX_SUITS))
+    rules["colors_touching"] = ((1 << np.arange(MAX_SUITS)) @ touches)[suit_of]
+
+    deck = np.array(
+        [
+            suit * MAX_RANKS + rank
+            for suit in range(config.suits)
+            for rank in range(config.ranks)
+            for _ in range(config.copies(suit, rank))
+        ]
+    )
+    bits = 1 << np.arange(len(deck))
+    suit_sets, rank_sets = np.arange(1 << MAX_SUITS)[:, None], np.arange(1 << MAX_RANKS)[:, None]
+    suits = np.arange(config.suits)
+    rules["sorted_deck"][: len(deck)] = deck
+    rules["copies"] = (np.arange(MAX_CARDS)[:, None] == deck) @ bits
+    rules["of_suits"] = (suit_sets >> suit_of[deck] & 1) @ bits
+    rules["of_ranks"] = (rank_sets >> rank_of[deck] & 1) @ bits
+    rules["grid_rows"] = (suit_sets >> suits & 1) @ (1 << suits * config.ranks)
+    return rules
+
+
+@inline
+def card_of(suit: int, rank: int) -> int:
+    return suit * MAX_RANKS + rank
+
+
+@inline
+def with_card(rules: Record, cards: int, card: int) -> int:
+    """A card set with one more copy of `card`."""
+    missing = rules.copies[card] & ~cards
+    return cards | missing & -missing
+
+
+@inline
+def is_among(rules: Record, card: int, cards: int) -> bool:
+    """Whether a card set has any copy of `card`."""
+    return rules.copies[card] & cards != 0
+
+
+@inline
+def fitting(rules: Record, slot: Record) -> int:
+    """The card set that the hints on a slot allow."""
+    return rules.of_suits[slot.suits] & rules.of_ranks[slot.ranks]
+
+
+@inline
+def gone(game: Record) -> int:
+    """The card set of all that has been played or discarded."""
+    return game.played | game.discards
+
+
+@inline
+def seat_after(rules: Record, seat: int, offset: int) -> int:
+    """The seat `offset` places on, for an offset from 0 to the number of players."""
+    later = seat + offset
+    return later - rules.players if later >= rules.players else later
+
+
+@inline
+def offset_of(rules: Record, seat: int, viewer: int) -> int:
+    """How many places `seat` comes after `viewer`."""
+    return seat_after(rules, seat, rules.players - viewer)
