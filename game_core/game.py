@@ -130,3 +130,11 @@ class Game(ABC):
     @abstractmethod
     def why_illegal(self, state: Record, action: int) -> str:
         """The reason why a move is missing from the legal ones."""
+
+    @abstractmethod
+    def render_text(self, state: Record) -> str:
+        """The table as plain text, with every hand face up."""
+
+    @abstractmethod
+    def render_image(self, state: Record) -> Array:
+        """The table as a picture, uint8 [height, width, 3], of one size under these rules."""

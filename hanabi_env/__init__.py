@@ -1,7 +1,10 @@
 """Hanabi, the cooperative card game in which each player sees every hand but their own."""
 
+from game_core.adapters import register
 from hanabi_env.config import HanabiConfig
-from hanabi_env.env import batch
+from hanabi_env.env import batch, env, gym_env, raw_env, vector_env
 from hanabi_env.game import Hanabi
 
-__all__ = ["Hanabi", "HanabiConfig", "batch"]
+__all__ = ["Hanabi", "HanabiConfig", "batch", "env", "gym_env", "raw_env", "vector_env"]
+
+register(Hanabi, __name__)

@@ -17,6 +17,7 @@ MAX_TOKENS = 32
 HAND_SIZES = {2: 5, 3: 5, 4: 4, 5: 4, 6: 3}
 COLOR_NAMES = ("red", "yellow", "green", "white", "blue")
 EXTRA_SUIT_NAMES = {"plain": "teal", "rainbow": "rainbow", "black": "black"}
+LETTERS = dict(zip((*COLOR_NAMES, *EXTRA_SUIT_NAMES.values()), "RYGWBTMK", strict=True))
 
 _SMALL = {"colors": 2, "hand_size": 2, "max_information_tokens": 3, "max_life_tokens": 1}
 PRESETS = {"full": {}, "small": _SMALL, "very_small": _SMALL | {"colors": 1}}
@@ -79,13 +80,28 @@ class HanabiConfig(Settings):
         return COLOR_NAMES[: self.colors] + extra
 
     @property
+    def suit_letters(self) -> str:
+        """A letter for each suit. Rainbow is M, for multicolour, and black is K."""
+        return "".join(LETTERS[name] for name in self.suit_names)
+
+    @property
     def hint_colors(self) -> int:
         """The number of colours that a hint can name."""
         return self.suits - (self.extra_suit == "rainbow")
 
     @property
+    def deck(self) -> list[int]:
+        """Every card, as `suit * 5 + rank`, sorted."""
+        return [
+            suit * MAX_RANKS + rank
+            for suit in range(self.suits)
+            for rank in range(self.ranks)
+            for _ in range(self.copies(suit, rank))
+        ]
+
+    @property
     def deck_size(self) -> int:
-        return sum(self.copies(s, r) for s in range(self.suits) for r in range(self.ranks))
+        return len(self.deck)
 
     @property
     def max_score(self) -> int:

@@ -7,7 +7,7 @@ import numpy as np
 
 from game_core.game import VIEW, Game
 from game_core.types import Array, Bools, Floats, Ints, Record
-from hanabi_env import actions, belief, rules
+from hanabi_env import actions, belief, picture, render, rules
 from hanabi_env.config import HanabiConfig
 from hanabi_env.observation import canonical, cards, view
 from hanabi_env.state import COLOR_HINT, STATE, tabulate
@@ -88,3 +88,9 @@ class Hanabi(Game):
         if value >= state["held"][state["seat"]]:
             return "that slot is empty"
         return f"nobody may discard while the team has all {state['tokens']} hint tokens"
+
+    def render_text(self, state: Record) -> str:
+        return render.text(state, self.config)
+
+    def render_image(self, state: Record) -> Array:
+        return picture.draw(state, self.config)

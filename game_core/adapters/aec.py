@@ -1,0 +1,164 @@
+"""PettingZoo's agent-environment cycle, on a batch of one game."""
+
+import copy
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import AECEnv
+
+from game_core.adapters.base import Adapter, as_action, box, render_metadata, reset_option
+from game_core.batch import Batch
+from game_core.errors import InputError, unknown
+from game_core.game import Game
+from game_core.types import Array
+
+_LEDGER = (
+    *("agents", "agent_selection", "rewards", "_cumulative_rewards"),
+    *("terminations", "truncations", "infos"),
+)
+"""What PettingZoo keeps about a game besides its state."""
+
+
+class AECGameEnv(Adapter, AECEnv):  # type: ignore[misc]
+    """One game in which the caller plays every seat, as agents `player_0`, `player_1` and so on.
+
+    It checks its input and the order of calls itself: each of PettingZoo's wrappers would cost more
+    time than the move. See `Adapter` for the arguments.
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        *,
+        encoding: str | None = None,
+        render_mode: str | None = None,
+        illegal_reward: float | None = None,
+    ) -> None:
+        games = Batch(game, 1, encoding=encoding, seed=None, autoreset=False)
+        super().__init__(games, render_mode, illegal_reward)
+        name = f"{game.name}_v{game.version}"
+        self.metadata = render_metadata() | {"name": name, "is_parallelizable": False}
+        self.possible_agents = [f"player_{seat}" for seat in range(game.players)]
+        self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        layout, moves = games.layout, game.actions.size
+        self.action_spaces = {agent: spaces.Discrete(moves) for agent in self._seats}
+        self.observation_spaces = {
+            agent: spaces.Dict(
+                observation=box(layout), action_mask=spaces.Box(0, 1, (moves,), np.int8)
+            )
+            for agent in self._seats
+        }
+        self.state_space = box(layout, game.players * (layout.size + 1))
+
+    def observation_space(self, agent: str) -> spaces.Dict:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> "spaces.Discrete[np.int64]":
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Deal the next game, or the first of `seed`, or `options["deck"]`, top card first."""
+        deck = reset_option(options, "deck")
+        turn = self.games.reset(seed=seed, decks=None if deck is None else [deck])
+        self._started = True
+        self.agents = self.possible_agents.copy()
+        self.agent_selection = self.agents[turn.seat.item()]
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = self.rewards.copy()
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = self.terminations.copy()
+        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
+        self._show_if_watched()
+
+    def step(self, action: Any) -> None:
+        """Make the selected agent's move. Once the game is over, each agent steps with None."""
+        self._require_reset()
+        if self.games.turn.done.item():
+            self._retire(action)
+            return
+        turn = self._move([action if type(action) is int else as_action(action)])
+        agents, owed = self.agents, self._cumulative_rewards
+        owed[self.agent_selection] = 0.0
+        self.rewards = rewards = {}
+        for seat, reward in enumerate(turn.reward.tolist()[0]):
+            rewards[agents[seat]] = reward
+            owed[agents[seat]] += reward
+        self.agent_selection = agents[turn.seat.item()]
+        if turn.done.item():
+            self.terminations = dict.fromkeys(agents, True)
+        self._show_if_watched()
+
+    def observe(self, agent: str) -> dict[str, Array]:
+        """What an agent sees now. Its mask is all zeros unless it is to move."""
+        self._require_reset()
+        turn, seat = self.games.turn, self._seat_of(agent)
+        if seat == turn.seat.item():
+            seen, mask = turn.observation[0].copy(), turn.action_mask[0].astype(np.int8)
+        else:
+            seen, mask = self.games.observe(seat)[0], np.zeros(self.game.actions.size, np.int8)
+        return {"observation": seen, "action_mask": mask}
+
+    def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        agent = self._selected()
+        return (
+            self.observe(agent) if observe else None,
+            self._cumulative_rewards[agent],
+            self.terminations[agent],
+            self.truncations[agent],
+            self.infos[agent],
+        )
+
+    def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
+        self._require_reset()
+        while self.agents and max_iter > 0:
+            max_iter -= 1
+            yield self.agent_selection
+
+    def state(self) -> Array:
+        """For a central critic: every seat's observation in turn, then the mover, one-hot."""
+        seats = np.arange(self.game.players)
+        seen = self.games.observe(seats, games=np.zeros_like(seats))
+        return np.concatenate([seen.ravel(), seats == self.games.turn.seat])
+
+    def render(self) -> str | Array | None:
+        return self._render(0)
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+    def snapshot(self) -> dict[str, Any]:
+        """A copy of all that changes as the game goes on, deals to come included."""
+        games = self.games.snapshot()
+        return {"games": games, **copy.deepcopy({name: getattr(self, name) for name in _LEDGER})}
+
+    def restore(self, snapshot: dict[str, Any]) -> None:
+        """Go back to a snapshot of this environment, or of one with the same rules."""
+        if not (isinstance(snapshot, dict) and snapshot.keys() == {"games", *_LEDGER}):
+            raise InputError("that is not the snapshot() of a PettingZoo environment")
+        self.games.restore(snapshot["games"])
+        self._started = True
+        for name in _LEDGER:
+            setattr(self, name, copy.deepcopy(snapshot[name]))
+
+    def resample(self, agent: str | None = None, *, seed: int | None = None) -> None:
+        """Redraw all that an agent, by default the mover, cannot see. See `Batch.resample`."""
+        self.games.resample(None if agent is None else self._seat_of(agent), seed=seed)
+
+    def _seat_of(self, agent: str) -> int:
+        if agent not in self._seats:
+            raise unknown("agent", agent, self._seats)
+        return self._seats[agent]
+
+    def _selected(self) -> str:
+        self._require_reset()
+        if not self.agents:
+            raise InputError("the game is over and every agent has left: call reset()")
+        return self.agent_selection
+
+    def _retire(self, action: Any) -> None:
+        agent = self._selected()
+        if action is not None:
+            raise InputError(f"the game is over, so {agent} must step with None, not {action!r}")
+        self._was_dead_step(None)

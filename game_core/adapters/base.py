@@ -1,0 +1,122 @@
+"""What the environments have in common: spaces, rendering and the handling of illegal moves."""
+
+import math
+import operator
+import warnings
+from collections.abc import Mapping
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import ArrayLike
+
+from game_core.batch import Batch, Turn
+from game_core.errors import IllegalMoveError, InputError, unknown
+from game_core.game import Game
+from game_core.layout import Layout
+from game_core.types import Array
+
+RENDER_MODES = ("ansi", "human", "rgb_array")
+
+
+def environment_id(game: Game | type[Game]) -> str:
+    return f"hanalab/{game.name}-v{game.version}"
+
+
+def render_metadata() -> dict[str, Any]:
+    return {"render_modes": list(RENDER_MODES), "render_fps": 2}
+
+
+def box(layout: Layout, size: int | None = None) -> spaces.Box:
+    """The space of a layout's vectors, or of longer ones with the same bounds."""
+    return spaces.Box(layout.low, layout.high, (size or layout.size,), layout.dtype.type)
+
+
+def as_action(action: Any) -> int:
+    """An action id from an int, or from a numpy or torch scalar."""
+    try:
+        if not isinstance(action, bool):
+            return operator.index(action)
+    except TypeError:
+        pass
+    raise InputError(f"an action must be an integer, not {action!r}")
+
+
+def reset_option(options: Mapping[str, Any] | None, key: str) -> Any:
+    """The one option that a `reset` takes. Others only warn, since generic code may pass any."""
+    for other in options or ():
+        if other not in (key, "options"):  # PettingZoo's api_test passes the second.
+            warnings.warn(f"reset ignores the option {other!r}; it takes {key!r}", stacklevel=3)
+    return options.get(key) if options else None
+
+
+class Adapter:
+    """The part of an environment that does not depend on whose interface it has.
+
+    Attributes:
+        game: The rules.
+        games: The batch underneath, for analysis. Stepping it directly bypasses the environment.
+        render_mode: `ansi` returns text, `human` prints it after every move, and `rgb_array`
+            returns a picture. All three show every hand.
+        illegal_reward: With None, an illegal move raises and changes nothing. With a number, it
+            ends the game, and the mover alone receives that reward.
+    """
+
+    def __init__(self, games: Batch, render_mode: str | None, illegal_reward: float | None) -> None:
+        if render_mode is not None and render_mode not in RENDER_MODES:
+            raise unknown("render_mode", render_mode, RENDER_MODES)
+        if illegal_reward is not None and not _is_number(illegal_reward):
+            raise InputError(f"illegal_reward must be a number or None, not {illegal_reward!r}")
+        self.game = games.game
+        self.games = games
+        self.render_mode = render_mode
+        self.illegal_reward = illegal_reward
+        self._started = False
+
+    def _require_reset(self) -> None:
+        if not self._started:
+            raise InputError("no cards have been dealt: call reset() first")
+
+    def _move(self, actions: ArrayLike) -> Turn:
+        try:
+            return self.games.step(actions)
+        except IllegalMoveError:
+            moves = np.asarray(actions)
+            in_range = moves.min() >= 0 and moves.max() < self.game.actions.size
+            if self.illegal_reward is None or not in_range:
+                raise
+        return self._forfeit_illegal(moves, self.illegal_reward)
+
+    def _forfeit_illegal(self, moves: Array, penalty: float) -> Turn:
+        games = self.games
+        rows = np.flatnonzero(~games.turn.action_mask[np.arange(games.size), moves])
+        offenders = games.turn.seat[rows]
+        # A batch ignores the action of a game that is over, and reports its end like any other.
+        games.states["done"][rows] = True
+        turn = games.step(moves)
+        turn.reward[rows, offenders] = penalty
+        return turn
+
+    def _render(self, index: int) -> str | Array | None:
+        if self.render_mode is None:
+            warnings.warn("render() does nothing without a render_mode", stacklevel=3)
+            return None
+        self._require_reset()
+        state = self.games.states[index]
+        if self.render_mode == "rgb_array":
+            return self.game.render_image(state)
+        text = self.game.render_text(state)
+        if self.render_mode == "ansi":
+            return text
+        print(text, end="\n\n")
+        return None
+
+    def _show_if_watched(self) -> None:
+        if self.render_mode == "human":
+            for index in range(self.games.size):
+                self._render(index)
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)

@@ -1,0 +1,148 @@
+"""Gymnasium's single-agent interface: one seat of a game, with policies in the others."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from game_core.adapters.base import Adapter, as_action, box, render_metadata, reset_option
+from game_core.batch import Batch
+from game_core.errors import InputError, check_integer
+from game_core.game import Game
+from game_core.policy import Policy
+from game_core.table import VACANT, Table
+from game_core.types import Array, Bools
+
+Partners = Policy | Sequence[Policy] | None
+
+MAX_DEALS = 1000
+"""How many games in a row may end before the caller's first move until `reset` gives up."""
+
+
+class GymEnv(Adapter, gymnasium.Env[Array, np.int64]):
+    """One game. A step is the caller's move and the partners' moves up to its next one.
+
+    Args:
+        game: The rules.
+        partners: One policy for all other seats, or one for each, in turn order after the caller.
+            With None the caller plays every seat, and a step's reward is that of its mover.
+        seat: The caller's seat among partners; with None, a random one in each game.
+        illegal_reward: A number by default, since Gymnasium's tools take unmasked actions. See
+            `Adapter`, also for the other arguments.
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        *,
+        partners: Partners = None,
+        seat: int | None = None,
+        encoding: str | None = None,
+        render_mode: str | None = None,
+        illegal_reward: float | None = -1.0,
+    ) -> None:
+        games = Batch(game, 1, encoding=encoding, seed=None, autoreset=False)
+        super().__init__(games, render_mode, illegal_reward)
+        self.metadata = render_metadata()
+        self.observation_space = box(games.layout)
+        self.action_space = gymnasium.spaces.Discrete(game.actions.size)
+        self._partners = _one_for_each_seat(partners, game.players - 1)
+        if seat is not None and not self._partners:
+            raise InputError("seat needs partners: without them the caller plays every seat")
+        self._seat = None if seat is None else check_integer("seat", seat, 0, game.players - 1)
+        self._table = self._new_table()
+        self._unpaid = np.zeros(game.players, np.float32)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, dict[str, Any]]:
+        """Deal the next game, or the first of `seed`, or `options["deck"]`, top card first.
+
+        An episode must have a step, so a game that ends before the caller's turn is dealt again.
+        """
+        deck = reset_option(options, "deck")
+        decks = None if deck is None else [deck]
+        self.games.reset(seed=seed, decks=decks)
+        if seed is not None:
+            gymnasium.Env.reset(self, seed=int(seed))
+            self._table = self._new_table()  # The partners' streams follow the seed too.
+        self._started = True
+        seat = self._draw_seat()
+        for _ in range(MAX_DEALS):
+            self._open_game(seat)
+            if not self.games.turn.done.item():
+                return self._observe(seat, np.zeros_like(self._unpaid))
+            self.games.reset(decks=decks)
+        self._started = False
+        raise InputError(f"{MAX_DEALS:,} games in a row ended before seat {seat} had a turn")
+
+    def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
+        self._require_reset()
+        turn = self.games.turn
+        if turn.done.item():
+            raise InputError("the game is over: call reset()")
+        seat = turn.seat.item()
+        self._play(as_action(action))
+        self._let_partners_play()
+        rewards, self._unpaid = self._unpaid, np.zeros_like(self._unpaid)
+        observation, info = self._observe(seat, rewards)
+        return observation, rewards.item(seat), turn.done.item(), False, info
+
+    def action_masks(self) -> Bools:
+        """The legal moves, under the name that MaskablePPO looks for."""
+        self._require_reset()
+        return self.games.turn.action_mask[0].copy()
+
+    def render(self) -> Any:
+        return self._render(0)
+
+    def _new_table(self) -> Table | None:
+        if not self._partners:
+            return None
+        return Table(self.games, self._partners, np.full((1, self.game.players), VACANT))
+
+    def _draw_seat(self) -> int:
+        if self._seat is None:
+            return int(self.np_random.integers(self.game.players))
+        return self._seat
+
+    def _open_game(self, seat: int) -> None:
+        self._unpaid[:] = 0  # What the partners earn before the first step is paid with it.
+        self._show_if_watched()
+        if self._table is not None:
+            self._table.seating[0] = np.roll([VACANT, *range(len(self._partners))], seat)
+            self._table.forget()
+            self._let_partners_play()
+
+    def _play(self, action: int) -> None:
+        self._unpaid += self._move([action]).reward[0]
+        self._show_if_watched()
+
+    def _let_partners_play(self) -> None:
+        while self._table is not None and (action := self._table.choose().item()) != VACANT:
+            self._play(action)
+
+    def _observe(self, own_seat: int, rewards: Array) -> tuple[Array, dict[str, Any]]:
+        turn = self.games.turn
+        seat = own_seat if self._partners else turn.seat.item()
+        info = {
+            "action_mask": turn.action_mask[0].astype(np.int8),
+            "seat": seat,
+            "rewards": rewards,
+            "score": turn.score.item(),
+        }
+        to_move = seat == turn.seat.item()
+        return turn.observation[0].copy() if to_move else self.games.observe(seat)[0], info
+
+
+def _one_for_each_seat(partners: Partners, seats: int) -> list[Policy]:
+    if partners is None:
+        return []
+    policies = list(partners) if isinstance(partners, list | tuple) else [partners] * seats
+    for policy in policies:
+        if not isinstance(policy, Policy):
+            raise InputError(f"a partner must be a Policy, as from agents.load(), not {policy!r}")
+    if len(policies) != seats:
+        raise InputError(f"the other seats need one policy, or {seats}, not {len(policies)}")
+    return policies
