@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import safetensors.numpy
 
 from game_core.errors import InputError
@@ -17,7 +18,8 @@ _KEY = "hanalab"
 
 def write(path: Path, header: Mapping[str, Any], arrays: Mapping[str, Array]) -> None:
     metadata = {_KEY: json.dumps({"version": FORMAT_VERSION, **header})}
-    write_atomically(path, safetensors.numpy.save(dict(arrays), metadata))
+    dense = {name: np.asarray(array, order="C") for name, array in arrays.items()}
+    write_atomically(path, safetensors.numpy.save(dense, metadata))
 
 
 def read(path: Path) -> tuple[dict[str, Any], dict[str, Array]]:
@@ -34,3 +36,14 @@ def read(path: Path) -> tuple[dict[str, Any], dict[str, Array]]:
     if version != FORMAT_VERSION:
         raise InputError(f"{path} has format version {version}: it needs a newer hanalab")
     return header, arrays
+
+
+def by_field(prefix: str, arrays: Mapping[str, Array]) -> dict[str, Array]:
+    """Views of `arrays` with records split into fields, so no file depends on a memory layout."""
+    fields = {}
+    for name, array in arrays.items():
+        if array.dtype.names is None:
+            fields[f"{prefix}.{name}"] = array
+        else:
+            fields |= by_field(f"{prefix}.{name}", {f: array[f] for f in array.dtype.names})
+    return fields

@@ -1,1 +1,23 @@
-# The README's run
+# A strong two-player agent in a few minutes
+version: 1
+game: hanabi
+rules:
+  players: 2
+encoding: cards
+seed: 0
+budget:
+  steps: 16e6
+checkpoint:
+  seconds: 60
+network:
+  kind: color_blind
+  width: 256
+  depth: 2
+optimizer:
+  muon: true
+ppo:
+  entropy: {start: 0.04, end: 0.005}
+  value_scale: 10
+  privileged_critic: true
+  guess_weight: 1
+  bomb_cost: {start: 0, end: 0.5, after: 0.15, until: 0.65}

@@ -6,6 +6,7 @@ from importlib import metadata
 
 from cyclopts import App, CycloptsError, Parameter
 
+from agents.learning.learner import DivergedError
 from game_core.errors import InputError
 
 USER_ERROR, FAILURE, INTERRUPTED = 2, 1, 130
@@ -27,6 +28,7 @@ app = App(
     help="Train and study agents for Hanabi and Hanamikoji.",
     version=lambda: metadata.version("hanalab"),
     default_parameter=Parameter(negative=()),
+    suppress_keyboard_interrupt=False,
     result_action="return_value",
 )
 for _name, (_module, _summary) in _COMMANDS.items():
@@ -40,8 +42,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
         _stop(USER_ERROR, str(error))
     except OSError as error:
         _stop(FAILURE, f"{error.filename}: {error.strerror}" if error.filename else str(error))
-    except KeyboardInterrupt:
-        _stop(INTERRUPTED, "interrupted")
+    except DivergedError as error:
+        _stop(FAILURE, f"training has diverged, and stops at its last checkpoint: {error}")
+    except KeyboardInterrupt as error:
+        _stop(INTERRUPTED, f"interrupted: {error}" if error.args else "interrupted")
 
 
 def _stop(status: int, message: str) -> None:

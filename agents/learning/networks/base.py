@@ -14,7 +14,7 @@ from game_core.types import Array
 
 Values: TypeAlias = Any
 """A numpy array or a torch tensor. Besides `Ops`, a network may use what both spell alike:
-arithmetic, indexing, `reshape`, `sum` and `mean`."""
+arithmetic, `@`, `abs`, indexing, `reshape`, `swapaxes`, `sum` and `mean`."""
 
 
 class NetworkConfig(Settings):
@@ -42,6 +42,9 @@ class Ops(Protocol):
 
     def concat(self, parts: Sequence[Values]) -> Values:
         """Join along the last axis."""
+
+    def constant(self, array: Array) -> Values:
+        """A fixed float32 array, ready to combine with other values."""
 
 
 class Network(ABC):
@@ -86,3 +89,6 @@ class NumpyOps:
 
     def concat(self, parts: Sequence[Array]) -> Array:
         return np.concatenate(parts, axis=-1)
+
+    def constant(self, array: Array) -> Array:
+        return array

@@ -1,0 +1,69 @@
+"""The settings of the learners. They need no torch, so a config is checked before it loads."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from game_core.batch import MAX_SIZE
+from game_core.settings import Settings
+from game_core.threads import MAX_THREADS
+
+
+class Ramp(Settings):
+    """A value that moves in a line from `start` to `end`, between two shares of the budget.
+
+    A plain number stands for a constant.
+    """
+
+    start: float = Field(ge=0)
+    end: float = Field(ge=0)
+    after: float = Field(default=0, ge=0, le=1)
+    until: float = Field(default=1, ge=0, le=1)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_number(cls, value: Any) -> Any:
+        return value if isinstance(value, Mapping | Ramp) else {"start": value, "end": value}
+
+    @model_validator(mode="after")
+    def _check_order(self) -> Self:
+        if self.after >= self.until:
+            raise ValueError("`after` must be less than `until`")
+        return self
+
+    def at(self, progress: float) -> float:
+        share = min(1.0, max(0.0, (progress - self.after) / (self.until - self.after)))
+        return self.start + share * (self.end - self.start)
+
+
+class HardwareConfig(Settings):
+    device: str = "cpu"
+    precision: Literal["auto", "float32", "bfloat16"] = "auto"
+    threads: int | None = Field(default=None, ge=1, le=MAX_THREADS)
+
+
+class OptimizerConfig(Settings):
+    learning_rate: float = Field(default=1e-3, gt=0)
+    muon: bool = True
+    muon_learning_rate: float = Field(default=0.01, gt=0)
+    weight_decay: float = Field(default=0.02, ge=0)
+    max_gradient_norm: float = Field(default=1, gt=0)
+    schedule: Ramp = Ramp(start=1, end=0, after=0.4)
+
+
+class PPOConfig(Settings):
+    games: int = Field(default=1024, ge=1, le=MAX_SIZE)
+    turns: int = Field(default=16, ge=1, le=10_000)
+    minibatch: int = Field(default=2048, ge=1)
+    epochs: int = Field(default=1, ge=1, le=100)
+    clip: float = Field(default=0.2, gt=0)
+    discount: float = Field(default=0.995, ge=0, le=1)
+    trace: float = Field(default=0.8, ge=0, le=1)
+    normalize_advantages: bool = True
+    entropy: Ramp = Ramp(start=0.02, end=0.005)
+    value_weight: float = Field(default=0.25, ge=0)
+    value_scale: float = Field(default=1, gt=0)
+    privileged_critic: bool = True
+    guess_weight: float = Field(default=1, ge=0)
+    bomb_cost: Ramp = Ramp(start=1, end=1)

@@ -1,0 +1,38 @@
+"""`hanalab train`"""
+
+from pathlib import Path
+
+from experiments.cli.options import AsJson
+from experiments.cli.output import print_evaluation, print_json
+from experiments.cli.progress import training_progress
+from experiments.config import Config
+from experiments.run_folder import default_path
+from experiments.train import train
+
+
+def command(
+    config: str,
+    /,
+    *overrides: str,
+    out: Path | None = None,
+    resume: bool = False,
+    json: AsJson = False,
+) -> None:
+    """Train an agent by self-play.
+
+    Args:
+        config: A YAML file, or the name of a shipped config such as hanabi/quick.
+        overrides: Changes to the config, as key=value.
+        out: The run folder; by default a new one under runs/.
+        resume: Continue the run in that folder from its checkpoint, if it has one.
+    """
+    settings = Config.load(config, overrides)
+    folder = out or default_path(f"{settings.game}-{Path(config).stem}", resume)
+    with training_progress() as report:
+        figures = train(settings, folder.expanduser(), resume=resume, report=report)
+    if json:
+        print_json({"run": str(folder), **figures})
+    else:
+        steps, seconds = figures.pop("steps"), figures.pop("seconds")
+        print(f"trained {folder} on {steps:,} steps in {seconds:.0f} s")
+        print_evaluation(figures)

@@ -1,0 +1,124 @@
+"""The typed config of a training run."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import yaml
+from pydantic import Field, field_validator, model_validator
+
+from agents.learning.networks import make_network
+from agents.learning.networks.base import Network, NetworkConfig
+from agents.learning.settings import HardwareConfig, OptimizerConfig, PPOConfig
+from agents.loading import parse_pairs
+from agents.registry import DEFAULT_GAME, make_game
+from experiments.config_files import override, read_config
+from experiments.evaluate import MAX_GAMES
+from game_core.errors import InputError
+from game_core.settings import Settings
+from game_core.streams import MAX_SEED
+
+FORMAT_VERSION = 1
+
+
+class Budget(Settings):
+    """How long to train: in moves, which repeats exactly, or in seconds."""
+
+    steps: int | None = Field(default=None, ge=1)
+    seconds: float | None = Field(default=None, gt=0)
+
+    @model_validator(mode="after")
+    def _check_one(self) -> Self:
+        if (self.steps is None) == (self.seconds is None):
+            raise ValueError("give either steps or seconds")
+        return self
+
+    def progress(self, steps: int, seconds: float) -> float:
+        """The share of the budget that is spent."""
+        return steps / self.steps if self.steps else seconds / (self.seconds or 1)
+
+
+class CheckpointConfig(Settings):
+    seconds: float = Field(default=60, ge=0)
+
+
+class EvaluationConfig(Settings):
+    games: int = Field(default=10_000, ge=1, le=MAX_GAMES)
+    against: str | None = None
+
+
+class Config(HardwareConfig):
+    """Everything that decides a run. `docs/training.md` describes each key."""
+
+    version: int = Field(default=FORMAT_VERSION, ge=1)
+    game: str = DEFAULT_GAME
+    rules: dict[str, Any] = Field(default_factory=dict)
+    encoding: str | None = None
+    seed: int = Field(default=0, ge=0, le=MAX_SEED)
+    budget: Budget
+    checkpoint: CheckpointConfig = CheckpointConfig()
+    evaluation: EvaluationConfig = EvaluationConfig()
+    network: NetworkConfig = NetworkConfig()
+    optimizer: OptimizerConfig = OptimizerConfig()
+    method: Literal["ppo"] = "ppo"
+    ppo: PPOConfig = PPOConfig()
+
+    @field_validator("version")
+    @classmethod
+    def _check_version(cls, version: int) -> int:
+        if version > FORMAT_VERSION:
+            raise ValueError(f"format {version} needs a newer hanalab")
+        return version
+
+    @classmethod
+    def load(cls, source: str | Path, overrides: Iterable[str] = ()) -> Self:
+        """Read a YAML file or a shipped config, and apply `key=value` overrides.
+
+        The result is resolved: every rule and the encoding are spelt out.
+        """
+        values = read_config(source)
+        pairs = parse_pairs(overrides)
+        if any(key.lower().startswith("budget.") for key in pairs):
+            values["budget"] = {}  # So that one kind of budget replaces the other.
+        for key, text in pairs.items():
+            values = override(values, key, text)
+        config = cls.parse(values)
+        network = config.make_network()
+        resolved = {
+            "game": network.game.name,
+            "rules": network.game.config.model_dump(mode="json"),
+            "encoding": network.encoding,
+        }
+        return config.model_copy(update=resolved)
+
+    def make_network(self) -> Network:
+        """The architecture, which also knows the game and the encoding."""
+        game = make_game(self.game, self.rules)
+        encoding = (self.encoding or next(iter(game.layouts))).lower()
+        return make_network(game, encoding, self.network)
+
+    def to_yaml(self) -> str:
+        return yaml.safe_dump(self.model_dump(mode="json"), sort_keys=False)
+
+    def require_same_run(self, stored: "Config") -> None:
+        """Refuse to continue the run that `stored` began, if that would make it another run."""
+        free = {"version", "budget", "checkpoint", "evaluation", *HardwareConfig.model_fields}
+        ours, theirs = (dict(_leaves(c.model_dump(exclude=free))) for c in (self, stored))
+        changes = [
+            f"{key}={theirs.get(key)} (not {value})"
+            for key, value in ours.items()
+            if value != theirs.get(key)
+        ]
+        if changes:
+            raise InputError(
+                f"cannot resume: the run began with {', '.join(changes)}. Its own config.yaml "
+                "resumes it"
+            )
+
+
+def _leaves(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in values.items():
+        if isinstance(value, Mapping):
+            yield from _leaves(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value

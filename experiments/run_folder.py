@@ -1,0 +1,111 @@
+"""The folder of one training run."""
+
+import json
+import platform
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib import metadata
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import filelock
+
+from agents.learning import archive
+from agents.learning.learner import Learner
+from agents.learning.trained import POLICY_FILE
+from experiments.config import Config
+from game_core.errors import InputError
+from game_core.files import write_atomically
+
+FORMAT_VERSION = 1
+CONFIG, CHECKPOINT = "config.yaml", "checkpoint.safetensors"
+VERSIONS, EVALUATION = "versions.json", "evaluation.json"
+
+_FILES = CONFIG, CHECKPOINT, POLICY_FILE, VERSIONS, EVALUATION
+_PACKAGES = "hanalab", "numba", "numpy", "torch"
+
+
+def default_path(name: str, resume: bool) -> Path:
+    """`runs/NAME`, `runs/NAME-2` and so on: the first that is free, or to resume the last taken."""
+    taken = None
+    for number in count(1):
+        path = Path("runs", name if number == 1 else f"{name}-{number}")
+        if not path.exists():
+            break
+        taken = path
+    return taken if resume and taken else path
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    path: Path
+
+    def check(self, config: Config, resume: bool) -> None:
+        """Refuse a folder in which training would overwrite another run."""
+        if self.path.exists() and not self.path.is_dir():
+            raise InputError(f"{self.path} is a file, not a folder")
+        present = [name for name in _FILES if (self.path / name).exists()]
+        if present and not resume:
+            raise InputError(
+                f"{self.path} already holds a run: go on with --resume, or choose another --out"
+            )
+        if CHECKPOINT in present:
+            config.require_same_run(Config.load(self.path / CONFIG))
+        elif POLICY_FILE in present:
+            raise InputError(f"{self.path} holds a trained policy, but no {CHECKPOINT} to resume")
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep other processes out. The operating system frees the lock if this one dies."""
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            held = filelock.FileLock(self.path / ".lock").acquire(blocking=False)
+        except filelock.Timeout:
+            raise InputError(f"another process is training in {self.path}") from None
+        except OSError as error:
+            raise InputError(f"cannot write to {self.path}: {error.strerror}") from None
+        with held:
+            yield
+
+    def describe(self, config: Config) -> None:
+        write_atomically(self.path / CONFIG, config.to_yaml().encode())
+        versions = {name: _version(name) for name in _PACKAGES}
+        self._write_json(VERSIONS, {"python": platform.python_version(), **versions})
+
+    def save(self, learner: Learner, seconds: float) -> None:
+        """Write a checkpoint, and the policy alone. An earlier evaluation no longer holds."""
+        policy = learner.policy()
+        header, weights = policy.contents()
+        header["progress"] = {"steps": learner.steps, "seconds": seconds}
+        archive.write(self.path / CHECKPOINT, header, weights | learner.state())
+        (self.path / EVALUATION).unlink(missing_ok=True)
+        policy.save(self.path / POLICY_FILE)
+
+    def restore(self, learner: Learner) -> float:
+        """Put the checkpoint, if there is one, into `learner`; return the seconds it took."""
+        path = self.path / CHECKPOINT
+        if not path.exists():
+            return 0.0
+        header, arrays = archive.read(path)
+        try:
+            learner.restore(arrays)
+            learner.steps = int(header["progress"]["steps"])
+            return float(header["progress"]["seconds"])
+        except (KeyError, RuntimeError, TypeError, ValueError) as error:
+            raise InputError(f"{path} does not fit this run: {error!r}") from None
+
+    def write_evaluation(self, figures: Mapping[str, float]) -> None:
+        self._write_json(EVALUATION, figures)
+
+    def _write_json(self, name: str, values: Mapping[str, Any]) -> None:
+        text = json.dumps({"version": FORMAT_VERSION, **values}, indent=2)
+        write_atomically(self.path / name, f"{text}\n".encode())
+
+
+def _version(package: str) -> str | None:
+    try:
+        return metadata.version(package)
+    except metadata.PackageNotFoundError:
+        return None  # Run from a checkout.
