@@ -1,0 +1,92 @@
+"""Hanamikoji behind the generic `Game` interface."""
+
+from collections.abc import Mapping
+from typing import ClassVar
+
+import numpy as np
+
+from game_core.game import VIEW, Game
+from game_core.types import Array, Bools, Floats, Ints, Record
+from hanamikoji_env import actions, belief, render, rules
+from hanamikoji_env.config import KIND_NAMES, HanamikojiConfig
+from hanamikoji_env.observation import counts, view
+from hanamikoji_env.state import NONE, PLAYERS, STATE, tabulate
+
+
+class Hanamikoji(Game):
+    """Hanamikoji under one table's rules. `tables` is those rules as kernels take them."""
+
+    name = "hanamikoji"
+    version = 0
+    cooperative = False
+    config_type = HanamikojiConfig
+    state_dtype = STATE
+    reported: ClassVar[Mapping[str, str]] = {
+        "draws": "draw",
+        "rounds": "rounds",
+        "first_player_win_rate": "first_player_won",
+    }
+
+    config: HanamikojiConfig
+
+    def __init__(self, config: HanamikojiConfig) -> None:
+        self.config = config
+        self.players = PLAYERS
+        self.tables = tabulate(config)
+        self.cards = self.tables["sorted_deck"][: config.deck_size].copy()
+        self.actions = actions.layout(config)
+        self.layouts = {"counts": counts.layout(config)}
+        self.privileged_layout = counts.privileged_layout(config)
+
+    def deal(self, states: Array, where: Bools, decks: Array | None = None) -> None:
+        if decks is None:
+            rules.deal(states, self.tables, where)
+        else:
+            rules.deal_from(states, self.tables, where, decks)
+
+    def step(self, states: Array, actions: Ints, rewards: Floats) -> None:
+        rules.step(states, self.tables, actions, rewards)
+
+    def legal(self, states: Array, out: Bools) -> None:
+        rules.legal(states, self.tables, out)
+
+    def observe(self, states: Array, seats: Ints, encoding: str, out: Array) -> None:
+        (view if encoding == VIEW else counts).observe(states, self.tables, seats, out)
+
+    def privileged(self, states: Array, out: Floats) -> None:
+        counts.privileged(states, self.tables, out)
+
+    def resample(self, states: Array, seats: Ints, streams: Array) -> None:
+        belief.resample(states, self.tables, seats, streams)
+
+    def details(self, states: Array) -> dict[str, Array]:
+        markers, score = states["markers"], states["score"]
+        geishas = np.bitwise_count(markers).astype(np.int64)
+        losers_geishas = np.where(score > 0, geishas[:, 1], geishas[:, 0])
+        return {
+            "rounds": states["round"].astype(np.int64) + 1,
+            "draw": score == 0,
+            "first_player_won": (score + 1) / 2,
+            "charm_beat_geishas": 2 * losers_geishas > self.config.geishas,
+        }
+
+    def action_name(self, action: int) -> str:
+        return actions.name(self.config, action)
+
+    def why_illegal(self, state: Record, action: int) -> str:
+        kind, offer = actions.table(self.config)[action].kind, state["offer"]
+        if offer != NONE:
+            if kind == offer + actions.ANSWER:
+                return "that is not on offer"
+            return f"the opponent's {KIND_NAMES[offer]} must be answered first"
+        if kind >= actions.TAKE_CARD:
+            return "nothing is on offer"
+        if state["used_on"][state["seat"], kind] != NONE:
+            return f"the {KIND_NAMES[kind]} has been used in this round"
+        return "the hand lacks those cards"
+
+    def render_text(self, state: Record) -> str:
+        return render.text(self.config, state)
+
+    def render_image(self, state: Record) -> Array:
+        return render.image(self.config, state)

@@ -1,0 +1,1 @@
+"""What a seat sees: one module for each encoding."""
