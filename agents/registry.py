@@ -5,19 +5,24 @@ from typing import Any
 
 from agents.bots import hanabi
 from agents.bots.entry import Bot
+from agents.bots.hanamikoji import Greedy
 from agents.bots.uniform import Uniform
+from agents.search.ismcts import Ismcts, IsmctsOptions
 from game_core.errors import InputError, unknown
 from game_core.game import Game
 from game_core.policy import Policy
 from hanabi_env.game import Hanabi
+from hanamikoji_env.game import Hanamikoji
 
 DEFAULT_GAME = Hanabi.name
-GAMES: dict[str, type[Game]] = {game.name: game for game in (Hanabi,)}
+GAMES: dict[str, type[Game]] = {game.name: game for game in (Hanabi, Hanamikoji)}
 
 
 BOTS: dict[str, Bot] = {
     "random": Bot(Uniform, "any legal move, all equally likely"),
     **hanabi.BOTS,
+    "greedy": Bot(Greedy, "the best outlook one move ahead", Hanamikoji.name),
+    "ismcts": Bot(Ismcts, "tree search over resampled deals", Hanamikoji.name, IsmctsOptions),
 }
 
 
