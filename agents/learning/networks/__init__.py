@@ -3,10 +3,15 @@
 from agents.learning.networks.base import Network, NetworkConfig
 from agents.learning.networks.color_blind import ColorBlind
 from agents.learning.networks.mlp import Mlp
+from agents.learning.networks.per_geisha import PerGeisha
 from game_core.errors import unknown
 from game_core.game import Game
 
-NETWORKS: dict[str, type[Network]] = {"mlp": Mlp, "color_blind": ColorBlind}
+NETWORKS: dict[str, type[Network]] = {
+    "mlp": Mlp,
+    "color_blind": ColorBlind,
+    "per_geisha": PerGeisha,
+}
 
 
 def make_network(game: Game, encoding: str, config: NetworkConfig) -> Network:
