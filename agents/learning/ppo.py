@@ -105,8 +105,9 @@ class PPO(Learner):
 
         config, model, rollout = self._config, self._model, self._rollout
         privileged, advantage, own = pick(rollout.privileged), pick(advantages), pick(rollout.own)
+        masks = pick(rollout.action_masks)
         with self._hardware.autocast():
-            moves, features = model.actor(pick(rollout.observations), pick(rollout.action_masks))
+            moves, features = model.actor(pick(rollout.observations), masks)
             values = model.values(features, privileged)
             guess = None if model.guess is None else model.guess(features)
 
@@ -116,7 +117,7 @@ class PPO(Learner):
         ratio = log_ratio.exp()
         clipped = ratio.clamp(1 - config.clip, 1 + config.clip)
         gain = torch.minimum(ratio * advantage, clipped * advantage) @ weight
-        entropy = -(moves.exp() * moves).sum(1) @ weight
+        entropy = _entropy(moves, masks, weight)
         value_error = functional.mse_loss(values, pick(targets))
         loss = -gain - entropy_bonus * entropy + config.value_weight * value_error
 
@@ -137,6 +138,13 @@ class PPO(Learner):
     def restore(self, state: Mapping[str, Array]) -> None:
         self._optimizer.restore(state)
         self._collector.restore(state)
+
+
+def _entropy(log_probabilities: Tensor, masks: Tensor, weights: Tensor) -> Tensor:
+    """The rows' entropies, weighted and summed. It skips illegal moves, which may be nearly all."""
+    where = masks.flatten().nonzero()[:, 0]
+    legal = log_probabilities.flatten().index_select(0, where)
+    return -(legal.exp() * legal) @ weights[where // masks.shape[1]]
 
 
 def _bytes_needed(network: Network, config: PPOConfig) -> int:
