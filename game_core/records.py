@@ -1,0 +1,179 @@
+"""Recorded games, and their replay in a `Batch`."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from game_core.batch import Batch
+from game_core.errors import IllegalMoveError, InputError, check_integer
+from game_core.game import Game
+from game_core.types import Array, Bools, Ints
+
+SHARD = 2048  # Games replayed side by side. Results do not depend on it.
+
+
+@dataclass(frozen=True)
+class GameRecord:
+    """One deal and the moves that followed it. They may stop before the game's end.
+
+    Attributes:
+        game: The rules.
+        players: A name for each seat.
+        deck: The cards, as `Batch.reset` takes them.
+        actions: The action ids, in the order of play.
+        first_seat: Who moved first.
+        file, line: Where it was read, if it was. Comparisons leave them out.
+    """
+
+    game: Game
+    players: tuple[str, ...]
+    deck: tuple[int, ...]
+    actions: tuple[int, ...]
+    first_seat: int = 0
+    file: str = field(default="", compare=False)
+    line: int = field(default=0, compare=False)
+
+    def __post_init__(self) -> None:
+        if len(self.players) != self.game.players:
+            raise InputError(f"{len(self.players)} names do not fit {self.game.players} players")
+        check_integer("first_seat", self.first_seat, 0, self.game.players - 1)
+
+
+class Moves(NamedTuple):
+    """A row for each recorded move, game after game.
+
+    Attributes:
+        observation, action_mask: What the mover saw, and might have done.
+        action: What they did.
+        seat: Their seat.
+        record: The index of their game among the records.
+    """
+
+    observation: Array
+    action_mask: Bools
+    action: Ints
+    seat: Ints
+    record: Ints
+
+
+class Position(NamedTuple):
+    """Replayed games just before a move. Games that have no move left are not among `rows`.
+
+    Attributes:
+        games: The batch.
+        rows: The games of the batch that are about to move.
+        actions: Their moves.
+        places: Where those moves stand among all the moves of all the records.
+    """
+
+    games: Batch
+    rows: Ints
+    actions: Ints
+    places: Ints
+
+
+class Replay:
+    """Recorded deals under one set of rules, played side by side.
+
+    Attributes:
+        games: The batch. A game that was stopped counts as done in it.
+        finished: Which games have come to their end by the rules.
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        decks: Sequence[Sequence[int]],
+        first_seats: Sequence[int],
+        encoding: str | None = None,
+    ) -> None:
+        self.games = Batch(game, len(decks), encoding=encoding, autoreset=False)
+        self.games.reset(decks=decks)
+        self.games.states["seat"] = first_seats
+        self.games.restore(self.games.snapshot())  # Shows the masks and views of those seats.
+        self.finished = np.zeros(len(decks), np.bool_)
+
+    def step(self, rows: Ints, actions: Ints) -> None:
+        """Move in some games, and stop all the others for good."""
+        if self.finished[rows].any():
+            raise IllegalMoveError("a record has a move after the end of its game")
+        moves, stopped = np.zeros(self.games.size, np.int64), np.ones(self.games.size, np.bool_)
+        moves[rows], stopped[rows] = actions, False
+        self.games.states["done"] |= stopped
+        self.finished[rows] = self.games.step(moves).done[rows]
+
+    def follow(self, actions: Sequence[Sequence[int]]) -> Iterator[tuple[Ints, Ints]]:
+        """Make each game's moves. Before every turn, yield the games that move, and their moves."""
+        lengths = np.array([len(moves) for moves in actions])
+        padded = np.zeros((len(actions), lengths.max()), np.int64)
+        for row, moves in zip(padded, actions, strict=True):
+            row[: len(moves)] = moves
+        for turn, column in enumerate(padded.T):
+            rows = np.flatnonzero(turn < lengths)
+            yield rows, column[rows]
+            self.step(rows, column[rows])
+
+
+def shards(games: Iterable[Game]) -> Iterator[tuple[Game, list[int]]]:
+    """The indices of `games`, in groups that have the same rules and fit in one batch."""
+    groups = defaultdict(list)
+    for index, game in enumerate(games):
+        groups[game].append(index)
+    for game, indices in groups.items():
+        for start in range(0, len(indices), SHARD):
+            yield game, indices[start : start + SHARD]
+
+
+def positions(records: Sequence[GameRecord], encoding: str | None = None) -> Iterator[Position]:
+    """Every position in which a move was made. The records' rules may differ."""
+    starts = first_places(records)
+    for game, indices in shards(record.game for record in records):
+        shard, firsts = [records[i] for i in indices], starts[indices]
+        replay = Replay(game, [r.deck for r in shard], [r.first_seat for r in shard], encoding)
+        for turn, (rows, actions) in enumerate(replay.follow([r.actions for r in shard])):
+            yield Position(replay.games, rows, actions, firsts[rows] + turn)
+
+
+def first_places(records: Sequence[GameRecord]) -> Ints:
+    """Where each record's moves start among all the moves, and then the number of moves."""
+    return np.cumsum([0, *(len(record.actions) for record in records)])
+
+
+def outcomes(records: Sequence[GameRecord]) -> list[dict[str, Any]]:
+    """For each record: `score`, whether the game was `finished`, and the game's own details."""
+    found = {}
+    for game, indices in shards(record.game for record in records):
+        shard = [records[i] for i in indices]
+        replay = Replay(game, [r.deck for r in shard], [r.first_seat for r in shard])
+        for _ in replay.follow([r.actions for r in shard]):
+            pass
+        facts = {"score": replay.games.turn.score, "finished": replay.finished}
+        facts |= game.details(replay.games.states)
+        for row, index in enumerate(indices):
+            found[index] = {name: values[row].tolist() for name, values in facts.items()}
+    return [found[index] for index in range(len(records))]
+
+
+def to_arrays(records: Sequence[GameRecord], encoding: str | None = None) -> Moves:
+    """The moves of games under one set of rules, by default in the game's first encoding."""
+    rules = {record.game for record in records}
+    if len(rules) != 1:
+        raise InputError(f"arrays need games under one set of rules, and these have {len(rules)}")
+    game, starts = rules.pop(), first_places(records)
+    encoding = encoding or next(iter(game.layouts))
+    size = starts[-1]
+    moves = Moves(
+        observation=game.new_observations(size, encoding),
+        action_mask=np.zeros((size, game.actions.size), np.bool_),
+        action=np.zeros(size, np.int64),
+        seat=np.zeros(size, np.int64),
+        record=np.repeat(np.arange(len(records)), np.diff(starts)),
+    )
+    for games, rows, actions, places in positions(records, encoding):
+        moves.observation[places] = games.turn.observation[rows]
+        moves.action_mask[places] = games.turn.action_mask[rows]
+        moves.action[places], moves.seat[places] = actions, games.turn.seat[rows]
+    return moves

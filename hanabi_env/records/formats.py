@@ -1,0 +1,167 @@
+"""The four formats that hanab.live has had, read into one shape."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeVar
+
+from game_core.errors import InputError
+from hanabi_env.config import MAX_COLORS, MAX_PLAYERS, MAX_RANKS
+from hanabi_env.records.options import read_rules
+from hanabi_env.records.text import Fields, shown
+from hanabi_env.state import COLOR_HINT, DISCARD, MAX_DECK, MAX_SUITS, PLAY, RANK_HINT
+
+Item = TypeVar("Item")
+
+NUMBERED_KINDS = (PLAY, DISCARD, COLOR_HINT, RANK_HINT)
+"""The kind of move of each action type in formats 2 and 3. Two more types stop the game."""
+
+_FIRST_COLORS = 4  # Format 1 runs blue, green, yellow, red: the later formats' order backwards.
+
+
+class Move(NamedTuple):
+    """A play or discard of the card at deck position `target`, or a hint to seat `target`."""
+
+    kind: int
+    target: int
+    value: int = 0  # The colour or rank named, from 0.
+
+
+@dataclass(frozen=True)
+class Log:
+    """A game as its file tells it, not yet checked against the rules."""
+
+    players: tuple[str, ...]
+    deck: tuple[int, ...]
+    moves: tuple[Move, ...]
+    first_seat: int
+    rules: dict[str, Any]
+
+
+def parse(game: Fields) -> Log:
+    players = _names(game)
+    rules = read_rules(game, len(players))
+    if "seed" in game and not game.get("deck"):
+        raise InputError('it has a "seed" but no "deck", and only the site can deal from a seed')
+    deck, actions = _objects(game, "deck"), _objects(game, "actions")
+    version = _version(game, deck, actions)
+
+    suits = list(range(MAX_SUITS))
+    if version == 1:
+        turned = min(_FIRST_COLORS, rules.get("colors", MAX_COLORS))
+        suits[:turned] = reversed(suits[:turned])
+    reader = _Reader(len(players), suits)
+    read_action = {1: reader.nested, 4: reader.worded}.get(version, reader.numbered)
+    moves = _each(actions, "move", 1, read_action)
+    while moves and moves[-1] is None:
+        moves.pop()
+    if None in moves:
+        raise InputError(f"move {moves.index(None) + 1} stops the game, but more moves follow")
+    return Log(
+        players=players,
+        deck=tuple(_each(deck, "card", 0, reader.card)),
+        moves=tuple(filter(None, moves)),
+        first_seat=_first_seat(game, len(players)),
+        rules=rules,
+    )
+
+
+@dataclass(frozen=True)
+class _Reader:
+    """Reads one game's cards and actions. An action that stops the game reads as None."""
+
+    players: int
+    suits: list[int]
+
+    def card(self, card: Fields) -> int:
+        suit = card.integer("suit" if "suit" in card else "suitIndex", 0, MAX_SUITS - 1)
+        return self.suits[suit] * MAX_RANKS + card.integer("rank", 1, MAX_RANKS) - 1
+
+    def nested(self, action: Fields) -> Move | None:
+        """Format 1."""
+        if number := action.integer("type", 0, 2):
+            return self._taken(PLAY if number == 1 else DISCARD, action, "target")
+        clue = Fields(action["clue"], '"clue"')
+        return self._hint(COLOR_HINT if clue.integer("type", 0, 1) else RANK_HINT, action, clue)
+
+    def numbered(self, action: Fields) -> Move | None:
+        """Formats 2 and 3."""
+        number = action.integer("type", 0, len(NUMBERED_KINDS) + 1)
+        if number >= len(NUMBERED_KINDS):
+            return None
+        if (kind := NUMBERED_KINDS[number]) in (PLAY, DISCARD):
+            return self._taken(kind, action, "target")
+        return self._hint(kind, action, action)
+
+    def worded(self, action: Fields) -> Move | None:
+        """Format 4."""
+        word = _word(action, "play", "discard", "clue", "gameOver")
+        if word == "gameOver":
+            return None
+        if word != "clue":
+            return self._taken(PLAY if word == "play" else DISCARD, action, "order")
+        clue = Fields(action["clue"], '"clue"')
+        kind = COLOR_HINT if _word(clue, "color", "rank") == "color" else RANK_HINT
+        return self._hint(kind, action, clue)
+
+    def _taken(self, kind: int, action: Fields, key: str) -> Move:
+        return Move(kind, action.integer(key, 0, MAX_DECK - 1))
+
+    def _hint(self, kind: int, action: Fields, clue: Fields) -> Move:
+        seat = action.integer("target", 0, self.players - 1)
+        if kind == COLOR_HINT:
+            return Move(kind, seat, self.suits[clue.integer("value", 0, MAX_SUITS - 1)])
+        return Move(kind, seat, clue.integer("value", 1, MAX_RANKS) - 1)
+
+
+def _version(game: Fields, deck: list[Fields], actions: list[Fields]) -> int:
+    if any(str(action.get("type", 0)).isalpha() for action in actions[:1]):
+        return 4
+    if not any("suit" in card for card in deck):
+        return 3
+    if "firstPlayer" in game or any("clue" in action for action in actions):
+        return 1
+    # Format 2 would read these as nothing but discards, which no game starts with, and blank hints.
+    hintless = all(action.get("type") in (1, 2) and "value" not in action for action in actions)
+    return 1 if actions and hintless else 2
+
+
+def _names(game: Fields) -> tuple[str, ...]:
+    key = "playerNames" if "playerNames" in game else "players"
+    names = game.array(key)
+    if not (2 <= len(names) <= MAX_PLAYERS and all(isinstance(name, str) for name in names)):
+        raise InputError(f'"{key}" must be 2 to {MAX_PLAYERS} names, not {shown(names)}')
+    # JSON can spell half a character, which no output could then encode.
+    return tuple(name.encode(errors="replace").decode() for name in names)
+
+
+def _first_seat(game: Fields, players: int) -> int:
+    options = Fields(game.get("options", {}), '"options"')
+    for place, key in ((game, "firstPlayer"), (options, "startingPlayer")):
+        if key in place:
+            return place.integer(key, 0, players - 1)
+    return 0
+
+
+def _word(action: Fields, *words: str) -> str:
+    for word in words:
+        if str(action["type"]).lower() == word.lower():
+            return word
+    raise InputError(f'"type" must be one of {", ".join(words)}, not {shown(action["type"])}')
+
+
+def _objects(game: Fields, key: str) -> list[Fields]:
+    what = f'each entry of "{key}"'
+    return [Fields(entry, what) for entry in game.array(key)]
+
+
+def _each(
+    entries: list[Fields], noun: str, first: int, read: Callable[[Fields], Item]
+) -> list[Item]:
+    """Read entries that errors number from `first`."""
+    items: list[Item] = []
+    try:
+        for entry in entries:
+            items.append(read(entry))
+    except InputError as error:
+        raise InputError(f"{noun} {first + len(items)}: {error}") from None
+    return items

@@ -1,0 +1,35 @@
+"""Action ids as arrays to look up, for many moves at once."""
+
+import functools
+
+import numpy as np
+
+from game_core.errors import InputError
+from game_core.game import Game
+from game_core.types import Ints
+from hanabi_env import actions
+from hanabi_env.config import MAX_HAND, MAX_PLAYERS
+from hanabi_env.game import Hanabi
+from hanabi_env.state import MAX_SUITS, RANK_HINT
+
+NO_ACTION = -1
+
+
+def require_hanabi(game: Game, what: str = "game records") -> Hanabi:
+    if not isinstance(game, Hanabi):
+        raise InputError(f"{what} are for hanabi, not {game.name}")
+    return game
+
+
+@functools.cache
+def parts_of(game: Game) -> Ints:
+    """For each action id: its kind, its target's offset, and its slot, colour or rank."""
+    return np.array(actions.table(require_hanabi(game).config))
+
+
+@functools.cache
+def ids_of(game: Game) -> Ints:
+    """The action id that those three parts index, or `NO_ACTION`."""
+    ids = np.full((RANK_HINT + 1, MAX_PLAYERS, max(MAX_HAND, MAX_SUITS)), NO_ACTION)
+    ids[*parts_of(game).T] = np.arange(game.actions.size)
+    return ids
