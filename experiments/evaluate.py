@@ -20,10 +20,18 @@ _SHARD = 2048  # Games in memory at once. Results do not depend on it.
 
 @dataclass(frozen=True)
 class Shard:
-    """Finished games, and the result of the first policy in each."""
+    """Finished games, and each one's results by seat, counted from the first policy's."""
 
     games: Batch
     results: Array
+
+    def figures(self, seat: int = 0) -> dict[str, Array]:
+        """For each figure of an evaluation, what every game adds to it for that seat."""
+        game, details, results = self.games.game, self.games.details(), self.results[:, seat]
+        figures = {"mean": results} | {name: details[key] for name, key in game.reported.items()}
+        if not game.cooperative:
+            figures["win_rate"] = (np.sign(results) + 1) / 2
+        return {name: values.astype(np.float64) for name, values in figures.items()}
 
 
 def play(
@@ -55,7 +63,8 @@ def play(
         while not turn.done.all():
             turn = batch.step(table.choose())
             totals += turn.reward
-        yield Shard(batch, totals[np.arange(size), first_seat])
+        seats = (first_seat[:, None] + np.arange(game.players)) % game.players
+        yield Shard(batch, np.take_along_axis(totals, seats, axis=1))
 
 
 def summarize(shards: Iterable[Shard]) -> dict[str, float]:
@@ -63,15 +72,11 @@ def summarize(shards: Iterable[Shard]) -> dict[str, float]:
     games, squares = 0, 0.0
     sums: dict[str, float] = defaultdict(float)
     for shard in shards:
-        game, details = shard.games.game, shard.games.details()
-        figures = {"mean": shard.results}
-        figures |= {name: details[key] for name, key in game.reported.items()}
-        if not game.cooperative:
-            figures["win_rate"] = (np.sign(shard.results) + 1) / 2
+        figures = shard.figures()
         for name, values in figures.items():
             sums[name] += float(values.sum())
         games += len(shard.results)
-        squares += float(np.square(shard.results).sum())
+        squares += float(np.square(figures["mean"]).sum())
     means = {name: total / games for name, total in sums.items()}
     variance = max(0.0, squares - games * means["mean"] ** 2) / max(1, games - 1)
     return {"mean": means["mean"], "stderr": math.sqrt(variance / games), "games": games} | means

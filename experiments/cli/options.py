@@ -1,9 +1,10 @@
 """Options that several commands share."""
 
 import importlib
+import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated
@@ -16,6 +17,12 @@ from game_core.policy import Policy
 
 AsJson = Annotated[bool, Parameter(name="--json", help="Print one JSON value and nothing else.")]
 
+HtmlPath = Annotated[
+    Path | None, Parameter(name="--html", help="Also write a self-contained page to this file.")
+]
+CsvPath = Annotated[Path | None, Parameter(name="--csv", help="Also write the table to this file.")]
+
+_REPORT_SUFFIXES = {"--html": (".html", ".htm"), "--csv": (".csv",)}
 _CLASS_PATH = re.compile(r"(?P<module>[\w.]+):(?P<name>[A-Z]\w*)")
 
 
@@ -44,6 +51,35 @@ class TableOptions:
 
 
 ANY_TABLE = TableOptions()
+
+
+def output_path(flag: str, path: Path | None, inputs: Iterable[str | Path] = ()) -> Path | None:
+    """Where an option's output goes, checked before the work starts.
+
+    Only an earlier report may be replaced. So `--html games.jsonl more.jsonl`, which forgets to
+    name the page, costs no games.
+    """
+    if path is None:
+        return None
+    path = path.expanduser()
+    if not path.parent.is_dir():
+        raise InputError(f"{flag}: there is no folder {path.parent}")
+    if not os.access(path.parent, os.W_OK):
+        raise InputError(f"{flag}: cannot write in {path.parent}")
+    if path.exists():
+        is_report = path.is_file() and path.suffix.lower() in _REPORT_SUFFIXES.get(flag, ())
+        if not is_report or any(Path(given).exists() and path.samefile(given) for given in inputs):
+            raise InputError(f"{flag} would overwrite {path}: choose another name")
+    return path
+
+
+def report_paths(
+    html: Path | None, csv: Path | None, inputs: Sequence[str | Path]
+) -> tuple[Path | None, Path | None]:
+    html, csv = output_path("--html", html, inputs), output_path("--csv", csv, inputs)
+    if html and csv and html.resolve() == csv.resolve():
+        raise InputError(f"--html and --csv both name {html}")
+    return html, csv
 
 
 def _imported(agent: str) -> Agent:

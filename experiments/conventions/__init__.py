@@ -1,0 +1,1 @@
+"""How a team of Hanabi players communicates, measured from the records of its games."""
