@@ -5,7 +5,7 @@ from typing import NamedTuple
 from game_core.bits import count, first, has, nth
 from game_core.jit import inline, kernel
 from game_core.streams import below, shuffle, word
-from game_core.types import Array, Ints, Record
+from game_core.types import Array, Floats, Ints, Record
 from hanabi_env.rules import reachable_height
 from hanabi_env.state import card_of, fitting, gone, with_card
 
@@ -84,3 +84,17 @@ def redraw(game: Record, rules: Record, seat: int, source: Record) -> None:
 def resample(games: Array, rules: Record, seats: Ints, streams: Array) -> None:
     for i in range(len(games)):
         redraw(games[i], rules, seats[i], streams[i])
+
+
+@kernel
+def v0(views: Array, rules: Record, private: bool, out: Floats) -> None:
+    """Write each viewer's beliefs about their hand into zeros of [games, slots, suits, ranks]."""
+    for i in range(len(views)):
+        view, seat = views[i], views[i].viewer
+        pool = unseen(view, rules, seat, seat) if private else ~gone(view)
+        for s in range(view.held[seat]):
+            candidates = fitting(rules, view.hands[seat, s]) & pool
+            for suit in range(rules.suits):
+                for rank in range(rules.ranks):
+                    copies = count(candidates & rules.copies[card_of(suit, rank)])
+                    out[i, s, suit, rank] = copies / count(candidates)

@@ -30,7 +30,7 @@ def render_metadata() -> dict[str, Any]:
 
 def box(layout: Layout, size: int | None = None) -> spaces.Box:
     """The space of a layout's vectors, or of longer ones with the same bounds."""
-    return spaces.Box(layout.low, layout.high, (size or layout.size,), layout.dtype.type)
+    return spaces.Box(layout.low, layout.high, (size or layout.size,), layout.dtype)  # type: ignore[arg-type]
 
 
 def as_action(action: Any) -> int:

@@ -139,7 +139,9 @@ class GymEnv(Adapter, gymnasium.Env[Array, np.int64]):
 def _one_for_each_seat(partners: Partners, seats: int) -> list[Policy]:
     if partners is None:
         return []
-    policies = list(partners) if isinstance(partners, list | tuple) else [partners] * seats
+    policies: list[Any] = (
+        list(partners) if isinstance(partners, list | tuple) else [partners] * seats
+    )
     for policy in policies:
         if not isinstance(policy, Policy):
             raise InputError(f"a partner must be a Policy, as from agents.load(), not {policy!r}")
