@@ -3,6 +3,9 @@
 from functools import partial
 
 from agents.bots.entry import Bot
+from agents.bots.hanabi.cheating import Cheating
+from agents.bots.hanabi.hat import Hat
+from agents.bots.hanabi.hgroup.bot import HGroup, HGroupOptions
 from agents.bots.hanabi.rule_list import Rule, RuleList
 from hanabi_env.game import Hanabi
 
@@ -67,4 +70,7 @@ BOTS: dict[str, Bot] = {
         Rule.DISCARD_OLDEST,
         Rule.DISCARD_RANDOM,
     ),
+    "hgroup": Bot(HGroup, "the basic conventions of human players", Hanabi.name, HGroupOptions),
+    "hat": Bot(Hat, "hat guessing: each hint is a code that informs all partners", Hanabi.name),
+    "cheating": Bot(Cheating, "sees its own cards: a ceiling for the others", Hanabi.name),
 }

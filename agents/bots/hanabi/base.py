@@ -3,17 +3,22 @@
 from collections.abc import Mapping
 from typing import ClassVar
 
+import numpy as np
+
 from game_core.bits import count, nth
 from game_core.errors import InputError
 from game_core.jit import inline
 from game_core.policy import Policy
-from game_core.types import Record
+from game_core.types import Array, Bools, Ints, Record
 from hanabi_env.actions import encode
+from hanabi_env.belief import Worth
 from hanabi_env.game import Hanabi
-from hanabi_env.state import COLOR_HINT, DISCARD, PLAY, RANK_HINT
+from hanabi_env.state import COLOR_HINT, DISCARD, PLAY, RANK_HINT, is_among
 
 NONE = -1
 """No slot, or no move: what a rule returns when it does not apply."""
+
+_EASY_PACE = 4
 
 
 class HanabiBot(Policy):
@@ -32,6 +37,13 @@ class HanabiBot(Policy):
             if getattr(game.config, option) == value:
                 name = type(self).__name__.lower()
                 raise InputError(f"{name} does not play with {option}={value}: {reason}")
+
+
+def certain(moves: Ints, action_mask: Bools) -> Array:
+    """Probabilities that make `moves`. Where there is `NONE`, any legal move is as likely."""
+    chosen = moves[:, None] == np.arange(action_mask.shape[1])
+    chosen[moves == NONE] = action_mask[moves == NONE]
+    return chosen / chosen.sum(axis=1, keepdims=True, dtype=np.float32)
 
 
 @inline
@@ -64,3 +76,71 @@ def chance(candidates: int, cards: int) -> float:
 @inline
 def surely(candidates: int, cards: int) -> bool:
     return candidates & ~cards == 0
+
+
+@inline
+def pace(view: Record, rules: Record, values: Worth) -> int:
+    """How many more discards the team can afford before the best total slips out of reach."""
+    return count(view.played) + rules.deck_size - view.drawn + view.turns_left - values.reachable
+
+
+@inline
+def is_hurried(view: Record, rules: Record, values: Worth, theirs: int) -> bool:
+    """Whether the deck runs so low that the next card is better drawn by a partner who can play."""
+    return theirs & values.playable != 0 and pace(view, rules, values) < _EASY_PACE + rules.players
+
+
+@inline
+def is_last_turn(view: Record, rules: Record) -> bool:
+    return view.drawn == rules.deck_size and not rules.all_or_nothing
+
+
+@inline
+def first_hint(rules: Record) -> int:
+    """The lowest action id of a hint. All higher ones are hints too."""
+    return encode(rules, COLOR_HINT, 1, 0)
+
+
+@inline
+def any_hint(rules: Record, legal: Bools) -> int:
+    for action in range(first_hint(rules), len(legal)):
+        if legal[action]:
+            return action
+    return NONE
+
+
+@inline
+def touched_by(view: Record, rules: Record, seat: int, named: int) -> int:
+    """The set of a partner's slots that hold one of the cards `named`."""
+    touched = 0
+    for s in range(view.held[seat]):
+        touched |= is_among(rules, view.hands[seat, s].card, named) << s
+    return touched
+
+
+@inline
+def in_sight(view: Record, rules: Record, seat: int, other: int) -> int:
+    """The card set of all copies of what two seats both see in the hands."""
+    cards = 0
+    for holder in range(rules.players):
+        if holder != seat and holder != other:
+            for s in range(view.held[holder]):
+                cards |= rules.copies[view.hands[holder, s].card]
+    return cards
+
+
+@inline
+def discard_cost(rules: Record, values: Worth, elsewhere: int, candidates: int) -> float:
+    """About how many points it costs to discard a card that is any of `candidates`.
+
+    The last copy of a card takes the rest of its firework along. Any other copy only holds that
+    up, and hardly so if it is among `elsewhere`, the cards that other hands have too.
+    """
+    cost = 0.0
+    for rank in range(rules.ranks):
+        needed = candidates & ~values.dead & rules.of_ranks[1 << rank]
+        only_here = needed & ~elsewhere
+        at_stake = rules.ranks - rank
+        cost += 0.01 * count(needed) + 0.1 * at_stake * count(only_here)
+        cost += at_stake * count(needed & values.critical)
+    return cost / count(candidates)

@@ -14,6 +14,7 @@ from agents.bots.hanabi.base import (
     HanabiBot,
     chance,
     discard,
+    first_hint,
     hint_color,
     hint_rank,
     play,
@@ -22,7 +23,7 @@ from agents.bots.hanabi.base import (
 from game_core.bits import first, nth
 from game_core.jit import inline, kernel
 from game_core.types import Array, Bools, Floats, Ints, Record
-from hanabi_env.actions import decode, encode
+from hanabi_env.actions import decode
 from hanabi_env.belief import Worth, unseen, worth
 from hanabi_env.game import Hanabi
 from hanabi_env.rules import may_discard, named_by
@@ -194,7 +195,7 @@ def _shows_dead(rules: Record, slot: Record, dead: int) -> tuple[bool, bool]:
 @inline
 def _most_informative(view: Record, rules: Record, actions: int) -> int:
     best, most = NONE, 0
-    for action in range(encode(rules, COLOR_HINT, 1, 0), actions):
+    for action in range(first_hint(rules), actions):
         kind, offset, value = decode(rules, action)
         partner, named = seat_after(rules, view.seat, offset), named_by(rules, kind, value)
         told = 0
