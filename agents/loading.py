@@ -1,19 +1,59 @@
 """From an agent's name or path, with its options after commas, to a policy."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from os import PathLike, fspath
 from os.path import exists, expanduser
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
+from agents.bots.entry import Bot
+from agents.bots.hanabi.forgetful import Forgetful, ForgetfulOptions
 from agents.learning.trained import TrainedPolicy
 from agents.registry import BOTS, DEFAULT_GAME, make_bot, make_game
 from game_core.errors import InputError, unknown
 from game_core.game import Game
 from game_core.policy import Policy
+from hanabi_env.game import Hanabi
 
-Agent = str | PathLike[str] | type[Policy]
-"""A bot's name or a trained agent's path, or a class that is constructed from the game."""
+WRAPPERS: dict[str, Bot] = {
+    "forgetful": Bot(Forgetful, "AGENT, but forgetting hints", Hanabi.name, ForgetfulOptions),
+}
+"""What may stand before an agent, as in `forgetful:piers`. Each is created from that policy."""
+
+
+@dataclass(frozen=True)
+class Spec:
+    """An agent's description in parts: `wrapper:core,key=value`.
+
+    Attributes:
+        core: A bot's name, a trained agent's path, or a class that is constructed from the game.
+        options: The core's options.
+        wrappers: The name and options of each wrapper, outermost first.
+    """
+
+    core: str | type[Policy]
+    options: Mapping[str, str] = field(default_factory=dict)
+    wrappers: tuple[tuple[str, Mapping[str, str]], ...] = ()
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """An option goes to the outermost wrapper that has one of its name, or else to the core."""
+        names = []
+        while (name := _wrapper_of(text)) is not None:
+            names.append(name)
+            text = text.partition(":")[2]
+        core, options = _split(text)
+        if core.lower() in WRAPPERS and not _exists(core):
+            raise InputError(f"{core} needs an agent to wrap, as in {core}:piers")
+        wrappers = []
+        for name in names:
+            keys = [key for key in options if key in WRAPPERS[name].options.model_fields]
+            wrappers.append((name, {key: options.pop(key) for key in keys}))
+        return cls(core, options, tuple(wrappers))
+
+
+Agent = str | PathLike[str] | type[Policy] | Spec
 
 
 def load(agent: Agent, game: str | None = None, **rules: Any) -> Policy:
@@ -27,21 +67,19 @@ def load_team(agents: Sequence[Agent], game: str | None = None, /, **rules: Any)
     A trained agent brings its own game and rules, and is refused if `game`, `rules` or another
     agent differ from them. Among bots alone, the default is two-player Hanabi.
     """
-    specs = {
-        i: _split(fspath(agent)) for i, agent in enumerate(agents) if not isinstance(agent, type)
+    specs = [_as_spec(agent) for agent in agents]
+    trained = {
+        i: _trained(spec.core, spec.options)
+        for i, spec in enumerate(specs)
+        if isinstance(spec.core, str) and spec.core not in BOTS
     }
-    trained = {i: _trained(*spec) for i, spec in specs.items() if spec[0] not in BOTS}
     table = _agreed_game([policy.game for policy in trained.values()], game, rules)
     for i, policy in trained.items():
-        _require_same_rules(specs[i][0], policy.game, table)
-
-    def policy_of(i: int, agent: Agent) -> Policy:
-        if isinstance(agent, type):
-            return agent(table)
-        name, options = specs[i]
-        return trained[i] if i in trained else make_bot(name, table, options)
-
-    return [policy_of(i, agent) for i, agent in enumerate(agents)]
+        _require_same_rules(str(specs[i].core), policy.game, table)
+    return [
+        _wrapped(trained[i] if i in trained else _untrained(spec, table), spec)
+        for i, spec in enumerate(specs)
+    ]
 
 
 def parse_pairs(pairs: Iterable[str]) -> dict[str, str]:
@@ -57,22 +95,56 @@ def parse_pairs(pairs: Iterable[str]) -> dict[str, str]:
     return values
 
 
+def _as_spec(agent: Agent) -> Spec:
+    if isinstance(agent, Spec):
+        return agent
+    return Spec(agent) if isinstance(agent, type) else Spec.parse(fspath(agent))
+
+
+def _exists(path: str) -> bool:
+    """Unlike `Path`, these two do not raise for an unknown user or a name that is too long."""
+    return exists(expanduser(path))  # noqa: PTH110, PTH111
+
+
+def _wrapper_of(text: str) -> str | None:
+    name, colon, _ = text.lower().partition(":")
+    return name if colon and name in WRAPPERS and not _exists(text) else None
+
+
 def _split(spec: str) -> tuple[str, dict[str, str]]:
     """A name and its options. A path may have commas of its own: the longest that exists wins."""
     parts = spec.split(",")
     ends = range(len(parts), 1, -1)
-    end = next((n for n in ends if exists(expanduser(",".join(parts[:n])))), 1)  # noqa: PTH110, PTH111
+    end = next((n for n in ends if _exists(",".join(parts[:n]))), 1)
     name = ",".join(parts[:end])
     return name.lower() if name.lower() in BOTS else name, parse_pairs(parts[end:])
 
 
 def _trained(name: str, options: Mapping[str, str]) -> TrainedPolicy:
-    path = Path(name).expanduser()
-    if name and path.exists():
-        return TrainedPolicy.load(path, options)
-    if path.name != name or path.suffix:
+    if _exists(name):
+        return TrainedPolicy.load(Path(name).expanduser(), options)
+    if Path(name).name != name or Path(name).suffix:
         raise InputError(f"no run folder or checkpoint at {name}")
+    if ":" in name:
+        raise unknown("wrapper", name.partition(":")[0], WRAPPERS)
     raise unknown("agent", name, BOTS)
+
+
+def _untrained(spec: Spec, game: Game) -> Policy:
+    if isinstance(spec.core, str):
+        return make_bot(spec.core, game, spec.options)
+    if spec.options:
+        raise InputError(f"{spec.core.__name__} takes no options, not {', '.join(spec.options)}")
+    return spec.core(game)
+
+
+def _wrapped(policy: Policy, spec: Spec) -> Policy:
+    for name, options in reversed(spec.wrappers):
+        wrapper = WRAPPERS[name]
+        if wrapper.game not in (None, policy.game.name):
+            raise InputError(f"{name} plays {wrapper.game}, not {policy.game.name}")
+        policy = wrapper.create(policy, **dict(wrapper.options.parse(options, name)))
+    return policy
 
 
 def _agreed_game(known: Sequence[Game], name: str | None, rules: Mapping[str, Any]) -> Game:
