@@ -4,6 +4,7 @@ from typing import Any
 
 from game_core.adapters import AECGameEnv, GymEnv, Partners, VectorEnv
 from game_core.batch import Batch
+from game_core.errors import InputError
 from hanabi_env.game import Hanabi
 
 
@@ -77,6 +78,8 @@ def vector_env(
     **rules: Any,
 ) -> VectorEnv:
     """Many games of Hanabi for Gymnasium, with the caller in every seat. See `VectorEnv`."""
+    if "partners" in rules:
+        raise InputError('for partners, use gymnasium.make_vec(..., vectorization_mode="sync")')
     return VectorEnv(
         Hanabi.create(**rules),
         num_envs,

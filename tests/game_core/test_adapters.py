@@ -1,0 +1,279 @@
+"""The generic environments, also on a game with opposed rewards and seats that move twice."""
+
+import copy
+import pickle
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal, assert_equal
+
+from agents.bots.uniform import Uniform
+from game_core import IllegalMoveError, InputError, Policy
+from game_core.adapters import AECGameEnv, GymEnv, VectorEnv
+from hanabi_env import Hanabi
+from hanamikoji_env import Hanamikoji
+
+HANABI = Hanabi.create(players=3)
+DISCARD, PLAY = 0, 5  # The first is illegal at the start of Hanabi.
+
+any_game = pytest.mark.parametrize("game", [HANABI, Hanamikoji.create()], ids=lambda g: g.name)
+
+
+def pick(mask, rng):
+    return rng.choice(np.flatnonzero(mask))
+
+
+def play_aec(env, steps=2**63):
+    """What `last` shows during some random moves, with the agent that it is shown to."""
+    rng, shown = np.random.default_rng(0), []
+    for agent in env.agent_iter(steps):
+        observation, reward, done, _, _ = env.last()
+        shown.append((agent, observation, reward, done))
+        env.step(None if done else pick(observation["action_mask"], rng))
+    return shown
+
+
+def play_gym(env, **reset):
+    """The result of every step of one episode."""
+    rng, steps = np.random.default_rng(0), []
+    env.reset(**reset)
+    while not (steps and steps[-1][2]):
+        steps.append(env.step(pick(env.action_masks(), rng)))
+    return steps
+
+
+def started(env):
+    env.reset(seed=0)
+    return env
+
+
+def returns(env):
+    score = env.games.turn.score.item()
+    return [score] * env.game.players if env.game.cooperative else [score, -score]
+
+
+class TestAEC:
+    @any_game
+    def test_each_agent_is_paid_its_own_result_and_sees_the_end(self, game):
+        game = Hanabi.create(players=3, scoring="lenient") if game == HANABI else game
+        env, scores = started(AECGameEnv(game)), set()
+        for _ in range(10):
+            env.reset()
+            shown = play_aec(env)
+            for seat, agent in enumerate(env.possible_agents):
+                own = [entry for entry in shown if entry[0] == agent]
+                assert sum(reward for _, _, reward, _ in own) == returns(env)[seat]
+                assert [done for *_, done in own] == [False] * (len(own) - 1) + [True]
+                assert_array_equal(own[-1][1]["observation"], env.games.observe(seat)[0])
+                assert not own[-1][1]["action_mask"].any()
+            scores.add(returns(env)[0])
+        assert len(scores) > 1
+
+    @any_game
+    def test_copies_and_snapshots_continue_like_the_original_and_share_nothing(self, game):
+        def future(env):
+            rest = play_aec(env)
+            env.reset()
+            return rest + play_aec(env)
+
+        env = started(AECGameEnv(game))
+        play_aec(env, 3)
+        snapshot, twins = env.snapshot(), [copy.deepcopy(env), pickle.loads(pickle.dumps(env))]
+        expected = future(env)
+        for twin in twins:
+            assert_equal(future(twin), expected)
+        for target in (env, env, AECGameEnv(game)):
+            target.restore(snapshot)
+            assert_equal(future(target), expected)
+
+    @any_game
+    def test_a_seed_fixes_the_games_after_it_too(self, game):
+        env, runs = AECGameEnv(game), []
+        for seed in (5, 5, 6):
+            env.reset(seed=seed)
+            first = env.state()
+            env.reset()
+            runs.append(env.state())
+            assert not np.array_equal(first, runs[-1])
+        assert_array_equal(runs[0], runs[1])
+        assert not np.array_equal(runs[0], runs[2])
+
+    def test_the_state_is_every_observation_and_the_mover(self):
+        env = started(AECGameEnv(HANABI))
+        env.step(PLAY)
+        seen = [env.observe(agent) for agent in env.agents]
+        assert [s["action_mask"].any() for s in seen] == [False, True, False]
+        assert_array_equal(env.state(), np.hstack([*(s["observation"] for s in seen), [0, 1, 0]]))
+        assert env.state() in env.state_space
+
+    def test_resampling_changes_only_what_the_agent_cannot_see(self):
+        env = started(AECGameEnv(HANABI))
+        own, other = env.observe("player_1"), env.observe("player_0")
+        env.resample("player_1", seed=1)
+        assert_equal(env.observe("player_1"), own)
+        assert not np.array_equal(env.observe("player_0")["observation"], other["observation"])
+
+    @pytest.mark.parametrize("action", [DISCARD, -1, 30, 2**70, None, 5.0, True, "5", [5]])
+    def test_a_bad_action_changes_nothing(self, action):
+        env = started(AECGameEnv(HANABI))
+        before = env.snapshot()
+        with pytest.raises(InputError, match="action"):
+            env.step(action)
+        assert_equal(env.snapshot(), before)
+
+    def test_with_a_penalty_an_illegal_move_ends_the_game(self):
+        env = started(AECGameEnv(HANABI, illegal_reward=-1))
+        with pytest.raises(IllegalMoveError, match="out of range"):
+            env.step(30)
+        env.step(DISCARD)
+        assert all(env.terminations.values())
+        assert {agent: reward for agent, _, reward, _ in play_aec(env)} == {
+            "player_0": -1, "player_1": 0, "player_2": 0,
+        }  # fmt: skip
+        env.reset()
+        assert len(play_aec(env)) > 3
+
+    def test_calls_out_of_order_say_what_to_do(self):
+        env = AECGameEnv(HANABI, render_mode="ansi", illegal_reward=0)
+        for call in (env.last, env.state, env.render, env.snapshot, lambda: env.step(PLAY)):
+            with pytest.raises(InputError, match=r"call reset\(\)"):
+                call()
+        started(env).step(DISCARD)
+        with pytest.raises(InputError, match="must step with None"):
+            env.step(PLAY)
+        play_aec(env)
+        with pytest.raises(InputError, match=r"call reset\(\)"):
+            env.step(None)
+
+
+class Counting(Policy):
+    """Makes its last legal move, and notes how many positions it had met by then."""
+
+    memory_dtype = np.int64
+
+    def __init__(self, game):
+        super().__init__(game)
+        self.notes = []
+
+    def watch(self, observation, memory, streams):
+        memory += 1
+
+    def act(self, observation, action_mask, memory, streams):
+        self.notes.append((observation["viewer"][0], observation["turn"][0], memory[0]))
+        memory += 1
+        return action_mask & (action_mask.cumsum(axis=1) == action_mask.sum())
+
+
+class Reckless(Policy):
+    def act(self, observation, action_mask, memory, streams):
+        return np.eye(action_mask.shape[1])[[PLAY]]
+
+
+class TestGym:
+    @any_game
+    def test_a_seat_is_paid_its_own_result_and_sees_only_its_own_side(self, game):
+        game = Hanabi.create(players=3, scoring="lenient") if game == HANABI else game
+        env, seats = GymEnv(game, partners=Uniform(game)), set()
+        for seed in range(12):
+            steps = play_gym(env, seed=seed)
+            (seat,) = {info["seat"] for *_, info in steps}
+            assert sum(step[1] for step in steps) == returns(env)[seat]
+            assert_array_equal(sum(info["rewards"] for *_, info in steps), returns(env))
+            assert_array_equal(steps[-1][0], env.games.observe(seat)[0])
+            seats.add(seat)
+        assert len(seats) == game.players
+
+    @any_game
+    def test_a_seed_fixes_the_partners_too_and_a_copy_continues_alike(self, game):
+        env = GymEnv(game, partners=Uniform(game))
+        assert_equal(play_gym(env, seed=1), play_gym(env, seed=1))
+        twins = [copy.deepcopy(env), pickle.loads(pickle.dumps(env))]
+        expected = play_gym(env)
+        for twin in twins:
+            assert_equal(play_gym(twin), expected)
+
+    def test_partners_sit_in_turn_order_and_meet_every_position_once(self):
+        after, before = Counting(HANABI), Counting(HANABI)
+        env = GymEnv(HANABI, partners=[after, before], seat=1)
+        play_gym(env, seed=0)
+        play_gym(env)
+        for policy, seat in ((after, 2), (before, 0)):
+            seats, turns, met = zip(*policy.notes, strict=True)
+            assert (set(seats), turns) == ({seat}, met)
+
+    def test_a_game_that_ends_before_the_first_turn_is_dealt_again(self):
+        game = Hanabi.create(max_life_tokens=1)
+        env = GymEnv(game, partners=Reckless(game), seat=1)
+        assert [env.reset(seed=seed)[1]["score"] for seed in range(10)] == [1] * 10
+        with pytest.raises(InputError, match="before seat 1 had a turn"):
+            env.reset(options={"deck": game.cards[::-1]})
+
+    def test_an_illegal_move_ends_the_game_unless_it_is_to_raise(self):
+        env = started(GymEnv(HANABI))
+        assert env.step(DISCARD)[1:3] == (-1, True)
+        with pytest.raises(InputError, match=r"call reset\(\)"):
+            env.step(PLAY)
+        with pytest.raises(IllegalMoveError, match="discard slot 0"):
+            started(GymEnv(HANABI, illegal_reward=None)).step(DISCARD)
+
+    @pytest.mark.parametrize(
+        ("arguments", "message"),
+        [
+            ({"partners": "piers"}, r"agents\.load"),
+            ({"partners": [Uniform(HANABI)]}, "one policy, or 2, not 1"),
+            ({"partners": Uniform(Hanabi.create())}, "Uniform plays"),
+            ({"partners": Uniform(HANABI), "seat": 3}, "from 0 to 2"),
+            ({"seat": 0}, "seat needs partners"),
+            ({"render_mode": "rgb"}, "unknown render_mode"),
+            ({"illegal_reward": "-1"}, "must be a number"),
+            ({"encoding": "view"}, "encoding 'view'"),
+        ],
+    )
+    def test_bad_arguments(self, arguments, message):
+        with pytest.raises(InputError, match=message):
+            GymEnv(HANABI, **arguments)
+
+
+class TestVector:
+    @any_game
+    def test_its_first_game_is_the_single_environment(self, game):
+        vector, single = VectorEnv(game, 3), GymEnv(game)
+        assert_array_equal(vector.reset(seed=2)[0][0], single.reset(seed=2)[0])
+        rng, endings = np.random.default_rng(0), 0
+        while endings < 3:
+            moves = [pick(mask, rng) for mask in vector.action_masks()]
+            observations, rewards, dones, _, infos = vector.step(moves)
+            observation, reward, done, _, info = single.step(moves[0])
+            assert (rewards[0], dones[0]) == (reward, done)
+            if done:
+                assert_array_equal(infos["_final_obs"], dones)
+                assert_array_equal(infos["final_obs"][0], observation)
+                for key in ("score", "rewards"):
+                    assert_array_equal(infos["final_info"][key][0], info[key])
+                (observation, info), endings = single.reset(), endings + 1
+            assert_array_equal(observations[0], observation)
+            assert_equal({key: infos[key][0] for key in info}, info)
+            assert observations in vector.observation_space
+
+    def test_an_illegal_move_ends_its_own_game_alone(self):
+        env = started(VectorEnv(HANABI, 3, illegal_reward=-2))
+        _, rewards, dones, _, infos = env.step([PLAY, DISCARD, PLAY])
+        assert (rewards[1], dones.tolist()) == (-2, [False, True, False])
+        assert infos["seat"].tolist() == [1, 0, 1]
+        assert infos["action_mask"].any(axis=1).all()
+
+    def test_a_partial_reset_is_refused(self):
+        with pytest.raises(InputError, match="reset_mask"):
+            started(VectorEnv(HANABI, 2)).reset(options={"reset_mask": np.array([True, False])})
+
+    def test_results_are_not_overwritten_by_the_next_step(self):
+        env = started(VectorEnv(HANABI, 4))
+        result = env.step([PLAY] * 4)
+        kept = copy.deepcopy(result)
+        env.step([DISCARD] * 4)
+        assert_equal(result, kept)
+
+
+def test_a_misspelt_reset_option_warns():
+    with pytest.warns(UserWarning, match="ignores the option 'decks'"):
+        AECGameEnv(HANABI).reset(options={"decks": HANABI.cards})
