@@ -58,6 +58,18 @@ class AECGameEnv(Adapter, AECEnv):  # type: ignore[misc]
     def action_space(self, agent: str) -> "spaces.Discrete[np.int64]":
         return self.action_spaces[agent]
 
+    @property
+    def legal_moves(self) -> list[int]:
+        return np.flatnonzero(self.games.turn.action_mask).tolist()
+
+    @property
+    def all_moves(self) -> list[int]:
+        return list(range(self.game.actions.size))
+
+    @property
+    def observation_vector_dim(self) -> tuple[int]:
+        return (self.games.layout.size,)
+
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Deal the next game, or the first of `seed`, or `options["deck"]`, top card first."""
         deck = reset_option(options, "deck")

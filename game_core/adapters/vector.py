@@ -22,6 +22,8 @@ class VectorEnv(Adapter, gymnasium.vector.VectorEnv[Array, Array, Array]):
     See `Batch` and `Adapter` for the arguments.
     """
 
+    autoreset_mode = AutoresetMode.SAME_STEP  # TorchRL looks here, and Gymnasium in `metadata`.
+
     def __init__(
         self,
         game: Game,
@@ -34,7 +36,7 @@ class VectorEnv(Adapter, gymnasium.vector.VectorEnv[Array, Array, Array]):
     ) -> None:
         games = Batch(game, num_envs, encoding=encoding, seed=None, threads=threads)
         super().__init__(games, render_mode, illegal_reward)
-        self.metadata = render_metadata() | {"autoreset_mode": AutoresetMode.SAME_STEP}
+        self.metadata = render_metadata() | {"autoreset_mode": self.autoreset_mode}
         self.num_envs = games.size
         self.single_observation_space = box(games.layout)
         self.single_action_space = gymnasium.spaces.Discrete(game.actions.size)

@@ -10,6 +10,7 @@ import pettingzoo
 import pytest
 from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test, render_test, seed_test
+from pettingzoo.utils import wrappers
 
 import agents
 import hanabi_env
@@ -73,6 +74,24 @@ def test_the_arguments_of_hanabi_v5_are_taken_and_outlast_a_reset():
         assert env.last()[0] in env.observation_space(env.agent_selection)
     assert starters == set(env.possible_agents)
     assert env.game.config == hanabi_env.HanabiConfig(**rules)
+
+
+def test_the_attributes_of_hanabi_v5():
+    env = hanabi_env.env()
+    env.reset(options={"deck": env.game.cards})
+    assert env.legal_moves == [5, 6, 7, 8, 9, 10, 17, 18, 19]
+    assert (env.all_moves, env.observation_vector_dim) == (list(range(20)), (658,))
+
+
+def test_pettingzoos_own_wrappers_fit():
+    env = wrappers.TerminateIllegalWrapper(hanabi_env.raw_env(), illegal_reward=-1)
+    env = wrappers.OrderEnforcingWrapper(wrappers.AssertOutOfBoundsWrapper(env))
+    api_test(env)
+    env.reset()
+    env.step(0)
+    for _ in env.agent_iter():
+        env.step(None)
+    assert not env.agents
 
 
 def test_the_ending_move_ends_the_game_and_is_observed():
