@@ -1,0 +1,31 @@
+"""The pages about Hanabi's environments say what is so."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from hanabi_env import Hanabi, HanabiConfig
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+def page(name):
+    return (DOCS / name).read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("name", ["hanabi.md", "environments.md", "migrating.md"])
+def test_the_code_runs(name):
+    blocks = re.findall(r"```python\n(.*?)```", page(name), re.DOTALL)
+    assert blocks
+    exec("\n".join(blocks), {})
+
+
+def test_the_tables_have_every_option_and_every_block():
+    game, text = Hanabi.create(), page("hanabi.md")
+    for option in HanabiConfig.model_fields:
+        assert f"| `{option}` |" in text
+    for layout in (game.actions, *game.layouts.values()):
+        for name, span in layout.items():
+            indices = f"{span.start}-{span.stop - 1}" if span.stop > span.start else "none"
+            assert f"| `{name}` | {indices} |" in text
