@@ -1,15 +1,15 @@
 """The `rl_env` interface of the Hanabi Learning Environment, for agents written for it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from game_core.adapters.base import as_action
 from game_core.batch import Batch
 from game_core.errors import IllegalMoveError, InputError, unknown
 from game_core.game import VIEW
+from game_core.types import Array
 from hanabi_env.game import Hanabi
 from hanabi_env.pyhanabi import COLOR_CHAR, HanabiGame, HanabiMove, HanabiState
 from hanabi_env.pyhanabi.cards import NONE
@@ -55,7 +55,7 @@ class HanabiEnv:
     def num_moves(self) -> int:
         return self.game.max_moves()
 
-    def reset(self, *, deck: ArrayLike | None = None) -> dict[str, Any]:
+    def reset(self, *, deck: Sequence[int] | None = None) -> dict[str, Any]:
         """Deal the next game, or `deck`, top card first; return every player's observation."""
         self.games.reset(decks=None if deck is None else [deck])
         return self._observations()
@@ -78,7 +78,7 @@ class HanabiEnv:
     def _legal(self) -> list[int]:
         return np.flatnonzero(self.games.turn.action_mask).tolist()
 
-    def _see_from_every_seat(self, encoding: str) -> Any:
+    def _see_from_every_seat(self, encoding: str) -> Array:
         seats = np.arange(self.players)
         return self.games.observe(seats, encoding, games=np.zeros_like(seats))
 

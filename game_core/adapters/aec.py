@@ -60,6 +60,7 @@ class AECGameEnv(Adapter, AECEnv):  # type: ignore[misc]
 
     @property
     def legal_moves(self) -> list[int]:
+        self._require_reset()
         return np.flatnonzero(self.games.turn.action_mask).tolist()
 
     @property

@@ -47,7 +47,7 @@ class VectorEnv(Adapter, gymnasium.vector.VectorEnv[Array, Array, Array]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
         """Deal every game anew, as `Batch.reset` does; `options["decks"]` gives the cards."""
-        if options and "reset_mask" in options:
+        if isinstance(options, dict) and "reset_mask" in options:
             raise InputError("reset_mask is not supported: finished games are dealt again at once")
         turn = self.games.reset(seed=seed, decks=reset_option(options, "decks"))
         if seed is not None:

@@ -274,6 +274,8 @@ class TestVector:
         assert_equal(result, kept)
 
 
-def test_a_misspelt_reset_option_warns():
+def test_reset_options_are_checked():
+    with pytest.raises(InputError, match="must be a dictionary"):
+        VectorEnv(HANABI, 1).reset(options=3)
     with pytest.warns(UserWarning, match="ignores the option 'decks'"):
         AECGameEnv(HANABI).reset(options={"decks": HANABI.cards})
