@@ -73,7 +73,7 @@ class _Reader:
     suits: list[int]
 
     def card(self, card: Fields) -> int:
-        suit = card.integer("suit" if "suit" in card else "suitIndex", 0, MAX_SUITS - 1)
+        suit = card.integer(_suit_key(card), 0, MAX_SUITS - 1)
         return self.suits[suit] * MAX_RANKS + card.integer("rank", 1, MAX_RANKS) - 1
 
     def nested(self, action: Fields) -> Move | None:
@@ -116,13 +116,17 @@ class _Reader:
 def _version(game: Fields, deck: list[Fields], actions: list[Fields]) -> int:
     if any(str(action.get("type", 0)).isalpha() for action in actions[:1]):
         return 4
-    if not any("suit" in card for card in deck):
+    if any(_suit_key(card) == "suitIndex" for card in deck):
         return 3
     if "firstPlayer" in game or any("clue" in action for action in actions):
         return 1
     # Format 2 would read these as nothing but discards, which no game starts with, and blank hints.
     hintless = all(action.get("type") in (1, 2) and "value" not in action for action in actions)
     return 1 if actions and hintless else 2
+
+
+def _suit_key(card: Fields) -> str:
+    return "suit" if "suit" in card and "suitIndex" not in card else "suitIndex"
 
 
 def _names(game: Fields) -> tuple[str, ...]:

@@ -11,6 +11,7 @@ from hanabi_env.records.text import Fields, shown
 
 OWN_KEY = "hanalab"
 FORMAT_VERSION = 1
+_MAX_VERSION = 9999
 
 VARIANTS = {
     "No Variant": (5, "none"),
@@ -102,6 +103,6 @@ def _own_rules(game: Fields) -> dict[str, Any]:
     if OWN_KEY not in game:
         return {}
     own = Fields(game[OWN_KEY], f'"{OWN_KEY}"')
-    if own["version"] != FORMAT_VERSION:
-        raise InputError(f"it has format version {shown(own['version'])}: it needs a newer hanalab")
+    if (version := own.integer("version", 1, _MAX_VERSION)) > FORMAT_VERSION:
+        raise InputError(f"it has format version {version}: it needs a newer hanalab")
     return Fields(own.get("rules", {}), '"rules"').values

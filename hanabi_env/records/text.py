@@ -56,7 +56,7 @@ class Fields:
 
 def shown(value: Any) -> str:
     """A value as the file spells it, cut short."""
-    text = json.dumps(value)
+    text = json.dumps(value, ensure_ascii=False)
     return text if len(text) <= _SHOWN else f"{text[:_SHOWN]}..."
 
 
