@@ -1,7 +1,6 @@
 """`hanalab conventions`"""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 from agents.learning.trained import POLICY_FILE
@@ -15,7 +14,7 @@ from experiments.reports import pages, tables, wording
 from game_core.errors import InputError, check_integer
 from game_core.policy import Policy
 from hanabi_env.records.ids import require_hanabi
-from hanabi_env.records.reading import SUFFIXES, files_in
+from hanabi_env.records.reading import SUFFIXES, files_in, user_path
 from hanabi_env.records.writing import MAX_GAMES, from_batch
 
 
@@ -59,7 +58,7 @@ def command(
 
 
 def _is_recorded(subject: str) -> bool:
-    path = Path(subject).expanduser()
+    path = user_path(subject)
     if not subject or subject.lower() in BOTS or (path / POLICY_FILE).exists():
         return False
     return path.suffix.lower() in SUFFIXES or (path.exists() and path.suffix != ".safetensors")

@@ -5,13 +5,13 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
-from agents.loading import Agent, load_team, parse_pairs
+from agents.loading import Spec, load_team, parse_pairs
 from game_core.errors import InputError
 from game_core.policy import Policy
 
@@ -47,7 +47,8 @@ class TableOptions:
     def load(self, agents: Sequence[str]) -> list[Policy]:
         if not agents:
             raise InputError("name at least one agent; `hanalab list` shows the built-in ones")
-        return load_team([_imported(agent) for agent in agents], self.game, **self.rules())
+        specs = [replace(spec, core=_imported(str(spec.core))) for spec in map(Spec.parse, agents)]
+        return load_team(specs, self.game, **self.rules())
 
 
 ANY_TABLE = TableOptions()
@@ -61,7 +62,7 @@ def output_path(flag: str, path: Path | None, inputs: Iterable[str | Path] = ())
     """
     if path is None:
         return None
-    path = path.expanduser()
+    path = Path(os.path.expanduser(path))  # noqa: PTH111 (Path's raises for an unknown user.)
     if not path.parent.is_dir():
         raise InputError(f"{flag}: there is no folder {path.parent}")
     if not os.access(path.parent, os.W_OK):
@@ -82,7 +83,7 @@ def report_paths(
     return html, csv
 
 
-def _imported(agent: str) -> Agent:
+def _imported(agent: str) -> str | type[Policy]:
     """The class behind `module:Class`. It runs code, so only the command line may name one."""
     if not (match := _CLASS_PATH.fullmatch(agent)) or Path(agent).exists():
         return agent

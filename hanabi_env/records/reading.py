@@ -4,6 +4,7 @@ import dataclasses
 import itertools
 from collections.abc import Iterable, Iterator, Mapping
 from os import PathLike
+from os.path import expanduser
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -62,7 +63,7 @@ def read(*paths: str | PathLike[str], **rules: Any) -> Reading:
 def files_in(paths: Iterable[str | PathLike[str]]) -> list[Path]:
     """The files themselves, and in place of a folder its files of games, by name."""
     files = []
-    for path in (Path(path).expanduser() for path in paths):
+    for path in map(user_path, paths):
         if not path.exists():
             raise InputError(f"no file or folder {path}")
         found = sorted(filter(_holds_games, path.iterdir())) if path.is_dir() else [path]
@@ -70,6 +71,11 @@ def files_in(paths: Iterable[str | PathLike[str]]) -> list[Path]:
             raise InputError(f"{path} holds no .json or .jsonl file")
         files += found
     return files
+
+
+def user_path(path: str | PathLike[str]) -> Path:
+    """A path with `~` expanded. Unlike `Path.expanduser`, it lets an unknown user pass."""
+    return Path(expanduser(path))  # noqa: PTH111
 
 
 def _holds_games(path: Path) -> bool:

@@ -73,6 +73,12 @@ def test_eval_prints_its_figures(hanalab, as_json):
     assert f"score {figures['mean']:.3f}" in hanalab("eval", "piers", "iggi", "--games", 20)[1]
 
 
+def test_a_class_may_be_named_alone_or_inside_a_wrapper(as_json):
+    uniform = "agents.bots.uniform:Uniform"
+    assert as_json("eval", uniform, "--games", 5) == as_json("eval", "random", "--games", 5)
+    assert as_json("eval", f"forgetful:{uniform},rate=0.2", "--games", 5)["games"] == 5
+
+
 def test_recorded_games_replay_to_the_scores_of_the_evaluation(as_json):
     command = "eval", "piers", "outer", "piers", "--players", 3, "--games", 9
     figures = as_json(*command, "--record", "games.jsonl")
@@ -174,6 +180,7 @@ def test_agents_names_stay_text(as_json):
         ("eval random --game hanamikoji --record new.jsonl", "are for hanabi, not hanamikoji"),
         ("replay", "name at least one file"),
         ("replay absent.json", "no file or folder absent.json"),
+        ("replay ~nobody-at-all/a.json", "no file or folder ~nobody-at-all"),
         ("replay trio/policy.safetensors", "trio/policy.safetensors, line 1"),
         ("crossplay piers trio --players 2", "trio was trained under other rules: players=3"),
         ("crossplay piers --games 0", "the number of games"),
