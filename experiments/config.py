@@ -9,7 +9,7 @@ from pydantic import Field, field_validator, model_validator
 
 from agents.learning.networks import make_network
 from agents.learning.networks.base import Network, NetworkConfig
-from agents.learning.settings import HardwareConfig, OptimizerConfig, PPOConfig
+from agents.learning.settings import CloneConfig, HardwareConfig, OptimizerConfig, PPOConfig
 from agents.loading import parse_pairs
 from agents.registry import DEFAULT_GAME, make_game
 from experiments.config_files import override, read_config
@@ -60,8 +60,9 @@ class Config(HardwareConfig):
     evaluation: EvaluationConfig = EvaluationConfig()
     network: NetworkConfig = NetworkConfig()
     optimizer: OptimizerConfig = OptimizerConfig()
-    method: Literal["ppo"] = "ppo"
+    method: Literal["ppo", "clone"] = "ppo"
     ppo: PPOConfig = PPOConfig()
+    clone: CloneConfig = CloneConfig()
 
     @field_validator("version")
     @classmethod

@@ -18,8 +18,11 @@ def require_extra(extra: str, *modules: str) -> None:
 
 def make_learner(config: Config) -> Learner:
     require_extra("train", "torch", "tensorboard")
+    from agents.learning.cloning import Cloning
     from agents.learning.hardware import Hardware
     from agents.learning.ppo import PPO
 
     network, hardware = config.make_network(), Hardware.claim(config)
+    if config.method == "clone":
+        return Cloning(network, config.clone, config.optimizer, hardware, config.seed)
     return PPO(network, config.ppo, config.optimizer, hardware, config.seed)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from game_core.batch import MAX_SIZE
 from game_core.settings import Settings
@@ -67,3 +67,15 @@ class PPOConfig(Settings):
     privileged_critic: bool = True
     guess_weight: float = Field(default=1, ge=0)
     bomb_cost: Ramp = Ramp(start=1, end=1)
+
+
+class CloneConfig(Settings):
+    records: tuple[str, ...] = ()
+    players: tuple[str, ...] = ()
+    held_out: float = Field(default=0.1, gt=0, le=0.4)
+    minibatch: int = Field(default=1024, ge=1, le=65_536)
+
+    @field_validator("records", "players", mode="before")
+    @classmethod
+    def _from_one_name(cls, value: Any) -> Any:
+        return (value,) if isinstance(value, str) else value
