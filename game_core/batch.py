@@ -1,6 +1,7 @@
 """Many games of one kind, stepped together."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -38,6 +39,22 @@ class Turn:
     reward: Floats
     done: Bools
     score: Ints
+
+
+class _Rows(NamedTuple):
+    """All of a batch's arrays, or one thread's share of them."""
+
+    states: Array
+    finished: Array  # The last position of the game before, which autoreset has replaced.
+    dealers: Array  # The streams that seed each deal.
+    legal: Bools  # Moves are checked against this copy of the mask, which callers cannot edit.
+    turn: Turn
+
+    def share(self, rows: slice) -> "_Rows":
+        turn = Turn(*(array[rows] for array in vars(self.turn).values()))
+        return _Rows(
+            self.states[rows], self.finished[rows], self.dealers[rows], self.legal[rows], turn
+        )
 
 
 class Batch:
@@ -79,20 +96,19 @@ class Batch:
         self._first = check_integer("first", first, 0, MAX_FIRST)
         self._purpose = purpose
         self._seed = seed
-        self._dealers = self.spawn_streams(Use.DEALS)
+        dealers = self.spawn_streams(Use.DEALS)
         self._dealt = False
         self.states = np.zeros(size, game.state_dtype)
-        self._finished = np.zeros(size, game.state_dtype) if autoreset else self.states
-        # Moves are checked against this copy of the mask, which callers cannot have edited.
-        self._legal = np.zeros((size, game.actions.size), np.bool_)
         self.turn = Turn(
             observation=game.new_observations(size, self.encoding),
-            action_mask=self._legal.copy(),
+            action_mask=np.zeros((size, game.actions.size), np.bool_),
             seat=np.zeros(size, np.int64),
             reward=np.zeros((size, game.players), np.float32),
             done=np.zeros(size, np.bool_),
             score=np.zeros(size, np.int64),
         )
+        finished = np.zeros(size, game.state_dtype) if autoreset else self.states
+        self._rows = _Rows(self.states, finished, dealers, self.turn.action_mask.copy(), self.turn)
 
     def __len__(self) -> int:
         return self.size
@@ -110,25 +126,29 @@ class Batch:
         cards = None if decks is None else self._checked_decks(decks)
         if seed is not None:
             self._seed = check_integer("seed", seed, 0, streams.MAX_SEED)
-            self._dealers = self.spawn_streams(Use.DEALS)
-        _seed_states(self.states, self._dealers)
+            self._rows.dealers[:] = self.spawn_streams(Use.DEALS)
+        _seed_states(self.states, self._rows.dealers)
         self.game.deal(self.states, np.ones(self.size, np.bool_), cards)
         self._dealt = True
         self.turn.reward[:] = self.turn.done[:] = False
         self.turn.score[:] = self.states["score"]
-        self._show(slice(None))
+        self._show(self._rows)
         return self.turn
 
     def step(self, actions: ArrayLike) -> Turn:
         """Make one move in each game. If any is illegal, raise, and make none."""
         self._require_deal()
         moves = check_integers("actions", actions, (self.size,))
-        if (offender := _first_illegal(self.states, self._legal, moves)) >= 0:
+        if (offender := _first_illegal(self.states, self._rows.legal, moves)) >= 0:
             raise self._refusal(offender, int(moves[offender]))
         if self._threads == 1:
-            self._advance(slice(None), moves)
+            self._advance(self._rows, moves)
         else:
-            in_shards(lambda rows: self._advance(rows, moves), self.size, self._threads)
+            in_shards(
+                lambda part: self._advance(self._rows.share(part), moves[part]),
+                self.size,
+                self._threads,
+            )
         return self.turn
 
     def observe(
@@ -149,7 +169,7 @@ class Batch:
                 autoreset has replaced it. Other rows then hold nothing of use.
         """
         self._require_deal()
-        states = self._finished if finished else self.states
+        states = self._rows.finished if finished else self.states
         if games is not None:
             states = states.take(games)
         encoding = self.encoding if encoding is None else encoding
@@ -166,7 +186,7 @@ class Batch:
 
     def details(self) -> dict[str, Array]:
         """Facts about the games that `Turn.done` marks, one entry for each of them, in order."""
-        return self.game.details(self._finished.compress(self.turn.done))
+        return self.game.details(self._rows.finished.compress(self.turn.done))
 
     def resample(self, seat: ArrayLike | None = None, *, seed: int | None = None) -> Turn:
         """Redraw all that a seat cannot see, uniformly over the deals that fit what it can.
@@ -178,7 +198,7 @@ class Batch:
         seats = self._checked_seats(seat, self.states)
         sources = streams.spawn(self.size, seed, self._purpose, Use.RESAMPLING, first=self._first)
         self.game.resample(self.states, seats, sources)
-        self._show(slice(None))
+        self._show(self._rows)
         return self.turn
 
     def spawn_streams(self, *path: int) -> Array:
@@ -202,35 +222,34 @@ class Batch:
         for name, array in variables.items():
             array[:] = snapshot[name]
         self._dealt = True
-        self._show(slice(None))
+        self._show(self._rows)
         return self.turn
 
     def _variables(self) -> dict[str, Array]:
         rules = self.game.name + self.game.config.model_dump_json()
         return {
             "rules": np.frombuffer(bytearray(rules.encode()), np.uint8),
-            "finished": self._finished,  # Before the states, which it is without autoreset.
+            "finished": self._rows.finished,  # Before the states, which it is without autoreset.
             "states": self.states,
-            "dealers": self._dealers,
+            "dealers": self._rows.dealers,
             "rewards": self.turn.reward,
             "dones": self.turn.done,
             "scores": self.turn.score,
         }
 
-    def _advance(self, rows: slice, actions: Ints) -> None:
-        states, done = self.states[rows], self.turn.done[rows]
-        self.game.step(states, actions[rows], self.turn.reward[rows])
-        if _report(states, done, self.turn.score[rows]) and self.autoreset:
-            _retire(states, self._finished[rows], self._dealers[rows])
-            self.game.deal(states, done)
+    def _advance(self, rows: _Rows, actions: Ints) -> None:
+        states, finished, dealers, _, turn = rows
+        self.game.step(states, actions, turn.reward)
+        if _report(states, turn.done, turn.score) and self.autoreset:
+            self.game.redeal(states, turn.done, finished, dealers)
         self._show(rows)
 
-    def _show(self, rows: slice) -> None:
-        states, seats, legal = self.states[rows], self.turn.seat[rows], self._legal[rows]
-        seats[:] = states["seat"]
+    def _show(self, rows: _Rows) -> None:
+        states, _, _, legal, turn = rows
+        turn.seat[...] = states["seat"]
         self.game.legal(states, legal)
-        self.turn.action_mask[rows] = legal
-        self._encode(states, seats, self.encoding, self.turn.observation[rows])
+        turn.action_mask[...] = legal
+        self._encode(states, turn.seat, self.encoding, turn.observation)
 
     def _encode(self, states: Array, seats: Ints, encoding: str, out: Array) -> None:
         if encoding == CHEATING:
@@ -282,19 +301,12 @@ def _first_illegal(states: Array, legal: Bools, actions: Ints) -> int:
 
 @kernel
 def _report(states: Array, done: Bools, score: Ints) -> bool:
+    """Note the results, and return whether any game is over."""
     any_done = False
     for i in range(len(states)):
         done[i], score[i] = states[i].done, states[i].score
-        any_done |= states[i].done
+        any_done |= done[i]
     return any_done
-
-
-@kernel
-def _retire(states: Array, finished: Array, dealers: Array) -> None:
-    for i in range(len(states)):
-        if states[i].done:
-            finished[i] = states[i]
-            states[i].stream = word(dealers[i])
 
 
 @kernel

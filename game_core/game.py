@@ -7,8 +7,10 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from game_core.errors import unknown
+from game_core.jit import kernel
 from game_core.layout import Layout
 from game_core.settings import Settings
+from game_core.streams import word
 from game_core.types import Array, Bools, Floats, Ints, Record
 
 VIEW = "view"
@@ -93,6 +95,11 @@ class Game(ABC):
     def deal(self, states: Array, where: Bools, decks: Array | None = None) -> None:
         """Start a game in the chosen states: from `decks` (int8), or else from their streams."""
 
+    def redeal(self, states: Array, where: Bools, finished: Array, dealers: Array) -> None:
+        """Copy the chosen states to `finished`, seed them from `dealers`, and deal them again."""
+        _set_aside(states, where, finished, dealers)
+        self.deal(states, where)
+
     @abstractmethod
     def step(self, states: Array, actions: Ints, rewards: Floats) -> None:
         """Make a legal move in each unfinished state, and write every seat's reward."""
@@ -138,3 +145,11 @@ class Game(ABC):
     @abstractmethod
     def render_image(self, state: Record) -> Array:
         """The table as a picture, uint8 [height, width, 3], of one size under these rules."""
+
+
+@kernel
+def _set_aside(states: Array, where: Bools, finished: Array, dealers: Array) -> None:
+    for i in range(len(states)):
+        if where[i]:
+            finished[i] = states[i]
+            states[i].stream = word(dealers[i])

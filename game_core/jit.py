@@ -1,4 +1,4 @@
-"""The two ways to compile a function: `kernel` for entry points, `inline` for their helpers."""
+"""How functions are compiled: `kernel` for entry points, `inline` for their helpers."""
 
 import contextlib
 import functools
@@ -9,8 +9,11 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.extending import is_jitted, register_jitable
+
+from game_core.types import Array, Record
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -28,17 +31,44 @@ def kernel(function: Function) -> Function:
 
     It cannot allocate, so its caller supplies the arrays for results and for scratch work.
     """
+    return cast(Function, _compile(function, function))
+
+
+def _compile(function: Callable[..., Any], origin: Callable[..., Any]) -> Any:
     compiled = numba.njit(nogil=True, **_OPTIONS)(function)
     if is_jitted(compiled):
         # Where no folder is writable, not even the user's cache, each process compiles anew.
         with contextlib.suppress(RuntimeError):
-            compiled._cache = _SourceCache(function)
-    return cast(Function, compiled)
+            compiled._cache = _SourceCache(origin, function.__qualname__)
+    return compiled
 
 
 def inline(function: Function) -> Function:
     """Compile a function into each kernel that calls it."""
     return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+@functools.cache
+def _specialized(entry: Any, dtype: np.dtype[np.void], data: bytes) -> Callable[..., Any]:
+    body, constants = inline(entry.py_func), np.frombuffer(data, dtype)
+
+    def run(states: Array, *arguments: Any) -> Any:
+        return body(states, constants[0], *arguments)
+
+    # Numba names machine code after the function, and two variants must not share a name.
+    run.__qualname__ = f"{body.__qualname__}_{hashlib.sha256(data).hexdigest()[:12]}"
+    return _compile(run, body)
+
+
+def bind_rules(entry: Callable[..., Any], rules: Record, specialize: bool) -> Callable[..., Any]:
+    """The kernel `entry(states, rules, ...)` as a function of its other arguments.
+
+    With `specialize` it is compiled anew with the rules as constants, so that loops unroll and
+    unused options vanish. That costs seconds once, which suits the few rules that most people use.
+    """
+    if specialize and is_jitted(entry):
+        return _specialized(entry, rules.dtype, rules.tobytes())
+    return lambda states, *arguments: entry(states, rules, *arguments)
 
 
 class _SourceCache(FunctionCache):  # type: ignore[misc]
@@ -47,6 +77,10 @@ class _SourceCache(FunctionCache):  # type: ignore[misc]
     Each overload also gets files of its own. With numba's shared index, processes that compile
     different overloads at once can end up with each other's code.
     """
+
+    def __init__(self, origin: Callable[..., Any], variant: str) -> None:
+        super().__init__(origin)
+        self._variant = variant
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         self._open(signature, context.codegen())
@@ -59,7 +93,8 @@ class _SourceCache(FunctionCache):  # type: ignore[misc]
 
     def _open(self, signature: Any, codegen: Any) -> None:
         source = source_digest(Path(self._py_func.__code__.co_filename))
-        key = repr((source, str(signature), codegen.magic_tuple(), numba.config.BOUNDSCHECK))
+        target = codegen.magic_tuple(), numba.config.BOUNDSCHECK
+        key = repr((source, self._variant, str(signature), target))
         name = f"{self._impl.filename_base}-{hashlib.sha256(key.encode()).hexdigest()[:16]}"
         self._cache_file = IndexDataCacheFile(self._cache_path, name, source)
 

@@ -16,6 +16,7 @@ STREAM = np.dtype([("stream", np.uint64)])
 MAX_SEED = 2**64 - 1
 
 _GOLDEN_GAMMA = np.uint64(0x9E3779B97F4A7C15)
+_FRACTION_BITS = 56
 
 
 class Purpose(enum.IntEnum):
@@ -77,10 +78,15 @@ def uniform(source: Record) -> Any:
 
 @inline
 def shuffle(source: Record, cards: Array, start: int, stop: int) -> None:
-    """Put `cards[start:stop]` in random order."""
-    for i in range(start + 1, stop):
-        j = start + below(source, i - start + 1)
-        cards[i], cards[j] = cards[j], cards[i]
+    """Put `cards[start:stop]`, at most 128 cards, in random order."""
+    # One random fraction yields four swaps, as its first four digits in a mixed base.
+    for run in range(start + 1, stop, 4):
+        fraction = np.int64(word(source) >> np.uint64(64 - _FRACTION_BITS))
+        for i in range(run, min(run + 4, stop)):
+            fraction *= i - start + 1
+            here, there = np.uint64(i), np.uint64(start + (fraction >> _FRACTION_BITS))
+            cards[here], cards[there] = cards[there], cards[here]
+            fraction &= (1 << _FRACTION_BITS) - 1
 
 
 @inline

@@ -6,6 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from game_core.game import VIEW, Game
+from game_core.jit import bind_rules
 from game_core.types import Array, Bools, Floats, Ints, Record
 from hanabi_env import actions, belief, picture, render, rules
 from hanabi_env.config import HanabiConfig
@@ -39,18 +40,27 @@ class Hanabi(Game):
         self.layouts = {"canonical": canonical.layout(config), "cards": cards.layout(config)}
         self.privileged_layout = cards.privileged_layout(config)
         self._cards_offsets = self.layouts["cards"].offsets()
+        standard = config == HanabiConfig(players=config.players)
+        self._deal = bind_rules(rules.deal, self.tables, standard)
+        self._redeal = bind_rules(rules.redeal, self.tables, standard)
+        self._step = bind_rules(rules.step, self.tables, standard)
+        self._legal = bind_rules(rules.legal, self.tables, standard)
+        self._canonical = bind_rules(canonical.observe, self.tables, standard)
 
     def deal(self, states: Array, where: Bools, decks: Array | None = None) -> None:
         if decks is None:
-            rules.deal(states, self.tables, where)
+            self._deal(states, where)
         else:
             rules.deal_from(states, self.tables, where, decks)
 
+    def redeal(self, states: Array, where: Bools, finished: Array, dealers: Array) -> None:
+        self._redeal(states, where, finished, dealers)
+
     def step(self, states: Array, actions: Ints, rewards: Floats) -> None:
-        rules.step(states, self.tables, actions, rewards)
+        self._step(states, actions, rewards)
 
     def legal(self, states: Array, out: Bools) -> None:
-        rules.legal(states, self.tables, out)
+        self._legal(states, out)
 
     def observe(self, states: Array, seats: Ints, encoding: str, out: Array) -> None:
         if encoding == VIEW:
@@ -58,7 +68,7 @@ class Hanabi(Game):
         elif encoding == "cards":
             cards.observe(states, self.tables, seats, self._cards_offsets, out)
         else:
-            canonical.observe(states, self.tables, seats, out)
+            self._canonical(states, seats, out)
 
     def privileged(self, states: Array, out: Floats) -> None:
         cards.privileged(states, self.tables, out)

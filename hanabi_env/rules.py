@@ -1,8 +1,15 @@
-"""The rule book: dealing, the legal moves, their effects and the end of the game."""
+"""The rule book: dealing, the legal moves, their effects and the end of the game.
 
-from game_core.bits import count, first, put
+Which move comes next, and which cards it touches, is what a CPU cannot predict. So loops over a
+hand run its full size, and use arithmetic where a branch would depend on a card.
+"""
+
+import numpy as np
+
+from game_core.bits import count, first, has, nth
 from game_core.jit import inline, kernel
-from game_core.streams import below, shuffle
+from game_core.memory import Row, close_row, copy_start, new_scratch, open_row, put
+from game_core.streams import below, shuffle, word
 from game_core.types import Array, Bools, Floats, Ints, Record
 from hanabi_env.actions import decode
 from hanabi_env.state import (
@@ -18,7 +25,9 @@ from hanabi_env.state import (
     fitting,
     gone,
     is_among,
+    look_ahead,
     seat_after,
+    used_bytes,
     with_card,
 )
 
@@ -38,6 +47,14 @@ def start(game: Record, rules: Record) -> None:
         game.held[seat] = 0
         for _ in range(rules.hand_size):
             _draw(game, rules, seat)
+
+
+@inline
+def _shuffle_and_start(game: Record, rules: Record) -> None:
+    for position in range(rules.deck_size):
+        game.deck[position] = rules.sorted_deck[position]
+    shuffle(game, game.deck, 0, rules.deck_size)
+    start(game, rules)
 
 
 @inline
@@ -65,34 +82,33 @@ def may_discard(game: Record, rules: Record) -> bool:
 
 @inline
 def possible_hints(game: Record, rules: Record, target: int) -> tuple[int, int]:
-    """The sets of colours and of ranks that `target` may be told now."""
-    if game.tokens == 0:
-        return 0, 0
+    """The sets of colours and of ranks that `target` may be told for a token."""
     if rules.empty_hints:
         return first(rules.hint_colors), first(rules.ranks)
     colors = ranks = 0
-    for s in range(game.held[target]):
-        card = game.hands[target, s].card
-        colors |= rules.colors_touching[card]
-        ranks |= 1 << rules.rank_of[card]
+    for s in range(rules.hand_size):
+        if s < game.held[target]:
+            card = np.uint8(game.hands[target, s].card)
+            colors |= rules.colors_touching[card]
+            ranks |= 1 << rules.rank_of[card]
     return colors, ranks
 
 
 @inline
-def put_legal(game: Record, rules: Record, out: Bools, at: int) -> int:
-    """Write the mover's action mask from `out[at]` on; return the position after it."""
+def _put_mask(game: Record, rules: Record, row: Row) -> None:
     allowed = 0 if game.done else -1
     slots = first(game.held[game.seat]) & allowed
-    at = put(out, at, slots if may_discard(game, rules) else 0, rules.hand_size)
-    at = put(out, at, slots, rules.hand_size)
+    at = put(row, 0, slots * may_discard(game, rules), rules.hand_size)
+    at = put(row, at, slots, rules.hand_size)
     color_hints = rank_hints = 0
     partners = rules.players - 1
     for partner in range(partners):
         colors, ranks = possible_hints(game, rules, seat_after(rules, game.seat, partner + 1))
         color_hints |= colors << partner * rules.hint_colors
         rank_hints |= ranks << partner * rules.ranks
-    at = put(out, at, color_hints & allowed, partners * rules.hint_colors)
-    return put(out, at, rank_hints & allowed, partners * rules.ranks)
+    allowed *= game.tokens > 0
+    at = put(row, at, color_hints & allowed, partners * rules.hint_colors)
+    put(row, at, rank_hints & allowed, partners * rules.ranks)
 
 
 @inline
@@ -114,7 +130,7 @@ def apply(game: Record, rules: Record, action: int) -> None:
         move.value = value
         _hint(game, rules, move)
     else:
-        move.value, move.slots = _take(game, mover, value), 1 << value
+        move.value, move.slots = _take(game, rules, mover, value), 1 << value
         if kind == PLAY:
             _play(game, rules, move)
         else:
@@ -129,12 +145,12 @@ def apply(game: Record, rules: Record, action: int) -> None:
 
 
 @inline
-def _take(game: Record, seat: int, index: int) -> int:
+def _take(game: Record, rules: Record, seat: int, index: int) -> int:
     """Remove a card from a hand and close the gap."""
     card = game.hands[seat, index].card
     game.held[seat] -= 1
-    for s in range(index, game.held[seat]):
-        game.hands[seat, s] = game.hands[seat, s + 1]
+    for s in range(rules.hand_size - 1):
+        game.hands[seat, s] = game.hands[seat, s + (s >= index)]
     return card
 
 
@@ -174,34 +190,35 @@ def named_by(rules: Record, kind: int, value: int) -> int:
 
 @inline
 def _hint(game: Record, rules: Record, move: Record) -> None:
-    by_color = move.kind == COLOR_HINT
+    by_color, target = move.kind == COLOR_HINT, move.target
     named = named_by(rules, move.kind, move.value)
+    suits, ranks = by_color * rules.suits_touched[move.value], (not by_color) << move.value
     mark = BY_COLOR if by_color else BY_RANK
-    touched, focus = 0, -1
-    for s in range(game.held[move.target]):
-        slot = game.hands[move.target, s]
-        hit = is_among(rules, slot.card, named)
-        if by_color:
-            suits = rules.suits_touched[move.value]
-            slot.suits &= suits if hit else ~suits
-            slot.named_colors |= hit << move.value
-        else:
-            slot.ranks &= 1 << move.value if hit else ~(1 << move.value)
-        if hit:
-            touched |= 1 << s
-            if slot.marks & mark:
-                slot.marks |= RETOUCHED
-            else:
-                focus = s
-            slot.marks |= mark
-            slot.hinted_on = game.turn
-            candidates = fitting(rules, slot) & ~gone(game)
-            slot.fitting_at_hint = count(candidates)
-            slot.playable_at_hint = count(candidates & game.playable)
-    if focus >= 0:
-        slot = game.hands[move.target, focus]
-        slot.marks |= COLOR_FOCUS if by_color else RANK_FOCUS
-        slot.marks |= ALONE if count(touched) == 1 else 0
+    in_play, playable = ~gone(game), game.playable
+    touched = informed = 0
+    for s in range(rules.hand_size):
+        slot = game.hands[target, s]
+        hit = is_among(rules, slot.card, named) & (s < game.held[target])
+        # A touched card is of what was named, and any other card is not.
+        slot.suits &= suits ^ (hit & by_color) - 1
+        slot.ranks &= ranks ^ (hit & (not by_color)) - 1
+        touched |= hit << s
+        informed |= (hit & (slot.marks & mark == 0)) << s
+
+    remaining = touched
+    while remaining:
+        s = nth(remaining, 0)
+        remaining &= remaining - 1
+        slot = game.hands[target, s]
+        is_focus = informed >> s == 1
+        slot.marks |= mark | RETOUCHED * (not has(informed, s))
+        slot.marks |= is_focus * (COLOR_FOCUS if by_color else RANK_FOCUS)
+        slot.marks |= is_focus * (touched == 1 << s) * ALONE
+        slot.named_colors |= by_color << move.value
+        slot.hinted_on = game.turn
+        candidates = fitting(rules, slot) & in_play
+        slot.fitting_at_hint = count(candidates)
+        slot.playable_at_hint = count(candidates & playable)
     move.slots = touched
     game.tokens -= 1
 
@@ -242,11 +259,17 @@ def _settle(game: Record, rules: Record) -> None:
 def deal(games: Array, rules: Record, where: Bools) -> None:
     for i in range(len(games)):
         if where[i]:
+            _shuffle_and_start(games[i], rules)
+
+
+@kernel
+def redeal(games: Array, rules: Record, where: Bools, finished: Array, dealers: Array) -> None:
+    for i in range(len(games)):
+        if where[i]:
             game = games[i]
-            for position in range(rules.deck_size):
-                game.deck[position] = rules.sorted_deck[position]
-            shuffle(game, game.deck, 0, rules.deck_size)
-            start(game, rules)
+            copy_start(finished[i], game, used_bytes(game))
+            game.stream = word(dealers[i])
+            _shuffle_and_start(game, rules)
 
 
 @kernel
@@ -261,6 +284,7 @@ def deal_from(games: Array, rules: Record, where: Bools, decks: Array) -> None:
 @kernel
 def step(games: Array, rules: Record, actions: Ints, rewards: Floats) -> None:
     for i in range(len(games)):
+        look_ahead(games, rules, i)
         game = games[i]
         before = game.score
         if not game.done:
@@ -271,6 +295,8 @@ def step(games: Array, rules: Record, actions: Ints, rewards: Floats) -> None:
 
 @kernel
 def legal(games: Array, rules: Record, masks: Bools) -> None:
-    out, at = masks.reshape(-1), 0
+    scratch = new_scratch()
     for i in range(len(games)):
-        at = put_legal(games[i], rules, out, at)
+        look_ahead(games, rules, i)
+        _put_mask(games[i], rules, open_row(masks, i, scratch))
+        close_row(masks, i, scratch)

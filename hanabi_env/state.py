@@ -3,13 +3,17 @@
 A *card* is `suit * 5 + rank`, both from 0. A *card set* is an int64 with one bit for each card of
 the sorted deck. The copies of a card are interchangeable and take its bits in a fixed order, so a
 set tells how many copies it has, never which.
+
+Numba tests each signed index for counting from the end. The busiest helpers spare it that, with a
+cast to an unsigned type or a mask.
 """
 
 import numpy as np
 
 from game_core.game import STATE_HEADER
 from game_core.jit import inline
-from game_core.types import Record
+from game_core.memory import LINE, VECTOR, prefetch
+from game_core.types import Array, Record
 from hanabi_env.config import MAX_COLORS, MAX_HAND, MAX_PLAYERS, MAX_RANKS, MAX_TOKENS, HanabiConfig
 
 MAX_SUITS = MAX_COLORS + 1
@@ -80,6 +84,16 @@ STATE = np.dtype(
     align=True,
 )
 
+_STATE_BYTES, _HAND_BYTES, _MOVE_BYTES = (
+    STATE.itemsize,
+    STATE["hands"].itemsize // MAX_PLAYERS,
+    MOVE.itemsize,
+)
+_HANDS_OFFSET, _DECK_OFFSET, _HISTORY_OFFSET = (
+    (STATE.fields or {})[name][1] for name in ("hands", "deck", "history")
+)
+
+RANK_PATTERNS = 1 << MAX_SUITS
 _COUNTS = (
     *("players", "hand_size", "suits", "hint_colors", "ranks", "deck_size", "max_score"),
     *("max_information_tokens", "max_life_tokens"),
@@ -107,8 +121,8 @@ RULES = np.dtype(
         ("copies", np.int64, (MAX_CARDS,)),  # For a card, the card set of its copies.
         ("of_suits", np.int64, (1 << MAX_SUITS,)),  # For a set of suits, their card set.
         ("of_ranks", np.int64, (1 << MAX_RANKS,)),  # For a set of ranks, their card set.
-        # For a set of suits, the first bit of each suit's row in a suits-by-ranks grid.
-        ("grid_rows", np.int64, (1 << MAX_SUITS,)),
+        # A flat suits-by-ranks grid for each set of suits, and then for each set of ranks.
+        ("grid_patterns", np.uint8, (RANK_PATTERNS + (1 << MAX_RANKS), VECTOR)),
     ],
     align=True,
 )
@@ -130,23 +144,36 @@ def tabulate(config: HanabiConfig) -> Record:
     rules["suits_touched"] = touches @ (1 << np.arange(MAX_SUITS))
     rules["colors_touching"] = ((1 << np.arange(MAX_SUITS)) @ touches)[suit_of]
 
-    deck = np.array(
-        [
-            suit * MAX_RANKS + rank
-            for suit in range(config.suits)
-            for rank in range(config.ranks)
-            for _ in range(config.copies(suit, rank))
-        ]
-    )
+    deck = np.array(config.deck)
     bits = 1 << np.arange(len(deck))
     suit_sets, rank_sets = np.arange(1 << MAX_SUITS)[:, None], np.arange(1 << MAX_RANKS)[:, None]
-    suits = np.arange(config.suits)
     rules["sorted_deck"][: len(deck)] = deck
     rules["copies"] = (np.arange(MAX_CARDS)[:, None] == deck) @ bits
     rules["of_suits"] = (suit_sets >> suit_of[deck] & 1) @ bits
     rules["of_ranks"] = (rank_sets >> rank_of[deck] & 1) @ bits
-    rules["grid_rows"] = (suit_sets >> suits & 1) @ (1 << suits * config.ranks)
+    suits, ranks = np.divmod(np.arange(config.max_score), config.ranks)
+    rules["grid_patterns"][:, : config.max_score] = (
+        np.r_[suit_sets >> suits, rank_sets >> ranks] & 1
+    )
     return rules
+
+
+@inline
+def used_bytes(game: Record) -> int:
+    """How much of a state's record counts. Most of it is room for moves that are yet to come."""
+    return _HISTORY_OFFSET + game.turn * _MOVE_BYTES
+
+
+@inline
+def look_ahead(games: Array, rules: Record, i: int) -> None:
+    """While game `i` is worked on, fetch what a later one will need from the slower caches."""
+    start = (i + 8) * _STATE_BYTES
+    for line in range(0, _HANDS_OFFSET + rules.players * _HAND_BYTES + LINE - 1, LINE):
+        prefetch(games, start + line)
+    if i + 4 < len(games):
+        start = (i + 4) * _STATE_BYTES
+        prefetch(games, start + used_bytes(games[i + 4]))
+        prefetch(games, start + _DECK_OFFSET + games[i + 4].drawn)
 
 
 @inline
@@ -157,20 +184,20 @@ def card_of(suit: int, rank: int) -> int:
 @inline
 def with_card(rules: Record, cards: int, card: int) -> int:
     """A card set with one more copy of `card`."""
-    missing = rules.copies[card] & ~cards
+    missing = rules.copies[np.uint8(card)] & ~cards
     return cards | missing & -missing
 
 
 @inline
 def is_among(rules: Record, card: int, cards: int) -> bool:
     """Whether a card set has any copy of `card`."""
-    return rules.copies[card] & cards != 0
+    return rules.copies[np.uint8(card)] & cards != 0
 
 
 @inline
 def fitting(rules: Record, slot: Record) -> int:
     """The card set that the hints on a slot allow."""
-    return rules.of_suits[slot.suits] & rules.of_ranks[slot.ranks]
+    return rules.of_suits[np.uint8(slot.suits)] & rules.of_ranks[np.uint8(slot.ranks)]
 
 
 @inline
@@ -183,7 +210,7 @@ def gone(game: Record) -> int:
 def seat_after(rules: Record, seat: int, offset: int) -> int:
     """The seat `offset` places on, for an offset from 0 to the number of players."""
     later = seat + offset
-    return later - rules.players if later >= rules.players else later
+    return (later - rules.players if later >= rules.players else later) & 7
 
 
 @inline

@@ -2,13 +2,24 @@
 
 import numpy as np
 
-from game_core.bits import first, put
+from game_core.bits import first
 from game_core.jit import inline, kernel
 from game_core.layout import NO_COLOR, Block, Layout
+from game_core.memory import Row, close_row, new_scratch, open_row, put, put_one_hot, put_overlap
 from game_core.types import Array, Ints, Record
 from hanabi_env.actions import color_labels
-from hanabi_env.config import HanabiConfig
-from hanabi_env.state import BY_RANK, COLOR_HINT, DISCARD, PLAY, RANK_HINT, offset_of, seat_after
+from hanabi_env.config import MAX_RANKS, HanabiConfig
+from hanabi_env.state import (
+    BY_RANK,
+    COLOR_HINT,
+    DISCARD,
+    PLAY,
+    RANK_HINT,
+    RANK_PATTERNS,
+    look_ahead,
+    offset_of,
+    seat_after,
+)
 
 _KINDS = 4
 
@@ -44,98 +55,83 @@ def layout(config: HanabiConfig) -> Layout:
 
 @kernel
 def observe(games: Array, rules: Record, seats: Ints, observations: Array) -> None:
-    out, at = observations.reshape(-1), 0
+    scratch = new_scratch()
     for i in range(len(games)):
-        game, viewer = games[i], seats[i]
-        at = _put_hands(game, rules, viewer, out, at)
-        at = _put_board(game, rules, out, at)
-        at = _put_last_move(game, rules, viewer, out, at)
+        look_ahead(games, rules, i)
+        game, viewer, row = games[i], seats[i], open_row(observations, i, scratch)
+        at = _put_hands(game, rules, viewer, row, 0)
+        at = _put_board(game, rules, row, at)
+        at = _put_last_move(game, rules, viewer, row, at)
         if not rules.minimal:
-            at = _put_knowledge(game, rules, viewer, out, at)
+            _put_knowledge(game, rules, viewer, row, at)
+        close_row(observations, i, scratch)
 
 
 @inline
-def _one_hot(rules: Record, card: int) -> int:
-    """A card as one bit of the suits-by-ranks grid."""
-    return 1 << rules.suit_of[card] * rules.ranks + rules.rank_of[card]
+def _cell(rules: Record, card: int) -> int:
+    """A card's place in the suits-by-ranks grid."""
+    return card - card // MAX_RANKS * (MAX_RANKS - rules.ranks)
 
 
 @inline
-def _put_hands(game: Record, rules: Record, viewer: int, out: Array, at: int) -> int:
+def _put_hands(game: Record, rules: Record, viewer: int, row: Row, at: int) -> int:
     short_hands = int(game.held[viewer] < rules.hand_size)
     for offset in range(1, rules.players):
         seat = seat_after(rules, viewer, offset)
         held = game.held[seat]
         short_hands |= (held < rules.hand_size) << offset
         for s in range(rules.hand_size):
-            card = _one_hot(rules, game.hands[seat, s].card) if s < held else 0
-            at = put(out, at, card, rules.max_score)
-    return put(out, at, short_hands, rules.players)
+            cell = _cell(rules, game.hands[seat, s].card)
+            at = put_one_hot(row, at, cell, s < held, rules.max_score)
+    return put(row, at, short_hands, rules.players)
 
 
 @inline
-def _put_board(game: Record, rules: Record, out: Array, at: int) -> int:
-    tops = 0
-    for suit in range(rules.suits):
-        tops |= (1 << game.fireworks[suit]) >> 1 << suit * rules.ranks
+def _put_board(game: Record, rules: Record, row: Row, at: int) -> int:
     undealt = rules.deck_size - rules.players * rules.hand_size
-    at = put(out, at, first(rules.deck_size - game.drawn), undealt)
-    at = put(out, at, tops, rules.max_score)
-    at = put(out, at, first(game.tokens), rules.max_information_tokens)
-    at = put(out, at, first(game.lives), rules.max_life_tokens)
-    return put(out, at, game.discards, rules.deck_size)
+    at = put(row, at, first(rules.deck_size - game.drawn), undealt)
+    for suit in range(rules.suits):
+        at = put(row, at, 1 << game.fireworks[suit] >> 1, rules.ranks)
+    at = put(row, at, first(game.tokens), rules.max_information_tokens)
+    at = put(row, at, first(game.lives), rules.max_life_tokens)
+    return put(row, at, game.discards, rules.deck_size)
 
 
 @inline
-def _put_last_move(game: Record, rules: Record, viewer: int, out: Array, at: int) -> int:
-    mover = kind = target = color = rank = touched = slot = card = outcome = 0
-    if game.turn > 0:
-        move = game.history[game.turn - 1]
-        mover = 1 << offset_of(rules, move.seat, viewer)
-        if move.kind >= COLOR_HINT:
-            kind = 1 << move.kind
-            target = 1 << offset_of(rules, move.target, viewer)
-            color = (move.kind == COLOR_HINT) << move.value
-            rank = (move.kind == RANK_HINT) << move.value
-            touched = move.slots
-        else:
-            kind = (move.kind == PLAY) | (move.kind == DISCARD) << 1  # Not the order of the ids.
-            slot, card = move.slots, _one_hot(rules, move.value)
-            outcome = move.scored | move.earned_token << 1
-    at = put(out, at, mover, rules.players)
-    at = put(out, at, kind, _KINDS)
-    at = put(out, at, target, rules.players)
-    at = put(out, at, color, rules.hint_colors)
-    at = put(out, at, rank, rules.ranks)
-    at = put(out, at, touched, rules.hand_size)
-    at = put(out, at, slot, rules.hand_size)
-    at = put(out, at, card, rules.max_score)
-    return put(out, at, outcome, 2)
+def _put_last_move(game: Record, rules: Record, viewer: int, row: Row, at: int) -> int:
+    # Products instead of branches: the kind of move is what a CPU cannot predict.
+    move = game.history[max(0, game.turn - 1)]
+    kind, value, slots = (game.turn > 0) << move.kind, move.value, move.slots
+    discard, play = kind >> DISCARD & 1, kind >> PLAY & 1
+    color_hint, rank_hint = kind >> COLOR_HINT & 1, kind >> RANK_HINT & 1
+    hint, departure = color_hint | rank_hint, discard | play
+    at = put(row, at, (hint | departure) << offset_of(rules, move.seat, viewer), rules.players)
+    at = put(row, at, play | discard << 1 | color_hint << 2 | rank_hint << 3, _KINDS)
+    at = put(row, at, hint << offset_of(rules, move.target, viewer), rules.players)
+    at = put(row, at, color_hint << value, rules.hint_colors)
+    at = put(row, at, rank_hint << value, rules.ranks)
+    at = put(row, at, hint * slots, rules.hand_size)
+    at = put(row, at, departure * slots, rules.hand_size)
+    at = put_one_hot(row, at, _cell(rules, value), departure, rules.max_score)
+    return put(row, at, play * (move.scored | move.earned_token << 1), 2)
 
 
 @inline
-def told(slot: Record, rules: Record) -> tuple[int, int]:
-    """The sets of colours and of ranks that a card's holder was told. A seer is told them all."""
-    if rules.seer:
-        return rules.colors_touching[slot.card], slot.ranks
-    return slot.named_colors, slot.ranks if slot.marks & BY_RANK else 0
-
-
-@inline
-def _put_knowledge(game: Record, rules: Record, viewer: int, out: Array, at: int) -> int:
+def _put_knowledge(game: Record, rules: Record, viewer: int, row: Row, at: int) -> int:
     """For each card: the grid of what it may be, then the colours and the rank it was told."""
-    colors_at = rules.max_score
-    ranks_at = colors_at + rules.hint_colors
-    width = ranks_at + rules.ranks
     for offset in range(rules.players):
         seat = seat_after(rules, viewer, offset)
         held = game.held[seat]
         for s in range(rules.hand_size):
-            knowledge = 0
-            if s < held:
-                slot = game.hands[seat, s]
-                colors, ranks = told(slot, rules)
-                grid = rules.grid_rows[slot.suits] * slot.ranks
-                knowledge = grid | colors << colors_at | ranks << ranks_at
-            at = put(out, at, knowledge, width)
+            if s >= held:
+                at = put(row, at, 0, rules.max_score + rules.hint_colors + rules.ranks)
+                continue
+            slot = game.hands[seat, s]
+            colors, rank = slot.named_colors, slot.ranks * (slot.marks & BY_RANK != 0)
+            if rules.seer:  # Is told all, as the card is drawn.
+                colors, rank = rules.colors_touching[slot.card], slot.ranks
+            suits, ranks = slot.suits, RANK_PATTERNS + slot.ranks
+            at = put_overlap(row, at, rules.grid_patterns, suits, ranks, rules.max_score)
+            at = put(row, at, colors, rules.hint_colors)
+            at = put(row, at, rank, rules.ranks)
     return at
