@@ -36,7 +36,7 @@ def train(
         policy = learner.policy()
         team = [policy, *others * (policy.game.players - 1)]
         figures = evaluate(team, config.evaluation.games, config.seed)
-        figures |= {"steps": learner.steps, "seconds": round(seconds, 1)}
+        figures |= learner.assessment() | {"steps": learner.steps, "seconds": round(seconds, 1)}
         folder.write_evaluation(figures)
     return figures
 

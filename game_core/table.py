@@ -82,12 +82,15 @@ class Table:
             observation = games.observe(seats, policy.encoding, games=rows)
         memory, streams = memories[rows, seats], self.streams[rows, seats]
         answer = policy.act(observation, games.turn.action_mask[rows], memory, streams)
-        actions = sample(_checked(answer, games.turn.action_mask[rows], policy), streams)
+        actions = sample(
+            checked_probabilities(answer, games.turn.action_mask[rows], policy), streams
+        )
         memories[rows, seats], self.streams[rows, seats] = memory, streams
         return actions
 
 
-def _checked(answer: Array, action_mask: Bools, policy: Policy) -> Array:
+def checked_probabilities(answer: Array, action_mask: Bools, policy: Policy) -> Array:
+    """What `policy.act` returned, as float32, if it is a distribution over legal moves."""
     probabilities = np.asarray(answer, np.float32, order="C")
     if probabilities.shape != action_mask.shape:
         problem = f"have shape {probabilities.shape} instead of {action_mask.shape}"

@@ -31,6 +31,10 @@ class Learner(ABC):
     def policy(self) -> TrainedPolicy:
         """A copy of the policy as it stands."""
 
+    def assessment(self) -> dict[str, float]:
+        """The method's own figures about `policy()`, which join the final evaluation."""
+        return {}
+
     @abstractmethod
     def state(self) -> dict[str, Array]:
         """All that is needed, with `steps`, to continue exactly."""

@@ -79,7 +79,8 @@ class Collector:
             log_probabilities = self._look(model, rollout, t)
             actions = self._table.choose()
             own = actions == VACANT
-            explored = sample(log_probabilities.exp().cpu().numpy(), self._streams)
+            # Not exp(), which is several times slower where it underflows, as on illegal moves.
+            explored = sample(log_probabilities.softmax(-1).cpu().numpy(), self._streams)
             actions[own] = explored[own]
             turn = games.step(actions)
 

@@ -1,5 +1,6 @@
 """`hanalab list`"""
 
+from agents.loading import WRAPPERS
 from agents.registry import BOTS, GAMES
 from experiments.cli.options import AsJson
 from experiments.cli.output import print_json, print_table
@@ -9,11 +10,12 @@ from experiments.config_files import shipped_configs
 def command(*, json: AsJson = False) -> None:
     """Show the games, agents and configs that have names."""
     games = {name: list(game.create().layouts) for name, game in GAMES.items()}
+    wrappers = {f"{name}:AGENT": wrapper for name, wrapper in WRAPPERS.items()}
     listing = {
         "games": [{"name": name, "encodings": encodings} for name, encodings in games.items()],
         "agents": [
             {"name": name, "game": bot.game or "any", "summary": bot.summary}
-            for name, bot in BOTS.items()
+            for name, bot in (BOTS | wrappers).items()
         ],
         "configs": [{"name": name, "summary": text} for name, text in shipped_configs().items()],
     }
