@@ -8,6 +8,7 @@ from agents.bots.entry import Bot
 from agents.bots.hanamikoji import Greedy
 from agents.bots.uniform import Uniform
 from agents.search.ismcts import Ismcts, IsmctsOptions
+from agents.solving.cfr import Equilibrium, SolverOptions
 from game_core.errors import InputError, unknown
 from game_core.game import Game
 from game_core.policy import Policy
@@ -23,6 +24,7 @@ BOTS: dict[str, Bot] = {
     **hanabi.BOTS,
     "greedy": Bot(Greedy, "the best outlook one move ahead", Hanamikoji.name),
     "ismcts": Bot(Ismcts, "tree search over resampled deals", Hanamikoji.name, IsmctsOptions),
+    "equilibrium": Bot(Equilibrium, "solves a small game first", Hanamikoji.name, SolverOptions),
 }
 
 

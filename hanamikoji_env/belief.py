@@ -23,7 +23,7 @@ def hand_count(game: Record, rules: Record, seat: int) -> int:
 def _redraw_past_draws(game: Record, rules: Record, seat: int, source: Record) -> None:
     """Undo a seat's turns, last first. Any card in its hand may have been the one just drawn."""
     hand = game.hands[seat]
-    for turn in range(min(game.turn, rules.turns - 1), -1, -1):
+    for turn in range(min(game.turn, rules.turns - 1), 0, -1):
         if owner(game, turn) == seat:
             for kind in range(COMPETITION + 1):
                 hand += game.played[seat, kind] if game.used_on[seat, kind] == turn else 0

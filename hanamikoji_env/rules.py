@@ -26,6 +26,8 @@ def _start_round(game: Record) -> None:
             game.played[seat, kind] = game.given[seat, kind] = 0
             game.used_on[seat, kind] = NONE
     _start_turn(game)
+    # Nothing happens between the deal and the first draw, so that card counts as dealt.
+    game.deck[0] = NONE
 
 
 @kernel

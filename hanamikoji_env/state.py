@@ -21,7 +21,7 @@ HIDDEN = -1
 """In a view, a card that the seat cannot see. A pile that it cannot see is empty."""
 
 NONE = -1
-"""No offer, or no turn."""
+"""No offer, no turn, or no card."""
 
 STATE = np.dtype(
     [
@@ -31,7 +31,7 @@ STATE = np.dtype(
         ("offer", np.int8),  # The kind of action that awaits its answer, or NONE.
         ("viewer", np.int8),  # In a view, whose view it is.
         ("set_aside", np.int8),
-        ("deck", np.int8, (MAX_TURNS,)),  # The card that each turn draws.
+        ("deck", np.int8, (MAX_TURNS,)),  # The card that each turn but the first draws.
         ("used_on", np.int8, (PLAYERS, len(KINDS))),  # The turn of each action, or NONE.
         # The rest are piles.
         ("markers", np.int64, (PLAYERS,)),  # One card for each geisha who favours the seat.

@@ -132,6 +132,11 @@ class PPO(Learner):
     def policy(self) -> TrainedPolicy:
         return self._model.actor.policy()
 
+    def adopt(self, policy: TrainedPolicy) -> None:
+        """Go on from the weights of a policy with the same network. The critic stays as it is."""
+        weights = {name: torch.from_numpy(array) for name, array in policy.weights.items()}
+        self._model.actor.layers.load_state_dict(weights)
+
     def state(self) -> dict[str, Array]:
         return self._optimizer.state() | self._collector.state()
 

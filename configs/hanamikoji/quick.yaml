@@ -3,7 +3,7 @@ version: 1
 game: hanamikoji
 seed: 0
 budget:
-  steps: 4e6
+  steps: 5e6
 checkpoint:
   seconds: 60
 evaluation:
@@ -12,11 +12,15 @@ network:
   kind: per_geisha
   width: 64
   depth: 2
+optimizer:
+  learning_rate: 3e-3
+  muon_learning_rate: 0.015
+  schedule: {start: 1, end: 0, after: 0.2}
 ppo:
   games: 512
-  turns: 24
+  turns: 16
   minibatch: 1024
   discount: 1
-  trace: 0.8
+  trace: 0.9
   entropy: {start: 0.1, end: 0.03}
   value_weight: 1

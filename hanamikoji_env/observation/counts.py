@@ -92,7 +92,7 @@ def _put_history(game: Record, rules: Record, viewer: int, row: Array, at: int) 
             at = put_pile(row, at, kept(game, seat, kind), rules.geishas)
             at = put_pile(row, at, game.given[seat, kind], rules.geishas)
     for turn in range(owner(game, 0) ^ viewer, rules.turns, PLAYERS):
-        at = put_pile(row, at, one(game.deck[turn]) if turn <= game.turn else 0, rules.geishas)
+        at = put_pile(row, at, one(game.deck[turn]) if 0 < turn <= game.turn else 0, rules.geishas)
     return at
 
 
