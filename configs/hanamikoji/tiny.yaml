@@ -1,0 +1,30 @@
+# Close to an equilibrium of the smallest game, which `hanalab exploit` measures exactly
+version: 1
+game: hanamikoji
+rules:
+  preset: tiny
+seed: 0
+budget:
+  steps: 1.2e6
+checkpoint:
+  seconds: 60
+evaluation:
+  against: equilibrium
+network:
+  kind: per_geisha
+  width: 32
+  depth: 2
+optimizer:
+  learning_rate: 5e-3
+  muon_learning_rate: 0.015
+  schedule: {start: 1, end: 0, after: 0.2}
+ppo:
+  games: 512
+  turns: 6
+  minibatch: 768
+  discount: 1
+  trace: 0.9
+  # Good play draws nearly every game, so normalising would magnify noise and drown the entropy.
+  normalize_advantages: false
+  entropy: {start: 0.05, end: 0.01}
+  value_weight: 1
