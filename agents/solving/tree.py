@@ -18,7 +18,7 @@ from game_core.game import CHEATING, Game
 from game_core.jit import kernel
 from game_core.policy import Policy
 from game_core.streams import Purpose, Use
-from game_core.table import _checked as checked_probabilities
+from game_core.table import checked_probabilities
 from game_core.types import Array, Bools, Ints
 from hanamikoji_env.game import Hanamikoji
 from hanamikoji_env.state import PLAYERS
