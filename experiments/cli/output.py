@@ -61,4 +61,8 @@ def print_evaluation(figures: Mapping[str, float]) -> None:
     rest = dict(figures)
     mean, stderr, games = rest.pop("mean"), rest.pop("stderr"), rest.pop("games")
     print(f"score {mean:.3f} ± {stderr:.3f} over {games:,} games")
-    print(", ".join(f"{name.replace('_', ' ')} {value:.3f}" for name, value in rest.items()))
+    print(", ".join(f"{name.replace('_', ' ')} {_figure(value)}" for name, value in rest.items()))
+
+
+def _figure(value: float) -> str:
+    return f"{value:,}" if isinstance(value, int) else f"{value:.3f}"

@@ -1,4 +1,5 @@
 import dataclasses
+import json
 
 import numpy as np
 import pytest
@@ -77,6 +78,7 @@ def test_the_shipped_config_trains_a_partner(hanalab, games, tmp_path, caplog):
     options = *SMALL, "budget.steps=2000", "--out", tmp_path / "run", "--json"
     status, output, _ = hanalab("train", "hanabi/clone", records, *options)
     assert status == 0
+    assert 0 < json.loads(output)["held_out_accuracy"] < 1
     assert "bad.jsonl, line 1: not valid JSON" in caplog.text
     assert hanalab("crossplay", tmp_path / "run", "piers", "--games", 2)[0] == 0
     assert hanalab("train", tmp_path / "run/config.yaml", *options[-3:], "--resume")[1] == output
