@@ -43,14 +43,15 @@ class Spec:
         while (name := _wrapper_of(text)) is not None:
             names.append(name)
             text = text.partition(":")[2]
-        core, options = _split(text)
+        core = _core_of(text)
+        options = parse_pairs(text.removeprefix(core).split(",")[1:])
         if core.lower() in WRAPPERS and not _exists(core):
             raise InputError(f"{core} needs an agent to wrap, as in {core}:piers")
         wrappers = []
         for name in names:
             keys = [key for key in options if key in WRAPPERS[name].options.model_fields]
             wrappers.append((name, {key: options.pop(key) for key in keys}))
-        return cls(core, options, tuple(wrappers))
+        return cls(core.lower() if core.lower() in BOTS else core, options, tuple(wrappers))
 
 
 Agent = str | PathLike[str] | type[Policy] | Spec
@@ -108,26 +109,25 @@ def _exists(path: str) -> bool:
 
 def _wrapper_of(text: str) -> str | None:
     name, colon, _ = text.lower().partition(":")
-    return name if colon and name in WRAPPERS and not _exists(text) else None
+    return name if colon and name in WRAPPERS and not _exists(_core_of(text)) else None
 
 
-def _split(spec: str) -> tuple[str, dict[str, str]]:
-    """A name and its options. A path may have commas of its own: the longest that exists wins."""
-    parts = spec.split(",")
-    ends = range(len(parts), 1, -1)
-    end = next((n for n in ends if _exists(",".join(parts[:n]))), 1)
-    name = ",".join(parts[:end])
-    return name.lower() if name.lower() in BOTS else name, parse_pairs(parts[end:])
+def _core_of(text: str) -> str:
+    """What precedes the options. A path may have commas too: the longest that exists wins."""
+    parts = text.split(",")
+    paths = (",".join(parts[:end]) for end in range(len(parts), 1, -1))
+    return next(filter(_exists, paths), parts[0])
 
 
 def _trained(name: str, options: Mapping[str, str]) -> TrainedPolicy:
     if _exists(name):
         return TrainedPolicy.load(Path(name).expanduser(), options)
+    prefix, colon, rest = name.partition(":")
+    if colon and rest.isidentifier() and rest[0].isupper():
+        raise InputError(f"{name}: module:Class works only on the command line; pass the class")
     if Path(name).name != name or Path(name).suffix:
         raise InputError(f"no run folder or checkpoint at {name}")
-    if ":" in name:
-        raise unknown("wrapper", name.partition(":")[0], WRAPPERS)
-    raise unknown("agent", name, BOTS)
+    raise unknown("wrapper", prefix, WRAPPERS) if colon else unknown("agent", name, BOTS)
 
 
 def _untrained(spec: Spec, game: Game) -> Policy:

@@ -1,0 +1,123 @@
+import numpy as np
+import pytest
+
+from agents import load, load_team
+from agents.bots.uniform import Uniform
+from agents.learning.networks import make_network
+from agents.learning.networks.base import NetworkConfig
+from agents.learning.trained import POLICY_FILE, TrainedPolicy
+from agents.loading import Spec, parse_pairs
+from experiments.evaluate import evaluate
+from game_core import InputError
+from hanabi_env import Hanabi
+
+
+def save_agent(folder, encoding="canonical", **rules):
+    """A run folder with an untrained network."""
+    network = make_network(Hanabi.create(**rules), encoding, NetworkConfig(width=8))
+    rng = np.random.default_rng(0)
+    weights = {name: rng.normal(size=shape) for name, shape in network.weight_shapes().items()}
+    folder.mkdir(exist_ok=True)
+    TrainedPolicy(network, weights).save(folder / POLICY_FILE)
+    return folder
+
+
+def test_bots_play_two_player_hanabi_unless_told():
+    assert load("piers").game == Hanabi.create()
+    assert load("random", "hanamikoji").game.name == "hanamikoji"
+    assert load("PIERS", players="4").game.players == 4
+
+
+def test_options_follow_commas():
+    assert load("hgroup").level == 2
+    assert load("hgroup, level = 1").level == 1
+
+
+def test_a_class_is_constructed_from_the_game():
+    policy = load(Uniform, players=3)
+    assert (type(policy), policy.game.players) == (Uniform, 3)
+
+
+def test_a_trained_agent_sets_the_rules_for_its_team(tmp_path):
+    run = save_agent(tmp_path, players=3)
+    team = load_team(["iggi", run, f"{run / POLICY_FILE},greedy=false"])
+    assert [policy.game.players for policy in team] == [3, 3, 3]
+    assert [policy.greedy for policy in team[1:]] == [True, False]
+
+
+def test_other_rules_are_refused_by_name(tmp_path):
+    two, three = save_agent(tmp_path / "two"), save_agent(tmp_path / "three", players=3)
+    with pytest.raises(InputError, match=r"three was trained under .*players=3 \(here 2\)"):
+        load_team([two, three])
+    with pytest.raises(InputError, match=r"two was trained under .*colors=5 \(here 4\)"):
+        load(f"forgetful:{two}", colors=4)
+    with pytest.raises(InputError, match="two plays hanabi, not hanamikoji"):
+        load(two, "hanamikoji")
+
+
+@pytest.mark.parametrize("name", ["lr=0.1,seed=2", "forgetful:piers", "forgetful"])
+def test_a_path_that_exists_is_not_taken_apart(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    save_agent(tmp_path / name)
+    assert load(name).greedy
+    assert not load(f"{name},greedy=no").greedy
+
+
+def test_a_wrapped_path_may_have_commas(tmp_path):
+    run = save_agent(tmp_path / "a,b")
+    assert load(f"forgetful:{run},rate=0.5").agent.greedy
+
+
+def test_each_option_goes_to_the_wrapper_or_to_its_agent():
+    spec = Spec.parse("Forgetful:hgroup,level=1,rate=0.25")
+    assert spec == Spec("hgroup", {"level": "1"}, (("forgetful", {"rate": "0.25"}),))
+    policy = load(spec)
+    assert (policy.rate, policy.agent.level) == (0.25, 1)
+
+
+def test_wrappers_nest():
+    policy = load("forgetful:forgetful:hgroup,rate=0.5")
+    assert (policy.rate, policy.agent.rate) == (0.5, 0.1)
+    assert evaluate([policy], 20)["lenient_mean"] > 0
+
+
+@pytest.mark.parametrize("encoding", ["canonical", "cards"])
+def test_a_trained_agent_forgets_in_its_own_encoding(encoding, tmp_path):
+    run = save_agent(tmp_path, encoding, max_life_tokens=20)
+    names = run, f"forgetful:{run},rate=0", f"forgetful:{run},rate=1"
+    plain, never, always = (evaluate(load_team([name, "outer"]), 50) for name in names)
+    assert plain == never != always
+
+
+@pytest.mark.parametrize(
+    ("agent", "game", "message"),
+    [
+        ("pierz", None, "unknown agent 'pierz'; did you mean 'piers'"),
+        ("", None, "unknown agent ''"),
+        ("x" * 5000, None, "unknown agent"),
+        ("runs/missing", None, "no run folder or checkpoint at runs/missing"),
+        ("~nobody-at-all/run", None, "no run folder or checkpoint"),
+        ("piers", "chess", "unknown game 'chess'"),
+        ("piers", "hanamikoji", "piers plays hanabi, not hanamikoji"),
+        ("piers,level=1", None, "unknown key 'piers.level'"),
+        ("hgroup,level=3", None, "hgroup.level: should be less than or equal to 2"),
+        ("hgroup,level", None, "expected key=value, not 'level'"),
+        ("hgroup,level=1,level=2", None, "level is given twice"),
+        ("forgetful", None, "forgetful needs an agent to wrap"),
+        ("forgetful:", None, "unknown agent ''"),
+        ("forgetfull:piers", None, "unknown wrapper 'forgetfull'; did you mean 'forgetful'"),
+        ("forgetful:piers,rate=2", None, "forgetful.rate: should be less than or equal to 1"),
+        ("forgetful:piers,rate=nan", None, "forgetful.rate"),
+        ("forgetful:random", "hanamikoji", "forgetful plays hanabi, not hanamikoji"),
+        ("agents.bots.uniform:Uniform", None, "module:Class works only on the command line"),
+        (Spec(Uniform, {"depth": "2"}), None, "Uniform takes no options, not depth"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_a_bad_name_says_what_is_wrong(agent, game, message):
+    with pytest.raises(InputError, match=message):
+        load(agent, game)
+
+
+def test_a_value_may_hold_an_equals_sign():
+    assert parse_pairs(["a = b=c", "d="]) == {"a": "b=c", "d": ""}

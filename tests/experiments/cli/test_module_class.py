@@ -1,0 +1,58 @@
+"""An agent in plain Python, named as `module:Class`."""
+
+import json
+import re
+import sys
+from pathlib import Path
+
+import pytest
+
+MANUAL = Path(__file__).parents[3] / "docs" / "agents.md"
+
+
+@pytest.fixture(autouse=True)
+def modules(tmp_path, monkeypatch):
+    """A working folder with the manual's example, and with modules that have something wrong."""
+    example = re.search(r"```python\n(# cautious\.py.*?)```", MANUAL.read_text("utf-8"), re.DOTALL)
+    sources = {
+        "cautious": example[1],
+        "unfinished": "class Bot(",
+        "misfits": (
+            "from game_core import Policy\n"
+            "class Plain: pass\n"
+            "class Idle(Policy): pass\n"
+            "class Reckless(Policy):\n"
+            "    def act(self, observation, action_mask, memory, streams):\n"
+            "        return action_mask * 0 + 1\n"
+        ),
+    }
+    for name, source in sources.items():
+        (tmp_path / f"{name}.py").write_text(source)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    yield
+    for name in sources:
+        sys.modules.pop(name, None)
+
+
+def test_the_manuals_example_plays_beside_a_bot(hanalab):
+    status, output, _ = hanalab("eval", "cautious:Cautious", "piers", "--games", 50, "--json")
+    assert status == 0
+    assert json.loads(output)["mean"] > 5
+
+
+@pytest.mark.parametrize(
+    ("agent", "message"),
+    [
+        ("absent:Bot", "cannot import absent:Bot: No module named 'absent'"),
+        ("cautious:Bold", "has no attribute 'Bold'"),
+        ("unfinished:Bot", "cannot import unfinished:Bot"),
+        ("misfits:Plain", "must be a subclass of game_core.Policy"),
+        ("misfits:Idle", "that defines act()"),
+        ("misfits:Reckless", "the move probabilities of Reckless include an illegal move"),
+    ],
+)
+def test_a_class_that_cannot_play_is_a_users_mistake(hanalab, agent, message):
+    status, output, errors = hanalab("eval", agent, "--games", 5)
+    assert (status, output) == (2, "")
+    assert message in " ".join(errors.split())
