@@ -24,9 +24,9 @@ def test_a_saved_chop_is_kept_and_the_next_card_goes(rank):
 
 
 def test_a_color_hint_on_the_chop_may_save_a_last_copy():
-    top = "R4 W3 W4 G4 Y4  R4 B3 G3 B4 Y3  G3 Y3"
-    assert hgroup(top, "hint B, hint G, discard 1, discard 4, hint R") == "play 0"
-    assert hgroup(top, "hint B, hint G, discard 0, discard 4, hint R") != "play 0"
+    top = "R4 W3 W4 G4 Y4  R4 B3 G3 B4 Y3  G3 W2"
+    assert hgroup(top, "discard 1, discard 4, hint R", discard_at_max_tokens=True) == "play 0"
+    assert hgroup(top, "discard 0, discard 4, hint R", discard_at_max_tokens=True) != "play 0"
 
 
 def test_a_last_copy_on_the_chop_is_saved_before_a_play():
