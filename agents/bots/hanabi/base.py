@@ -1,7 +1,7 @@
 """What Hanabi's bots share: their base class, and the words in which their rules name a move."""
 
 from collections.abc import Mapping
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -44,6 +44,12 @@ def certain(moves: Ints, action_mask: Bools) -> Array:
     chosen = moves[:, None] == np.arange(action_mask.shape[1])
     chosen[moves == NONE] = action_mask[moves == NONE]
     return chosen / chosen.sum(axis=1, keepdims=True, dtype=np.float32)
+
+
+@inline
+def wide(number: int) -> Any:
+    """A field or a constant as an int64. A kernel is compiled anew for each other type it meets."""
+    return np.int64(number)
 
 
 @inline

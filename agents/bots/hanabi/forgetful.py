@@ -42,11 +42,10 @@ class Forgetful(Policy):
         self.agent, self.rate = agent, rate
         self.encoding = CHEATING if agent.encoding == CHEATING else VIEW
         blank = agent.new_memory()
-        # By deck position, `lost` holds the members of each of a slot's sets that it has wrong,
-        # and the counts at the last hint as it made them.
-        self.memory_dtype = np.dtype(
-            [("lost", SLOT, (MAX_DECK,)), ("agent", blank.dtype, blank.shape)], align=True
-        )
+        # For each deck position, `lost` has a slot: the members of each set that it now has wrong,
+        # and its own counts at the last hint. They lie as bytes, which numpy copies much faster.
+        lost = "lost", np.uint8, (MAX_DECK * SLOT.itemsize,)
+        self.memory_dtype = np.dtype([lost, ("agent", blank.dtype, blank.shape)], align=True)
 
     def act(self, observation: Array, action_mask: Bools, memory: Array, streams: Array) -> Array:
         recalled, own = self._recall(observation, memory, streams), memory["agent"].copy()
@@ -62,8 +61,8 @@ class Forgetful(Policy):
             memory["agent"] = own
 
     def _recall(self, views: Array, memory: Array, streams: Array) -> Array:
-        recalled = views.copy()
-        _recall_each(recalled, self.game.tables, memory["lost"], self.rate, streams)
+        recalled = views.take(np.arange(len(views)))  # Unlike `copy`, not field by field.
+        _recall_each(recalled, self.game.tables, memory["lost"].view(SLOT), self.rate, streams)
         return recalled
 
     def _encoded(self, views: Array) -> Array:

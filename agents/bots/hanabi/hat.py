@@ -20,6 +20,7 @@ from agents.bots.hanabi.base import (
     play,
     surely,
     touched_by,
+    wide,
 )
 from agents.bots.hanabi.notes import (
     NEEDS_MEMORY,
@@ -154,7 +155,7 @@ def _sum_in_sight(view: Record, rules: Record, notes: Record, giver: int) -> int
     total = 0
     for seat in range(rules.players):
         if seat != giver and seat != view.viewer:
-            total += _answer(view, rules, notes, seat, np.int64(NONE))
+            total += _answer(view, rules, notes, seat, wide(NONE))
     return total
 
 
@@ -167,7 +168,7 @@ def _listen_each(views: Array, rules: Record, memories: Array) -> None:
             code = _code(view, rules, move.seat, move.target, move.kind, move.slots)
             own = (code - _sum_in_sight(view, rules, notes, move.seat)) % _codes(rules)
             if move.seat != view.viewer:
-                _answer(view, rules, notes, np.int64(view.viewer), own)
+                _answer(view, rules, notes, wide(view.viewer), own)
         note_hints(view, rules, notes)
 
 

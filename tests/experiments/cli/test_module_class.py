@@ -41,12 +41,20 @@ def test_the_manuals_example_plays_beside_a_bot(hanalab):
     assert json.loads(output)["mean"] > 5
 
 
+def test_a_class_can_be_wrapped(hanalab):
+    def score(agent):
+        return json.loads(hanalab("eval", agent, "piers", "--games", 50, "--json")[1])["mean"]
+
+    assert score("forgetful:cautious:Cautious,rate=1") < score("cautious:Cautious")
+
+
 @pytest.mark.parametrize(
     ("agent", "message"),
     [
         ("absent:Bot", "cannot import absent:Bot: No module named 'absent'"),
         ("cautious:Bold", "has no attribute 'Bold'"),
         ("unfinished:Bot", "cannot import unfinished:Bot"),
+        ("cautious:Cautious,depth=2", "Cautious takes no options"),
         ("misfits:Plain", "must be a subclass of game_core.Policy"),
         ("misfits:Idle", "that defines act()"),
         ("misfits:Reckless", "the move probabilities of Reckless include an illegal move"),

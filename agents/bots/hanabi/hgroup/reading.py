@@ -6,7 +6,7 @@ that was given and a hint that the bot only thinks of giving.
 
 import numpy as np
 
-from agents.bots.hanabi.base import NONE, surely
+from agents.bots.hanabi.base import NONE, surely, wide
 from agents.bots.hanabi.notes import (
     NOTES,
     is_identified,
@@ -190,7 +190,7 @@ def read_hint(
     focus, astray = _focus(view, notes, hint), False
     if focus != NONE:
         slot = view.hands[target, focus]
-        meaning = lined_up(view, rules, notes, values, np.int64(target))
+        meaning = lined_up(view, rules, notes, values, wide(target))
         if focus == chop(view, notes, target):
             meaning |= _saves(rules, values, hint)
         if target == view.viewer:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from agents.bots.hanabi.base import NONE, first_hint, in_sight, surely, touched_by
+from agents.bots.hanabi.base import NONE, first_hint, in_sight, surely, touched_by, wide
 from agents.bots.hanabi.hgroup.reading import (
     MEMORY,
     TWOS,
@@ -120,5 +120,5 @@ def _risk_on_chop(view: Record, rules: Record, notes: Record, values: Worth, sea
     if card & values.critical:
         return LAST_COPY_ON_CHOP
     spare = values.dead | in_sight(view, rules, view.seat, seat)
-    spare |= claimed(view, rules, notes, np.int64(NONE))
+    spare |= claimed(view, rules, notes, wide(NONE))
     return WANTED_ON_CHOP * (card & ~spare & (values.playable | rules.of_ranks[TWOS]) != 0)
