@@ -11,12 +11,12 @@ checkpoint:
   seconds: 60
 network:
   kind: color_blind
-  width: 256
+  width: 160
   depth: 2
 optimizer:
   muon: true
 ppo:
-  entropy: {start: 0.04, end: 0.005}
+  entropy: {start: 0.05, end: 0.005}
   value_scale: 10
   privileged_critic: true
   guess_weight: 1

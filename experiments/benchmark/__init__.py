@@ -1,0 +1,1 @@
+"""Speed, as ratios between workloads that take turns in one run."""
