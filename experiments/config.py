@@ -11,7 +11,7 @@ from agents.learning.networks import make_network
 from agents.learning.networks.base import Network, NetworkConfig
 from agents.learning.settings import CloneConfig, HardwareConfig, OptimizerConfig, PPOConfig
 from agents.loading import parse_pairs
-from agents.registry import DEFAULT_GAME, make_game
+from agents.registry import DEFAULT_GAME, GAMES, make_game
 from experiments.config_files import override, read_config
 from experiments.evaluate import MAX_GAMES
 from game_core.errors import InputError
@@ -63,6 +63,12 @@ class Config(HardwareConfig):
     method: Literal["ppo", "clone"] = "ppo"
     ppo: PPOConfig = PPOConfig()
     clone: CloneConfig = CloneConfig()
+
+    @classmethod
+    def _keys(cls, prefix: str) -> Iterator[str]:
+        yield from super()._keys(prefix)
+        for game in GAMES.values():
+            yield from game.config_type._keys(f"{prefix}rules.")
 
     @field_validator("version")
     @classmethod

@@ -37,7 +37,8 @@ class _Loader(yaml.SafeLoader):
                 problem = f"the key {key!r} is given twice"
                 raise yaml.MarkedYAMLError(problem=problem, problem_mark=key_node.start_mark)
             mapping[key] = self.construct_object(value_node, deep=True)
-        return mapping
+        # A key with nothing after it, such as a section that is all comments, keeps its default.
+        return {key: value for key, value in mapping.items() if value is not None}
 
 
 for _kind in ("int", "float", "timestamp"):

@@ -18,6 +18,8 @@ from game_core.types import Array, Bools, Floats, Ints
 MAX_SIZE = 2**22
 MAX_FIRST = 2**62
 
+_BLOCK = 4096  # Games whose states stay in the cache from a step's first kernel to its last.
+
 
 @dataclass(frozen=True, eq=False)
 class Turn:
@@ -141,14 +143,10 @@ class Batch:
         moves = check_integers("actions", actions, (self.size,))
         if (offender := _first_illegal(self.states, self._rows.legal, moves)) >= 0:
             raise self._refusal(offender, int(moves[offender]))
-        if self._threads == 1:
+        if self._threads == 1 and self.size < 2 * _BLOCK:
             self._advance(self._rows, moves)
         else:
-            in_shards(
-                lambda part: self._advance(self._rows.share(part), moves[part]),
-                self.size,
-                self._threads,
-            )
+            in_shards(lambda shard: self._advance_in_blocks(shard, moves), self.size, self._threads)
         return self.turn
 
     def observe(
@@ -236,6 +234,11 @@ class Batch:
             "dones": self.turn.done,
             "scores": self.turn.score,
         }
+
+    def _advance_in_blocks(self, shard: slice, actions: Ints) -> None:
+        for start in range(shard.start, shard.stop, _BLOCK):
+            block = slice(start, min(start + _BLOCK, shard.stop))
+            self._advance(self._rows.share(block), actions[block])
 
     def _advance(self, rows: _Rows, actions: Ints) -> None:
         states, finished, dealers, _, turn = rows

@@ -53,7 +53,12 @@ class Settings(pydantic.BaseModel):
         key = (prefix + ".".join(map(str, problem["loc"]))).rstrip(".")
         match problem["type"]:
             case "extra_forbidden":
-                return str(unknown("key", key, cls._keys(prefix)))
+                keys = list(cls._keys(prefix))
+                # A key that is right but for its section is nearer than any spelling.
+                name = f".{problem['loc'][-1]}"
+                if misplaced := [known for known in keys if known.endswith(name)]:
+                    return f"unknown key {key!r}; did you mean {misplaced[0]!r}?"
+                return str(unknown("key", key, keys))
             case "value_error":
                 reason = str(problem["ctx"]["error"])
             case "missing":

@@ -85,23 +85,25 @@ class PPO(Learner):
         if config.normalize_advantages:
             advantages = (advantages - advantages.mean()) / (advantages.std(correction=0) + 1e-8)
 
-        # The order depends on the step count alone, so a resumed run shuffles the same way.
+        # Neighbouring rows are from different games, so a run of rows is as good a sample as any,
+        # and need not be copied. The order of the runs depends on the step count, so it resumes.
+        size = advantages.numel()
         shuffler = np.random.default_rng([self._seed, self.steps])
         totals: Counter[str] = Counter()
         for _ in range(config.epochs):
-            order = torch.from_numpy(shuffler.permutation(advantages.numel()))
-            for rows in order.to(self._hardware.device).split(config.minibatch):
+            for start in shuffler.permutation(range(0, size, config.minibatch)):
+                rows = slice(start, min(start + config.minibatch, size))
                 loss, figures = self._loss(rows, advantages, targets, config.entropy.at(progress))
                 self._optimizer.step(loss, progress)
-                share = len(rows) / len(order) / config.epochs
+                share = (rows.stop - start) / size / config.epochs
                 totals.update({name: value.item() * share for name, value in figures.items()})
         return dict(totals)
 
     def _loss(
-        self, rows: Tensor, advantages: Tensor, targets: Tensor, entropy_bonus: float
+        self, rows: slice, advantages: Tensor, targets: Tensor, entropy_bonus: float
     ) -> tuple[Tensor, dict[str, Tensor]]:
         def pick(stored: Tensor) -> Tensor:
-            return stored.flatten(0, 1).index_select(0, rows)
+            return stored.flatten(0, 1)[rows]
 
         config, model, rollout = self._config, self._model, self._rollout
         privileged, advantage, own = pick(rollout.privileged), pick(advantages), pick(rollout.own)

@@ -1,0 +1,77 @@
+import pytest
+import torch
+from numpy.testing import assert_allclose
+
+from agents.learning.model import Actor
+from agents.learning.networks import make_network
+from agents.learning.networks.base import NetworkConfig
+from agents.learning.trained import TrainedPolicy
+from agents.registry import make_game
+from game_core import Batch, InputError
+from game_core.streams import sample, spawn
+
+
+def random_actor(rules, encoding, kind):
+    config = NetworkConfig(kind=kind, width=16, depth=3)
+    generator = torch.Generator().manual_seed(0)
+    actor = Actor(make_network(make_game("hanabi", rules), encoding, config), generator)
+    for weight in actor.parameters():
+        torch.nn.init.normal_(weight, std=0.2, generator=generator)
+    return actor
+
+
+def positions(network):
+    games, streams = Batch(network.game, 30, encoding=network.encoding), spawn(30, 0)
+    turn = games.reset()
+    for _ in range(7):
+        games.step(sample(turn.action_mask, streams))
+    return turn.observation, turn.action_mask
+
+
+def mixed(actor):
+    policy = TrainedPolicy(actor.network, actor.policy().weights, greedy=False)
+    return lambda observation, mask: policy.act(observation, mask, None, None)
+
+
+@pytest.mark.parametrize(
+    "rules", [{}, {"players": 4, "extra_suit": "rainbow", "ranks": 3}], ids=str
+)
+@pytest.mark.parametrize(
+    ("encoding", "kind"), [("canonical", "mlp"), ("cards", "mlp"), ("cards", "color_blind")]
+)
+def test_numpy_plays_as_torch_does(rules, encoding, kind):
+    actor = random_actor(rules, encoding, kind)
+    observation, mask = positions(actor.network)
+    expected = actor(torch.from_numpy(observation), torch.from_numpy(mask))[0].exp().detach()
+    assert_allclose(mixed(actor)(observation, mask), expected, atol=1e-5)
+    greedy = actor.policy().act(observation, mask, None, None)
+    assert (
+        expected.numpy()[greedy > 0] > expected.max(1).values.numpy()[greedy.nonzero()[0]] - 1e-5
+    ).all()
+
+
+def test_the_colour_blind_policy_follows_any_renaming_of_colours():
+    actor = random_actor({"players": 3}, "cards", "color_blind")
+    observation, mask = positions(actor.network)
+    features = actor.network.layout.permutation([3, 0, 4, 2, 1])
+    actions = actor.network.game.actions.permutation([3, 0, 4, 2, 1])
+    renamed = mixed(actor)(observation[:, features], mask[:, actions])
+    assert_allclose(renamed, mixed(actor)(observation, mask)[:, actions], atol=1e-6)
+
+
+def test_a_hint_scores_the_sum_of_the_slots_that_it_touches():
+    actor = random_actor({}, "cards", "color_blind")
+    head = actor.layers["head"]
+    with torch.no_grad():
+        head.weight.zero_()
+        head.bias.copy_(torch.tensor([0] * 10 + [1, 2, 4, 8, 16] + [32, 64, 0, 0, 0] + [0.5] * 5))
+    games = Batch(actor.network.game, 1, encoding="cards")
+    # The partner holds red 3, red 3, red 4, red 4 and red 5.
+    observation = torch.from_numpy(games.reset(decks=[games.game.cards]).observation)
+    logits, _ = actor.network.forward(actor, observation)
+    assert logits[0, 10:].tolist() == [31, 0, 0, 0, 0, 0.5, 0.5, 96.5, 0.5, 0.5]
+
+
+def test_the_colour_blind_network_needs_its_encoding():
+    with pytest.raises(InputError, match="needs Hanabi's cards encoding"):
+        random_actor({}, "canonical", "color_blind")

@@ -1,0 +1,30 @@
+import pytest
+import torch
+
+from agents.learning.learner import DivergedError
+from agents.learning.optimizer import Optimizer, orthogonalize
+from agents.learning.settings import OptimizerConfig, Ramp
+
+
+@pytest.mark.parametrize("shape", [(12, 30), (30, 12)])
+def test_orthogonalizing_evens_out_the_singular_values(shape):
+    generator = torch.Generator().manual_seed(0)
+    left, _, right = torch.linalg.svd(torch.randn(shape, generator=generator), full_matrices=False)
+    result = orthogonalize(left * torch.logspace(0, -2, 12) @ right)
+    core = left.T @ result @ right.T
+    assert 0.41 < core.diag().min() <= core.diag().max() < 1.59
+    torch.testing.assert_close(core, core.diag().diag(), atol=1e-3, rtol=0)
+
+
+def test_a_loss_that_is_no_number_leaves_the_weights_alone():
+    layer = torch.nn.Linear(3, 3)
+    before = layer.weight.clone()
+    optimizer = Optimizer(layer, [layer.weight], OptimizerConfig(), torch.float32)
+    with pytest.raises(DivergedError, match="the loss is nan"):
+        optimizer.step(layer(torch.full((3,), torch.nan)).sum(), progress=0)
+    assert torch.equal(layer.weight, before)
+
+
+def test_a_ramp_holds_still_outside_its_stretch():
+    ramp = Ramp(start=1, end=3, after=0.25, until=0.75)
+    assert [ramp.at(progress) for progress in (0, 0.25, 0.5, 0.75, 1)] == [1, 1, 2, 3, 3]

@@ -1,0 +1,134 @@
+"""What the encodings show, and what they must not."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+
+import hanabi_env
+from game_core.memory import MAX_ROW
+from hanabi_env import Hanabi
+from tests.hanabi_env.tables import peeking_moves
+
+ENCODINGS = "canonical", "cards", "view"
+
+
+def played_on(players, seed, moves, decks=None):
+    games = hanabi_env.batch(1, players=players, seed=seed, autoreset=False)
+    games.reset(decks=decks)
+    for move in moves:
+        games.step(move)
+    return games
+
+
+def careful_moves(players, seed, turns):
+    games, rng, moves = played_on(players, seed, []), np.random.default_rng(seed), []
+    while len(moves) < turns and not games.turn.done[0]:
+        moves.append(peeking_moves(games, rng, 0.9))
+        games.step(moves[-1])
+    return games, moves
+
+
+@settings(max_examples=150)
+@given(st.integers(2, 5), st.integers(0, 2**32), st.integers(0, 70), st.integers(0, 4))
+def test_what_a_player_cannot_see_changes_nothing_for_them(players, seed, turns, seat):
+    """The same moves on a deck that differs in unseen cards. No product code redraws them."""
+    seat %= players
+    games, moves = careful_moves(players, seed, turns)
+    state, rng = games.states[0], np.random.default_rng(seed)
+    deck, drawn = state["deck"][:50].copy(), int(state["drawn"])
+    for slot in state["hands"][seat, : state["held"][seat]]:
+        fits = (slot["suits"] >> deck // 5) & (slot["ranks"] >> deck % 5) & 1
+        if len(swaps := drawn + np.flatnonzero(fits[drawn:])):
+            pair = [slot["position"], rng.choice(swaps)]
+            deck[pair] = deck[pair[::-1]]
+    rng.shuffle(deck[drawn:])
+
+    twin = played_on(players, seed + 1, moves, [deck])
+    for encoding in ENCODINGS:
+        assert_array_equal(twin.observe(seat, encoding), games.observe(seat, encoding))
+    if games.turn.seat[0] == seat:
+        assert_array_equal(twin.turn.action_mask, games.turn.action_mask)
+
+
+@given(st.integers(2, 5), st.integers(0, 2**32), st.integers(0, 70), st.permutations(range(5)))
+def test_renaming_the_colours_permutes_what_the_layouts_say(players, seed, turns, order):
+    games, moves = careful_moves(players, seed, turns)
+    game, deck = games.game, games.states["deck"][:, :50]
+    renamed_deck = np.argsort(order)[deck // 5] * 5 + deck % 5
+    action_order = game.actions.permutation(order)
+    twin = played_on(players, seed, np.argsort(action_order)[np.array(moves, int)], renamed_deck)
+
+    assert_array_equal(twin.turn.action_mask, games.turn.action_mask[:, action_order])
+    for name, layout in game.layouts.items():
+        expected = games.observe(encoding=name)[:, layout.permutation(order)]
+        assert_array_equal(twin.observe(encoding=name), expected)
+    blind = game.layouts["cards"]["color_touches"].stop
+    assert_array_equal(twin.observe(0, "cards")[:, blind:], games.observe(0, "cards")[:, blind:])
+
+
+def test_cards_of_a_position_worked_by_hand():
+    red_1, red_2, red_5, yellow_1, green_3 = 0, 1, 4, 5, 12
+    hands = [20, 20, 21, 22, 23, red_1, red_2, red_5, yellow_1, green_3]
+    rest = Hanabi.create().cards.tolist()
+    for card in hands:
+        rest.remove(card)
+    games = played_on(2, 0, [[10]], [hands + rest])  # Red is hinted to the second player.
+    layout = games.game.layouts["cards"]
+
+    def named(seat, block, feature):
+        values = layout.view(games.observe(seat, "cards")[0], block)
+        return values[..., layout.blocks[block].fields.index(feature)]
+
+    # Of 10 red cards, 3 are playable. Of the 35 others that the holder cannot see, 10 are.
+    assert_allclose(named(1, "beliefs", "playable")[0], [0.3] * 3 + [10 / 35] * 2, rtol=1e-6)
+    assert_array_equal(named(1, "beliefs", "marks_2")[0], [0, 0, 1, 0, 0])  # The colour's focus.
+    assert_array_equal(named(0, "faces", "playable"), [[1, 0, 0, 1, 0]])
+    assert_array_equal(named(0, "faces", "soon"), [[0, 1, 0, 0, 0]])
+    assert_array_equal(named(0, "faces", "critical"), [[0, 0, 1, 0, 0]])
+    assert_array_equal(named(1, "faces", "twin_in_sight"), [[1, 1, 0, 0, 0]])
+    touches = layout.view(games.observe(0, "cards")[0], "color_touches")[0]
+    assert_array_equal(touches[:3], [[1, 1, 1, 0, 0], [0, 0, 0, 1, 0], [0, 0, 0, 0, 1]])
+    truth = games.game.privileged_layout.view(games.privileged()[0], "own_cards")
+    assert_array_equal(truth[:3], [[1, 0, 0, 0], [0, 0, 0, 1], [0, 0, 1, 0]])
+
+
+@pytest.mark.parametrize(
+    ("players", "sizes"), [(2, (658, 20)), (3, (956, 30)), (4, (1041, 38)), (5, (1280, 48))]
+)
+def test_canonical_has_the_published_sizes(players, sizes):
+    turn = hanabi_env.batch(3, players=players).reset()
+    assert (turn.observation.shape[1], turn.action_mask.shape[1]) == sizes
+    assert turn.observation.dtype == np.uint8
+
+
+def test_the_largest_observation_fits_the_kernels_scratch_row():
+    tokens = {"max_information_tokens": 32, "max_life_tokens": 32}
+    game = Hanabi.create(players=6, hand_size=6, extra_suit="plain", **tokens)
+    assert game.layouts["canonical"].size <= MAX_ROW
+
+
+@pytest.mark.parametrize("rules", [{}, {"colors": 1, "ranks": 1, "hand_size": 1}], ids=str)
+def test_wide_stores_stay_inside_their_array(rules):
+    games = hanabi_env.batch(5, **rules)
+    turn, game = games.reset(), games.game
+    observations = np.full((100, turn.observation.shape[1]), 7, np.uint8)
+    masks = np.full((100, game.actions.size), 7, np.uint8)
+    game.observe(games.states, turn.seat, "canonical", observations[:5])
+    game.legal(games.states, masks[:5].view(bool))
+    assert_array_equal(observations[:5], turn.observation)
+    assert_array_equal(masks[:5], turn.action_mask)
+    assert (observations[5:] == 7).all()
+    assert (masks[5:] == 7).all()
+
+
+def test_the_environment_does_not_import_torch():
+    program = (
+        "import sys, hanabi_env; games = hanabi_env.batch(1); games.reset(); games.step([5]);"
+        "print('torch' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "False"
