@@ -56,8 +56,8 @@ class Settings(pydantic.BaseModel):
                 keys = list(cls._keys(prefix))
                 # A key that is right but for its section is nearer than any spelling.
                 name = f".{problem['loc'][-1]}"
-                if misplaced := [known for known in keys if known.endswith(name)]:
-                    return f"unknown key {key!r}; did you mean {misplaced[0]!r}?"
+                if misplaced := [repr(known) for known in keys if known.endswith(name)]:
+                    return f"unknown key {key!r}; did you mean {' or '.join(misplaced)}?"
                 return str(unknown("key", key, keys))
             case "value_error":
                 reason = str(problem["ctx"]["error"])

@@ -1,5 +1,6 @@
 """The `hanalab` command. Each subcommand is a module that is imported only when it runs."""
 
+import os
 import sys
 from collections.abc import Sequence
 from importlib import metadata
@@ -40,6 +41,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
         app(arguments, exit_on_error=False, print_error=False, verbose=False)
     except (CycloptsError, InputError) as error:
         _stop(USER_ERROR, str(error))
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python must not flush to it on the way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(FAILURE)
     except OSError as error:
         _stop(FAILURE, f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except DivergedError as error:

@@ -68,7 +68,7 @@ def test_a_bad_file_is_refused_with_its_cause(text, message, load):
         ("budget.step=5", "did you mean 'budget.steps'"),
         ("netwrk.width=5", "did you mean 'network'"),
         ("rules.player=3", "did you mean 'rules.players'"),
-        ("players=3", "did you mean 'rules.players'"),
+        ("players=3", "did you mean .*'rules.players'"),
         ("learning_rate=1", "did you mean 'optimizer.learning_rate'"),
         ("network.kind=colour_blind", "did you mean 'color_blind'"),
         ("game=hanab", "did you mean 'hanabi'"),
