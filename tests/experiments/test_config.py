@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from experiments.config import Config
@@ -93,6 +95,14 @@ def test_overrides_change_only_what_they_name():
     assert (config.rules["players"], config.rules["hand_size"]) == (4, 4)
     assert (config.ppo.entropy.start, config.ppo.entropy.end) == (base.ppo.entropy.start, 3e-4)
     assert config.budget == base.budget
+
+
+def test_the_manual_has_every_key():
+    docs = Path(__file__).parents[2] / "docs"
+    manual = "".join(page.read_text("utf-8") for page in docs.glob("*.md"))
+    for name, value in Config.load("hanabi/quick").model_dump(exclude={"rules"}).items():
+        for key in [f"{name}.{part}" for part in value] if isinstance(value, dict) else [name]:
+            assert f"`{key}`" in manual
 
 
 def test_one_budget_replaces_the_other():

@@ -14,7 +14,9 @@ def page(name):
     return (DOCS / name).read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("name", ["hanabi.md", "environments.md", "migrating.md"])
+@pytest.mark.parametrize(
+    "name", ["../README.md", "batch.md", "hanabi.md", "environments.md", "migrating.md"]
+)
 def test_the_code_runs(name):
     blocks = re.findall(r"```python\n(.*?)```", page(name), re.DOTALL)
     assert blocks

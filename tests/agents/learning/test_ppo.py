@@ -15,7 +15,13 @@ from game_core import Batch
 
 TINY = [
     *("rules.preset=very_small", "network.width=32", "threads=1", "ppo.value_scale=1"),
-    *("ppo.games=256", "ppo.turns=8", "ppo.minibatch=512", "ppo.entropy=0.02"),
+    *(
+        "ppo.games=256",
+        "ppo.turns=8",
+        "ppo.minibatch=512",
+        "ppo.entropy=0.02",
+        "optimizer.learning_rate=1e-2",
+    ),
 ]
 UPDATES = 40
 
@@ -37,15 +43,16 @@ def trained(learner):
     [
         [],
         ["encoding=canonical", "network.kind=mlp"],
-        ["optimizer.muon=false", "optimizer.learning_rate=1e-2", "ppo.epochs=2"],
+        ["optimizer.muon=false", "ppo.epochs=2"],
         ["ppo.privileged_critic=false", "ppo.guess_weight=0", "ppo.bomb_cost=0"],
         ["precision=bfloat16"],
     ],
     ids=str,
 )
 def test_self_play_learns(switches):
-    # Random play scores 0.1 of 5.
-    assert evaluate([trained(make(*switches))], 1000)["lenient_mean"] > 2
+    learner = make("rules.observation_type=seer", *switches)
+    assert evaluate([learner.policy()], 500)["mean"] < 2
+    assert evaluate([trained(learner)], 500)["mean"] > 4  # Of 5.
 
 
 def test_a_best_response_learns_beside_a_fixed_partner():
