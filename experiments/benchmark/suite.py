@@ -16,7 +16,7 @@ from experiments.config import Config
 from experiments.learners import make_learner
 
 BATCH = 2048
-_OPENSPIEL = "OpenSpiel's Hanabi"
+_OPENSPIEL = "OpenSpiel"
 _UPDATES = 8
 
 
@@ -51,6 +51,7 @@ def engines(rounds: int) -> list[Result]:
         # Any option but the number of players calls for the kernel that reads its rules as data.
         "hanabi, with options": workloads.batch(make_game("hanabi", {"scoring": "lenient"}), BATCH),
         "hanamikoji": workloads.batch(make_game("hanamikoji", {}), BATCH),
+        "OpenSpiel, not dealing": workloads.openspiel(2, deal=False),
     }
     return _compare(contenders, 4 * rounds, {"hanabi, canonical": 150, "hanamikoji": 50})
 
@@ -86,7 +87,7 @@ def pettingzoo(rounds: int) -> list[Result]:
     from pettingzoo import make
 
     theirs, ours = workloads.aec(make("aec", "classic/hanabi-v5")), workloads.aec(hanabi_env.env())
-    contenders = {"PettingZoo's Hanabi": theirs, "hanabi_env.env()": ours}
+    contenders = {"hanabi_v5": theirs, "hanabi_env.env()": ours}
     return _compare(contenders, rounds, {"hanabi_env.env()": 10})
 
 

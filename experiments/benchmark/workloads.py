@@ -3,7 +3,9 @@
 The moves are chosen beforehand, so that no engine pays for choosing them. Dealing is timed.
 """
 
+import functools
 import random
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -17,6 +19,7 @@ _STEPS = 200_000  # About as many in each run of a batch: enough to dwarf the cl
 _MIN_TURNS, _MAX_TURNS = 8, 2000
 _WARM_UP = 30  # Turns, after which the games of a batch are no longer all at their start.
 _OPENSPIEL_GAMES = 100
+_CHANCE, _TERMINAL = -1, -4  # OpenSpiel's names for whose turn it is.
 _AEC_STEPS = 1000
 
 
@@ -54,30 +57,50 @@ def plain_copy(game: Game, size: int) -> Workload:
     return Workload(size * turns, run)
 
 
-def openspiel(players: int) -> Workload:
-    """OpenSpiel's Hanabi, which wraps the Hanabi Learning Environment's C++ engine."""
+def openspiel(players: int, *, deal: bool = True) -> Workload:
+    """OpenSpiel's Hanabi, which wraps the Hanabi Learning Environment's C++ engine.
+
+    It leaves dealing to its caller. Without `deal`, the cards too are chosen beforehand. Either
+    way it is spared turning its lists into arrays.
+    """
     import pyspiel
 
     game, chooser = pyspiel.load_game("hanabi", {"players": players}), random.Random(0)
-    histories: list[list[tuple[bool, int]]] = []
-    for _ in range(_OPENSPIEL_GAMES):
-        state = game.new_initial_state()
-        histories.append([])
-        while not state.is_terminal():
-            action = chooser.choice(state.legal_actions())
-            histories[-1].append((not state.is_chance_node(), action))
-            state.apply_action(action)
+    cards: list[int] = []
+    moves: list[int] = []
 
-    def run() -> None:
-        for history in histories:
+    def play(draw: Callable[[Any], int], choose: Callable[[Any], int]) -> None:
+        for _ in range(_OPENSPIEL_GAMES):
             state = game.new_initial_state()
-            for is_move, action in history:
-                if is_move:
+            while (player := state.current_player()) != _TERMINAL:
+                if player == _CHANCE:
+                    state.apply_action(draw(state))
+                else:
                     state.observation_tensor()
                     state.legal_actions_mask()
-                state.apply_action(action)
+                    state.apply_action(choose(state))
 
-    return Workload(sum(is_move for history in histories for is_move, _ in history), run)
+    def dealer() -> Callable[[Any], int]:
+        choices = random.Random(1).choices  # The same cards each time, so the same moves are legal.
+        return lambda state: choices(*zip(*state.chance_outcomes(), strict=True))[0]
+
+    play(
+        _noting(dealer(), cards),
+        _noting(lambda state: chooser.choice(state.legal_actions()), moves),
+    )
+    return Workload(len(moves), lambda: play(dealer() if deal else _from(cards), _from(moves)))
+
+
+def _noting(choose: Callable[[Any], int], notes: list[int]) -> Callable[[Any], int]:
+    def choose_and_note(state: Any) -> int:
+        notes.append(choose(state))
+        return notes[-1]
+
+    return choose_and_note
+
+
+def _from(notes: list[int]) -> Callable[[Any], int]:
+    return functools.partial(next, iter(notes))  # The state is the default, which is never reached.
 
 
 def aec(env: Any) -> Workload:
