@@ -42,7 +42,7 @@ class _Loader(yaml.SafeLoader):
 
 
 for _kind in ("int", "float", "timestamp"):
-    _Loader.add_constructor(f"tag:yaml.org,2002:{_kind}", _Loader.construct_yaml_str)
+    _Loader.add_constructor(f"tag:yaml.org,2002:{_kind}", lambda loader, node: node.value)
 
 
 def shipped_configs() -> dict[str, str]:

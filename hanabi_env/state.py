@@ -90,7 +90,7 @@ _STATE_BYTES, _HAND_BYTES, _MOVE_BYTES = (
     MOVE.itemsize,
 )
 _HANDS_OFFSET, _DECK_OFFSET, _HISTORY_OFFSET = (
-    (STATE.fields or {})[name][1] for name in ("hands", "deck", "history")
+    int(dict(STATE.fields or ())[name][1]) for name in ("hands", "deck", "history")
 )
 
 RANK_PATTERNS = 1 << MAX_SUITS

@@ -82,9 +82,9 @@ class Optimizer:
             weight.copy_(torch.tensor(state[f"model.{name}"]))
         for i, momentum in enumerate(self._momenta):
             momentum.copy_(torch.tensor(state[f"muon.{i}"]))
-        adam = self._adam.state_dict() | {"state": {}}
+        averages: dict[int, dict[str, Tensor]] = {}
         for key, average in state.items():
             if key.startswith("adam."):
                 _, index, name = key.split(".")
-                adam["state"].setdefault(int(index), {})[name] = torch.tensor(average)
-        self._adam.load_state_dict(adam)
+                averages.setdefault(int(index), {})[name] = torch.tensor(average)
+        self._adam.load_state_dict(self._adam.state_dict() | {"state": averages})

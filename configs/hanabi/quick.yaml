@@ -6,7 +6,7 @@ rules:
 encoding: cards
 seed: 0
 budget:
-  steps: 16e6
+  steps: 18e6
 checkpoint:
   seconds: 60
 network:
@@ -16,7 +16,9 @@ network:
 optimizer:
   muon: true
 ppo:
-  entropy: {start: 0.05, end: 0.005}
+  discount: 0.999
+  trace: 0.9
+  entropy: {start: 0.08, end: 0.005}
   value_scale: 10
   privileged_critic: true
   guess_weight: 1

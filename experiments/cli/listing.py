@@ -1,5 +1,7 @@
 """`hanalab list`"""
 
+from typing import Any
+
 from agents.loading import WRAPPERS
 from agents.registry import BOTS, GAMES
 from experiments.cli.options import AsJson
@@ -11,7 +13,7 @@ def command(*, json: AsJson = False) -> None:
     """Show the games, agents and configs that have names."""
     games = {name: list(game.create().layouts) for name, game in GAMES.items()}
     wrappers = {f"{name}:AGENT": wrapper for name, wrapper in WRAPPERS.items()}
-    listing = {
+    listing: dict[str, list[dict[str, Any]]] = {
         "games": [{"name": name, "encodings": encodings} for name, encodings in games.items()],
         "agents": [
             {"name": name, "game": bot.game or "any", "summary": bot.summary}
