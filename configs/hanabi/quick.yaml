@@ -14,11 +14,12 @@ network:
   width: 160
   depth: 2
 optimizer:
+  learning_rate: 3e-3
   muon: true
 ppo:
   discount: 0.999
   trace: 0.9
-  entropy: {start: 0.08, end: 0.005}
+  entropy: {start: 0.1, end: 0.002}
   value_scale: 10
   privileged_critic: true
   guess_weight: 1

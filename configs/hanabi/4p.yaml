@@ -1,0 +1,26 @@
+# Four players
+version: 1
+game: hanabi
+rules:
+  players: 4
+encoding: cards
+seed: 0
+budget:
+  steps: 12e6
+checkpoint:
+  seconds: 60
+network:
+  kind: color_blind
+  width: 160
+  depth: 2
+optimizer:
+  learning_rate: 3e-3
+  muon: true
+ppo:
+  discount: 0.999
+  trace: 0.9
+  entropy: {start: 0.05, end: 0.002}
+  value_scale: 10
+  privileged_critic: true
+  guess_weight: 1
+  bomb_cost: {start: 0, end: 0.5, after: 0.15, until: 0.65}
