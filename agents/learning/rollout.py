@@ -12,6 +12,7 @@ from agents.learning.hardware import Hardware
 from agents.learning.learner import DivergedError
 from agents.learning.model import ActorCritic
 from game_core.batch import Batch
+from game_core.game import Game
 from game_core.policy import Policy
 from game_core.streams import Use, sample
 from game_core.table import VACANT, Table
@@ -65,6 +66,7 @@ class Collector:
         self._streams = games.spawn_streams(Use.EXPLORATION)
         self._scores = np.zeros(games.size, np.float32)
         games.reset()
+        _compile(games.game, games.encoding)
 
     @torch.no_grad()
     def collect(self, model: ActorCritic, rollout: Rollout, bomb_cost: float) -> dict[str, float]:
@@ -130,3 +132,12 @@ class Collector:
         for name, array in archive.by_field("games", wanted | self._variables()).items():
             array[:] = state[name]
         self.games.restore(snapshot)
+
+
+def _compile(game: Game, encoding: str) -> None:
+    """Play one game, so that compiling its kernels is not charged to a budget in seconds."""
+    games = Batch(game, 1, encoding=encoding)
+    turn, streams = games.reset(), games.spawn_streams(Use.EXPLORATION)
+    games.privileged()
+    while not turn.done[0]:
+        games.step(sample(turn.action_mask.astype(np.float32), streams))
