@@ -67,7 +67,7 @@ def bind_rules(entry: Callable[..., Any], rules: Record, specialize: bool) -> Ca
     unused options vanish. That costs seconds once, which suits the few rules that most people use.
     """
     if specialize and is_jitted(entry):
-        return _specialized(entry, rules.dtype, rules.tobytes())
+        return _specialized(entry, rules.dtype, bytes(rules.data))
     return lambda states, *arguments: entry(states, rules, *arguments)
 
 

@@ -21,6 +21,7 @@ Row: TypeAlias = Any
 VECTOR = 32
 LINE = 64
 MAX_ROW = 4096
+_ROWS_AHEAD = 3
 _SPILL = 2 * VECTOR
 _ROW = types.CPointer(types.uint8)
 _BYTES = ir.VectorType(ir.IntType(8), VECTOR)
@@ -81,7 +82,7 @@ def open_row(rows: Array, i: int, scratch: Row) -> Row:
     """Where to write row `i`, once all before it are written: in place, unless near the end."""
     size = rows.shape[1]
     for line in range(0, size, LINE):
-        prefetch(rows, (i + 3) * size + line)
+        prefetch(rows, (i + _ROWS_AHEAD) * size + line)  # Or else the stores queue up behind it.
     return scratch if _is_near_end(rows, i) else _address(rows, i * rows.shape[1])
 
 

@@ -12,6 +12,7 @@ from game_core.memory import Row, close_row, copy_start, new_scratch, open_row, 
 from game_core.streams import below, shuffle, word
 from game_core.types import Array, Bools, Floats, Ints, Record
 from hanabi_env.actions import decode
+from hanabi_env.footprint import look_ahead, used_bytes
 from hanabi_env.state import (
     ALONE,
     BY_COLOR,
@@ -25,9 +26,7 @@ from hanabi_env.state import (
     fitting,
     gone,
     is_among,
-    look_ahead,
     seat_after,
-    used_bytes,
     with_card,
 )
 

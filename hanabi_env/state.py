@@ -12,8 +12,8 @@ import numpy as np
 
 from game_core.game import STATE_HEADER
 from game_core.jit import inline
-from game_core.memory import LINE, VECTOR, prefetch
-from game_core.types import Array, Record
+from game_core.memory import VECTOR
+from game_core.types import Record
 from hanabi_env.config import MAX_COLORS, MAX_HAND, MAX_PLAYERS, MAX_RANKS, MAX_TOKENS, HanabiConfig
 
 MAX_SUITS = MAX_COLORS + 1
@@ -21,6 +21,8 @@ MAX_CARDS = MAX_SUITS * MAX_RANKS
 MAX_DECK = 60
 # A turn spends a card or a token, and only a spent card brings a token back.
 MAX_TURNS = 2 * MAX_DECK + MAX_TOKENS
+
+_ANY_SEAT = 0b111
 
 HIDDEN = -1
 """In a view, a card that the seat cannot see."""
@@ -84,16 +86,9 @@ STATE = np.dtype(
     align=True,
 )
 
-_STATE_BYTES, _HAND_BYTES, _MOVE_BYTES = (
-    STATE.itemsize,
-    STATE["hands"].itemsize // MAX_PLAYERS,
-    MOVE.itemsize,
-)
-_HANDS_OFFSET, _DECK_OFFSET, _HISTORY_OFFSET = (
-    int(dict(STATE.fields or ())[name][1]) for name in ("hands", "deck", "history")
-)
-
 RANK_PATTERNS = 1 << MAX_SUITS
+"""Where the patterns for sets of ranks start in `grid_patterns`."""
+
 _COUNTS = (
     *("players", "hand_size", "suits", "hint_colors", "ranks", "deck_size", "max_score"),
     *("max_information_tokens", "max_life_tokens"),
@@ -159,24 +154,6 @@ def tabulate(config: HanabiConfig) -> Record:
 
 
 @inline
-def used_bytes(game: Record) -> int:
-    """How much of a state's record counts. Most of it is room for moves that are yet to come."""
-    return _HISTORY_OFFSET + game.turn * _MOVE_BYTES
-
-
-@inline
-def look_ahead(games: Array, rules: Record, i: int) -> None:
-    """While game `i` is worked on, fetch what a later one will need from the slower caches."""
-    start = (i + 8) * _STATE_BYTES
-    for line in range(0, _HANDS_OFFSET + rules.players * _HAND_BYTES + LINE - 1, LINE):
-        prefetch(games, start + line)
-    if i + 4 < len(games):
-        start = (i + 4) * _STATE_BYTES
-        prefetch(games, start + used_bytes(games[i + 4]))
-        prefetch(games, start + _DECK_OFFSET + games[i + 4].drawn)
-
-
-@inline
 def card_of(suit: int, rank: int) -> int:
     return suit * MAX_RANKS + rank
 
@@ -210,7 +187,7 @@ def gone(game: Record) -> int:
 def seat_after(rules: Record, seat: int, offset: int) -> int:
     """The seat `offset` places on, for an offset from 0 to the number of players."""
     later = seat + offset
-    return (later - rules.players if later >= rules.players else later) & 7
+    return (later - rules.players if later >= rules.players else later) & _ANY_SEAT
 
 
 @inline

@@ -9,6 +9,7 @@ from game_core.memory import Row, close_row, new_scratch, open_row, put, put_one
 from game_core.types import Array, Ints, Record
 from hanabi_env.actions import color_labels
 from hanabi_env.config import MAX_RANKS, HanabiConfig
+from hanabi_env.footprint import look_ahead
 from hanabi_env.state import (
     BY_RANK,
     COLOR_HINT,
@@ -16,7 +17,6 @@ from hanabi_env.state import (
     PLAY,
     RANK_HINT,
     RANK_PATTERNS,
-    look_ahead,
     offset_of,
     seat_after,
 )
