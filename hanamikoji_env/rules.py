@@ -75,7 +75,7 @@ def _allow_parts(rules: Record, kind: int, pile: int, other: int, mask: Bools) -
 @inline
 def apply(game: Record, rules: Record, action: int) -> None:
     """Make a legal move."""
-    make_move(game, rules, np.int64(rules.kind[action]), rules.cards[action], rules.pair[action])
+    make_move(game, rules, rules.kind[action], rules.cards[action], rules.pair[action])
 
 
 @kernel

@@ -54,7 +54,7 @@ RULES = np.dtype(
         ("first_id", np.int64, (len(actions.BLOCKS) + 1,)),  # For each kind of move, and the end.
         ("cards", np.int64, (MAX_ACTIONS,)),  # For an action id, its pile,
         ("pair", np.int64, (MAX_ACTIONS,)),  # its first pair if it is a competition,
-        ("kind", np.int8, (MAX_ACTIONS,)),  # and its kind.
+        ("kind", np.int64, (MAX_ACTIONS,)),  # and its kind.
         ("sorted_deck", np.int8, (MAX_DECK,)),
     ],
     align=True,

@@ -67,8 +67,8 @@ def _outlook(view: Record, rules: Record, hand: int, gained: int, conceded: int)
     undecided, total = unseen(view, rules, seat) + hand, 0.0
     for geisha in range(rules.geishas):
         favor = copies(view.markers[seat], geisha) - copies(view.markers[opponent], geisha)
-        lead = copies(own, geisha) - copies(other, geisha)
-        lead += _HELD * copies(hand, geisha) + _MARKER * favor
+        on_table = copies(own, geisha) - copies(other, geisha)
+        lead = on_table + _HELD * copies(hand, geisha) + _MARKER * favor
         if lead != 0:
             certainty = lead / math.sqrt(lead**2 + copies(undecided, geisha))
             total += (copies(rules.all_cards, geisha) + _GEISHA) * certainty

@@ -83,7 +83,7 @@ def _search(
     tree[_ROOT].child = _NO_NODE
     for spare in range(1, len(tree)):
         games[0] = view
-        redraw(game, rules, np.int64(view.seat), source)
+        redraw(game, rules, view.seat, source)
         node = _ROOT
         # The tree stops with the round: the next one starts from a deal of its own.
         while node != spare and game.round == view.round and not game.done:

@@ -24,7 +24,7 @@ ppo:
   minibatch: 768
   discount: 1
   trace: 0.9
-  # Good play draws nearly every game, so normalising would magnify noise and drown the entropy.
+  # The critic comes to foresee every result. Normalising what is left would drown the entropy.
   normalize_advantages: false
   entropy: {start: 0.05, end: 0.01}
   value_weight: 1
