@@ -6,12 +6,12 @@ rules:
 encoding: cards
 seed: 0
 budget:
-  steps: 100e6
+  steps: 36e6
 checkpoint:
   seconds: 60
 network:
   kind: color_blind
-  width: 256
+  width: 192
   depth: 2
 optimizer:
   learning_rate: 3e-3

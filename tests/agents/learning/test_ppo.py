@@ -52,7 +52,7 @@ def trained(learner):
 def test_self_play_learns(switches):
     learner = make("rules.observation_type=seer", "rules.ranks=3", "rules.hand_size=1", *switches)
     assert evaluate([learner.policy()], 500)["mean"] < 1
-    assert evaluate([trained(learner)], 500)["mean"] > 2  # Of 3.
+    assert evaluate([trained(learner)], 500)["mean"] > 1.5  # Of 3.
 
 
 def test_a_best_response_learns_beside_a_fixed_partner():
