@@ -116,20 +116,21 @@ class Collector:
             raise DivergedError("the move probabilities are not numbers")
         return log_probabilities
 
-    def _variables(self) -> dict[str, Array]:
+    def _fields(self, snapshot: Mapping[str, Array]) -> dict[str, Array]:
+        """Views of all that a checkpoint stores, the games' part being those of `snapshot`."""
+        # The config has the rules, in a form that later releases can extend.
+        games = {name: array for name, array in snapshot.items() if name != "rules"}
         memories = {f"memory_{i}": memory for i, memory in enumerate(self._table.memories)}
         own = {"streams": self._streams, "scores": self._scores}
-        return own | {"partner_streams": self._table.streams} | memories
+        partners = {"partner_streams": self._table.streams} | memories
+        return archive.by_field("games", games | own | partners)
 
     def state(self) -> dict[str, Array]:
-        snapshot = self.games.snapshot()
-        del snapshot["rules"]  # The config has them, in a form that later releases can extend.
-        return archive.by_field("games", snapshot | self._variables())
+        return self._fields(self.games.snapshot())
 
     def restore(self, state: Mapping[str, Array]) -> None:
         snapshot = self.games.snapshot()
-        wanted = {name: array for name, array in snapshot.items() if name != "rules"}
-        for name, array in archive.by_field("games", wanted | self._variables()).items():
+        for name, array in self._fields(snapshot).items():
             array[:] = state[name]
         self.games.restore(snapshot)
 
