@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from os import PathLike, fspath
-from os.path import exists, expanduser
+from os.path import exists
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,6 +12,7 @@ from agents.bots.hanabi.forgetful import Forgetful, ForgetfulOptions
 from agents.learning.trained import TrainedPolicy
 from agents.registry import BOTS, DEFAULT_GAME, make_bot, make_game
 from game_core.errors import InputError, unknown
+from game_core.files import user_path
 from game_core.game import Game
 from game_core.policy import Policy
 from hanabi_env.game import Hanabi
@@ -103,8 +104,8 @@ def _as_spec(agent: Agent) -> Spec:
 
 
 def _exists(path: str) -> bool:
-    """Unlike `Path`, these two do not raise for an unknown user or a name that is too long."""
-    return exists(expanduser(path))  # noqa: PTH110, PTH111
+    """Unlike `Path.exists`, it does not raise for a name that is too long, or take "" for "."."""
+    return bool(path) and exists(user_path(path))  # noqa: PTH110
 
 
 def _wrapper_of(text: str) -> str | None:
@@ -121,7 +122,7 @@ def _core_of(text: str) -> str:
 
 def _trained(name: str, options: Mapping[str, str]) -> TrainedPolicy:
     if _exists(name):
-        return TrainedPolicy.load(Path(name).expanduser(), options)
+        return TrainedPolicy.load(user_path(name), options)
     prefix, colon, rest = name.partition(":")
     if colon and rest.isidentifier() and rest[0].isupper():
         raise InputError(f"{name}: module:Class works only on the command line; pass the class")

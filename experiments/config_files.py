@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from game_core.errors import InputError, unknown
-from game_core.files import read_text
+from game_core.files import read_text, user_path
 
 MAX_BYTES = 100_000
 
@@ -55,7 +55,7 @@ def shipped_configs() -> dict[str, str]:
 
 def read_config(source: str | Path) -> dict[str, Any]:
     """The values in a YAML file, or in the shipped config of that name."""
-    path = Path(source).expanduser()
+    path = user_path(source)
     if not path.is_file():
         name = str(source).lower().removesuffix(".yaml")
         if name not in shipped_configs():

@@ -7,6 +7,11 @@ from pathlib import Path
 from game_core.errors import InputError
 
 
+def user_path(path: str | os.PathLike[str]) -> Path:
+    """A path with `~` expanded. Unlike `Path.expanduser`, it lets an unknown user pass."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def read_text(path: Path, limit: int) -> str:
     """A text file of at most `limit` bytes: UTF-8, or UTF-16 with its byte order mark."""
     try:

@@ -13,6 +13,7 @@ from cyclopts import Parameter
 
 from agents.loading import Spec, load_team, parse_pairs
 from game_core.errors import InputError
+from game_core.files import user_path
 from game_core.policy import Policy
 
 AsJson = Annotated[bool, Parameter(name="--json", help="Print one JSON value and nothing else.")]
@@ -62,7 +63,7 @@ def output_path(flag: str, path: Path | None, inputs: Iterable[str | Path] = ())
     """
     if path is None:
         return None
-    path = Path(os.path.expanduser(path))  # noqa: PTH111 (Path's raises for an unknown user.)
+    path = user_path(path)
     if not path.parent.is_dir():
         raise InputError(f"{flag}: there is no folder {path.parent}")
     if not os.access(path.parent, os.W_OK):

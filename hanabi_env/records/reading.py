@@ -4,12 +4,11 @@ import dataclasses
 import itertools
 from collections.abc import Iterable, Iterator, Mapping
 from os import PathLike
-from os.path import expanduser
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from game_core.errors import InputError
-from game_core.files import read_text
+from game_core.files import read_text, user_path
 from game_core.records import SHARD, GameRecord
 from hanabi_env.config import HanabiConfig
 from hanabi_env.records import formats, text
@@ -71,11 +70,6 @@ def files_in(paths: Iterable[str | PathLike[str]]) -> list[Path]:
             raise InputError(f"{path} holds no .json or .jsonl file")
         files += found
     return files
-
-
-def user_path(path: str | PathLike[str]) -> Path:
-    """A path with `~` expanded. Unlike `Path.expanduser`, it lets an unknown user pass."""
-    return Path(expanduser(path))  # noqa: PTH111
 
 
 def _holds_games(path: Path) -> bool:
