@@ -91,6 +91,12 @@ class Game(ABC):
         layout = self.layout(encoding)
         return np.zeros((size, layout.size), layout.dtype)
 
+    def observed(self, states: Array, seats: Array, encoding: str) -> Array:
+        """What `observe` writes, in a new array."""
+        out = self.new_observations(len(states), encoding)
+        self.observe(states, seats.astype(np.int64, copy=False), encoding, out)
+        return out
+
     @abstractmethod
     def deal(self, states: Array, where: Bools, decks: Array | None = None) -> None:
         """Start a game in the chosen states: from `decks` (int8), or else from their streams."""

@@ -40,8 +40,7 @@ def imagined(game: Game, encoding: str, states: Array, moves: Ints) -> Array:
     """
     layout, after = game.layout(encoding), states.repeat(1)
     game.step(after, moves, np.empty((len(after), game.players), np.float32))
-    seen = np.stack([game.new_observations(len(after), encoding)] * game.players)
-    for seat in range(game.players):
-        game.observe(after, np.full(len(after), seat), encoding, seen[seat])
+    seats = (np.full(len(after), seat) for seat in range(game.players))
+    seen = np.stack([game.observed(after, seat, encoding) for seat in seats])
     seen[..., layout.within(Scope.OUTCOME)] = 0
     return as_made(layout, seen).swapaxes(0, 1)

@@ -59,8 +59,7 @@ class Senses:
     def _observe(self, states: Array, seats: Ints, seen: Array | None = None) -> Array:
         games = self._games
         if seen is None:
-            seen = games.game.new_observations(games.size, games.encoding)
-            games.game.observe(states, seats, games.encoding, seen)
+            seen = games.game.observed(states, seats, games.encoding)
         if self._sad:
             extra, rows = greedy_move.as_made(games.layout, seen), np.flatnonzero(self._explored)
             extra[rows] = self._greedy[rows, seats[rows]]

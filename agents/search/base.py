@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.learning.trained import TrainedPolicy
-from agents.search.lines import observed
 from agents.search.race import Race, run
 from game_core.errors import InputError
 from game_core.game import CHEATING, VIEW
@@ -59,7 +58,7 @@ class Search(Policy):
     def _encoded(self, views: Array) -> Array:
         """Views as the agent observes them."""
         encoding = self.agent.encoding
-        return views if encoding == VIEW else observed(self.game, views, views["viewer"], encoding)
+        return views if encoding == VIEW else self.game.observed(views, views["viewer"], encoding)
 
     def _consult(self, views: Array, legal: Bools, memory: Array, streams: Array) -> Advice:
         agent, observation, liking = self.agent, self._encoded(views), None

@@ -4,7 +4,7 @@ import numpy as np
 
 from agents.search.base import Search
 from agents.search.hanamikoji_belief import counts, listed_deals, replayed, sampled_deals
-from agents.search.lines import Lines, observed
+from agents.search.lines import Lines
 from agents.search.particles import draw
 from agents.search.race import Race, race
 from game_core.policy import Policy
@@ -84,7 +84,7 @@ class HanamikojiSearch(Search):
         children.step(actions)
         results = self._respond(children, weights[rows] * chances, seat)
         if is_own:
-            seen = observed(self.game, lines.states, lines.states["seat"], "counts")
+            seen = self.game.observed(lines.states, lines.states["seat"], "counts")
             _, sets = np.unique(seen.view(f"V{seen.shape[1]}")[:, 0], return_inverse=True)
             chances *= _best_in_sets(sets[rows], actions, weights[rows] * results)
         return np.bincount(rows, chances * results) / np.bincount(rows, chances)

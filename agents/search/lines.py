@@ -7,7 +7,6 @@ from typing import Self
 
 import numpy as np
 
-from game_core.game import Game
 from game_core.policy import Policy
 from game_core.streams import STREAM, sample
 from game_core.table import checked_probabilities
@@ -19,12 +18,6 @@ Judge = Callable[[Array], Array]
 
 def new_streams(size: int, rng: np.random.Generator) -> Array:
     return rng.integers(2**64, size=size, dtype=np.uint64).view(STREAM)
-
-
-def observed(game: Game, states: Array, seats: Array, encoding: str) -> Array:
-    out = game.new_observations(len(states), encoding)
-    game.observe(states, seats.astype(np.int64), encoding, out)
-    return out
 
 
 @dataclass(frozen=True)
@@ -119,7 +112,7 @@ class Lines:
     def _seated(self, seats: Array) -> Iterator[tuple[Array, Array]]:
         """What one seat of each line observes, and its memory, to be updated in place."""
         agent = self.agent
-        observation = observed(agent.game, self.states, seats, agent.encoding)
+        observation = agent.game.observed(self.states, seats, agent.encoding)
         if agent.memory_dtype is None:
             yield observation, agent.new_memory(len(self))
         else:

@@ -132,9 +132,7 @@ class GameTree:
         return sets
 
     def _observe(self, states: Array, encoding: str) -> Array:
-        out = self.game.new_observations(len(states), encoding)
-        self.game.observe(states, states["seat"].astype(np.int64), encoding, out)
-        return out
+        return self.game.observed(states, states["seat"], encoding)
 
     def strategy_of(self, policy: Policy, samples: int = 1, seed: int = 0) -> tuple[Array, bool]:
         """What a policy does in every information set, and whether that is known exactly.

@@ -96,8 +96,7 @@ class HanabiNarrator(Narrator):
     def beliefs(self, moment: Moment) -> list[list[list[list[float]]]]:
         """By seat, slot, suit and rank: the chance that hints and the cards in sight leave."""
         config, seats = self.game.config, np.arange(self.game.players)
-        views = self.game.new_observations(len(seats), VIEW)
-        self.game.observe(moment.states.repeat(len(seats)), seats, VIEW, views)
+        views = self.game.observed(moment.states.repeat(len(seats)), seats, VIEW)
         chances = np.zeros((len(seats), config.hand_size, config.suits, config.ranks), np.float32)
         belief.v0(views, self.game.tables, True, chances)
         return chances.astype(float).round(3).tolist()

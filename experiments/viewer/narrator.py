@@ -40,9 +40,7 @@ class Narrator(ABC):
     def seen(self, moment: Moment) -> Record:
         if self.viewer is None:
             return moment.states[0]
-        views = self.game.new_observations(1, VIEW)
-        self.game.observe(moment.states, np.array([self.viewer]), VIEW, views)
-        return views[0]
+        return self.game.observed(moment.states, np.array([self.viewer]), VIEW)[0]
 
     def log(self, moments: Sequence[Moment]) -> list[Json]:
         """For each moment but the first, its `seat` (or None) and `words`, and any effects."""

@@ -78,9 +78,7 @@ class Forgetful(Policy):
     def _encoded(self, views: Array) -> Array:
         if self.agent.encoding == self.encoding:
             return views
-        out = self.game.new_observations(len(views), self.agent.encoding)
-        self.game.observe(views, views["viewer"].astype(np.int64), self.agent.encoding, out)
-        return out
+        return self.game.observed(views, views["viewer"], self.agent.encoding)
 
 
 @kernel

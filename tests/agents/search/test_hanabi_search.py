@@ -184,8 +184,7 @@ def test_a_move_that_fits_no_hand_leaves_what_the_hints_allow():
 def test_imagined_deals_are_games_that_look_the_same():
     table, _ = after([search := unhurried(load("piers"))], 1, 30)
     game, states = search.game, belief_of(search, table).deal(50).states
-    views = game.new_observations(50, "view")
-    game.observe(states, states["seat"].astype(np.int64), "view", views)
+    views = game.observed(states, states["seat"], "view")
     assert (views == table.games.observe(encoding="view")).all()
     assert (np.sort(states["deck"][:, :50]) == game.cards).all()
     assert len(np.unique(states["deck"], axis=0)) == 50

@@ -7,7 +7,7 @@ from numpy.testing import assert_array_equal
 from agents import load, load_team
 from agents.search.hanamikoji import HanamikojiSearch
 from agents.search.hanamikoji_belief import listed_deals, replayed, sampled_deals
-from agents.search.lines import new_streams, observed
+from agents.search.lines import new_streams
 from agents.solving.tree import GameTree
 from experiments.evaluate import evaluate
 from game_core.table import Table
@@ -45,7 +45,7 @@ def test_the_listed_deals_are_those_that_resampling_draws(limit):
         listed, chances = listed_deals(games.game, view, limit, rng)
         sampled, _ = sampled_deals(games.game, view, 5000, rng)
         assert chances.sum() == pytest.approx(1)
-        assert (observed(games.game, listed, listed["seat"], "view") == view).all()
+        assert (games.game.observed(listed, listed["seat"], "view") == view).all()
         for pile in np.unique(sampled["played"][:, 1 - view["seat"], 0]):
             ours, theirs = (x["played"][:, 1 - view["seat"], 0] == pile for x in (listed, sampled))
             assert chances[ours].sum() == pytest.approx(theirs.mean(), abs=0.03)
@@ -71,7 +71,7 @@ def test_the_endgame_is_the_solvers_best_response(preset):
     best, worst = np.nanmax(values, axis=1), np.nanmin(values, axis=1)
     late = tree.states["turn"] >= game.tables["turns"] - 2
     sets = rng.choice(np.flatnonzero(late & (best > worst + 1e-9)), 150, replace=False)
-    views = observed(game, tree.states[sets], tree.seats[sets], "view")
+    views = game.observed(tree.states[sets], tree.seats[sets], "view")
     search = HanamikojiSearch(agent, 10**6)
     odds = search.act(views, tree.masks[sets], search.new_memory(150), new_streams(150, rng))
     np.testing.assert_allclose(values[sets, odds.argmax(axis=1)], best[sets], atol=1e-9)

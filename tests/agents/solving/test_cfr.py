@@ -79,8 +79,7 @@ def as_strategy(tree, decks, oracle, policy):
         if node.is_terminal():
             assert node.returns()[0] == states["score"][0]
             return
-        observation = game.new_observations(1, "counts")
-        game.observe(states, np.array([node.current_player()]), "counts", observation)
+        observation = game.observed(states, np.array([node.current_player()]), "counts")
         for move, probability in policy.get_state_policy(node):
             action, after = ids[node.action_to_string(move)], states.copy()
             table[tree.index[observation.tobytes()], action] = probability
