@@ -2,6 +2,7 @@
 
 import signal
 import statistics
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -135,14 +136,21 @@ def _require_same_config(config: Config, peers: Peers) -> None:
 
 @contextmanager
 def _deferred_signals() -> Iterator[threading.Event]:
-    """Turn SIGINT and SIGTERM into a flag, so that a run stops between updates and loses none."""
+    """Turn requests to stop into a flag, so that a run stops between updates and loses none."""
     stop = threading.Event()
-    # Only the main thread may handle signals.
-    on_main = threading.current_thread() is threading.main_thread()
-    signals = (signal.SIGINT, signal.SIGTERM) if on_main else ()
-    handlers = {number: signal.signal(number, lambda *_: stop.set()) for number in signals}
+    handlers = {number: signal.signal(number, lambda *_: stop.set()) for number in _stop_signals()}
     try:
         yield stop
     finally:
         for number, handler in handlers.items():
             signal.signal(number, handler)
+
+
+def _stop_signals() -> list[signal.Signals]:
+    if threading.current_thread() is not threading.main_thread():
+        return []  # No other may handle signals.
+    signals = [signal.SIGINT, signal.SIGTERM]
+    # A closed terminal sends this one, which `nohup` has a run ignore so that it goes on.
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        signals.append(signal.SIGHUP)
+    return signals

@@ -1,5 +1,6 @@
 """`hanalab train` and its run folders."""
 
+import contextlib
 import errno
 import json
 import os
@@ -16,6 +17,7 @@ from experiments.config import Config
 from experiments.run_folder import RunFolder
 from experiments.train import train
 from game_core import InputError
+from tests.experiments.runs import learnt
 
 STEPS = 256  # In one update.
 TINY = ["network.width=8", "ppo.games=16", "ppo.minibatch=128", "evaluation.games=50", "threads=1"]
@@ -90,6 +92,19 @@ def test_a_stopped_run_resumes_to_the_same_weights(run, tmp_path, crash):
     assert run("--resume", updates=6, out=parts)[0] == 0
     assert contents(parts)["policy.safetensors"] == contents(whole)["policy.safetensors"]
     assert curves(parts)["learning/kl"] == [STEPS * n for n in range(1, 7)]
+
+
+@pytest.mark.parametrize(
+    ("before", "updates"), [(lambda *_: None, 2), (signal.SIG_IGN, 4)], ids=["terminal", "nohup"]
+)
+def test_a_hangup_saves_and_stops_a_run_unless_it_is_ignored(tmp_path, request, before, updates):
+    original = signal.signal(signal.SIGHUP, before)
+    request.addfinalizer(lambda: signal.signal(signal.SIGHUP, original))
+    config = Config.load("hanabi/quick", [*TINY, f"budget.steps={4 * STEPS}"])
+    with contextlib.suppress(KeyboardInterrupt):
+        train(config, tmp_path, report=lambda *_: signal.raise_signal(signal.SIGHUP))
+    assert learnt(tmp_path)[0] == updates * STEPS
+    assert signal.getsignal(signal.SIGHUP) == before
 
 
 def test_resume_starts_afresh_and_extends_a_finished_run(run):
