@@ -1,25 +1,11 @@
 import numpy as np
 import pytest
-from numpy.testing import assert_array_equal
 
 import hanabi_env
 from agents.bots.uniform import Uniform
 from game_core import InputError, Policy
 from game_core.table import VACANT, Table
-
-
-class Counter(Uniform):
-    """Counts the positions that it meets, and checks the count against the game's."""
-
-    memory_dtype = np.int64
-
-    def act(self, observation, action_mask, memory, streams):
-        self.watch(observation, memory, streams)
-        return super().act(observation, action_mask, memory, streams)
-
-    def watch(self, observation, memory, streams):
-        assert_array_equal(memory, observation["turn"])
-        memory += 1
+from tests.game_core.policies import Counter
 
 
 def test_a_memory_meets_every_position_and_starts_each_game_blank():

@@ -1,26 +1,12 @@
 import numpy as np
 import pytest
 
-from agents.bots.uniform import Uniform
 from experiments.viewer import saves
 from experiments.viewer.games import read_any
 from game_core import InputError
 from hanamikoji_env.piles import cards_of
 from hanamikoji_env.state import counted
-
-
-class Counting(Uniform):
-    """Remembers how many positions it has met, and insists that it has missed none."""
-
-    memory_dtype = np.int64
-
-    def act(self, observation, action_mask, memory, streams):
-        self.watch(observation, memory, streams)
-        return super().act(observation, action_mask, memory, streams)
-
-    def watch(self, observation, memory, streams):
-        assert (memory == observation["turn"]).all()
-        memory += 1
+from tests.game_core.policies import Counter
 
 
 @pytest.mark.parametrize(
@@ -28,7 +14,7 @@ class Counting(Uniform):
     [
         ("hgroup", {}, 9),
         ("forgetful:hgroup", {"players": 3, "seat": 1, "random_start_player": True}, 10),
-        (Counting, {"max_life_tokens": 30}, 7),
+        (Counter, {"max_life_tokens": 30}, 7),
         ("search:greedy,budget=1000", {"game": "hanamikoji", "preset": "tiny"}, 3),
         *(("random", {"game": "hanamikoji", "seed": 2}, moves) for moves in (5, 12, 15)),
     ],
@@ -71,7 +57,7 @@ def test_a_move_that_cannot_be_saved_is_not_made(sit, play_on, monkeypatch):
     def fail(self, record):
         raise OSError(28, "No space left on device")
 
-    session = sit(Counting, max_life_tokens=30)
+    session = sit(Counter, max_life_tokens=30)
     for _ in range(2):
         before = session.state()
         with monkeypatch.context() as patch:
