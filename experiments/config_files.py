@@ -13,9 +13,8 @@ from game_core.files import read_text, user_path
 
 MAX_BYTES = 100_000
 _MAX_DEPTH = 8
-_STRAY_SPACE = re.compile(
-    r"(^ *|[:-])\N{NO-BREAK SPACE}", re.MULTILINE
-)  # As copied from a web page.
+# As in text copied from a web page.
+_STRAY_SPACE = re.compile(r"(^ *|[:-])\N{NO-BREAK SPACE}", re.MULTILINE)
 
 # A wheel has the configs inside this package; a checkout has them beside it.
 _SHIPPED = next(
