@@ -1,7 +1,5 @@
 """From a config's `method` to a learner. This is where torch is first imported."""
 
-from importlib.util import find_spec
-
 from agents.learning import archive
 from agents.learning.learner import Learner
 from agents.learning.networks.base import Network
@@ -9,20 +7,12 @@ from agents.learning.peers import ALONE, Peers
 from agents.learning.trained import TrainedPolicy
 from agents.loading import load
 from experiments.config import Config
+from experiments.extras import require_extra
 from experiments.run_folder import CHECKPOINT
 from game_core.errors import InputError
 from game_core.files import user_path
 from game_core.policy import Policy
 from game_core.types import Array
-
-
-def require_extra(extra: str, *modules: str) -> None:
-    """Explain how to install optional modules that are missing."""
-    if missing := [module for module in modules if find_spec(module) is None]:
-        raise InputError(
-            f"this needs {' and '.join(missing)}: install hanalab with its `{extra}` extra, "
-            f'as in pip install ".[{extra}]"'
-        )
 
 
 def make_learner(config: Config, peers: Peers = ALONE) -> Learner:

@@ -1,12 +1,11 @@
 """`hanalab bench`"""
 
 from dataclasses import asdict
-from importlib.util import find_spec
 
 from experiments.benchmark.suite import SECTIONS, Result, processor
 from experiments.cli.options import AsJson
 from experiments.cli.output import err, print_json, print_table
-from experiments.learners import require_extra
+from experiments.extras import missing, require_extra
 from game_core.errors import check_integer, unknown
 
 
@@ -28,8 +27,8 @@ def command(*sections: str, rounds: int = 7, json: AsJson = False) -> None:
     if not json:
         print(f"{report['cpu']}\n")
     for name in sections or SECTIONS:
-        if missing := [module for module in SECTIONS[name].needs if not find_spec(module)]:
-            err.print(f"skipping {name}: it needs {missing[0]}, from hanalab's `bench` extra")
+        if absent := missing(*SECTIONS[name].needs):
+            err.print(f"skipping {name}: it needs {absent[0]}, from hanalab's `bench` extra")
             continue
         err.print(f"measuring {name}")
         results = SECTIONS[name].measure(rounds)

@@ -12,7 +12,7 @@ from agents.loading import parse_pairs
 from experiments.cli import FAILURE
 from experiments.cli.options import AsJson, WorkerOptions
 from experiments.cli.output import err, print_json, print_problems, print_table, printable
-from experiments.learners import require_extra
+from experiments.extras import require_extra
 from experiments.reports.study import MARKDOWN, Report, prepare_folder
 from experiments.studies.files import Plan
 from experiments.studies.results import measure

@@ -7,13 +7,13 @@ import threading
 import webbrowser
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from importlib.util import find_spec
 from pathlib import Path
 
 from agents import pretrained
 from agents.registry import DEFAULT_GAME, make_bot, make_game
 from experiments.cli import output
 from experiments.cli.options import ANY_TABLE, TableOptions
+from experiments.extras import require_extra
 from experiments.viewer import terminal as typed
 from experiments.viewer.games import kit_of
 from experiments.viewer.session import Session
@@ -50,8 +50,8 @@ def command(
     """
     if not (name.strip() and len(name) <= MAX_NAME and name.isprintable()):
         raise InputError(f"--name must be 1 to {MAX_NAME} printable characters")
-    if not (terminal or (find_spec("fastapi") and find_spec("uvicorn"))):
-        raise InputError('the page needs the extra: pip install ".[play]"; or use --terminal')
+    if not terminal:
+        require_extra("play", "fastapi", "uvicorn", user="the page, unlike --terminal,")
     out, notice = target_path(out), ""
     if not agents:
         agents, notice = _default_agent(table)

@@ -10,7 +10,7 @@ from typing import Any
 from unittest import mock
 from urllib.parse import urlsplit
 
-from experiments.learners import require_extra
+from experiments.extras import require_extra
 from experiments.workers.calls import RETRIES, Outcome, call, gave_up
 from game_core.errors import InputError
 

@@ -176,3 +176,10 @@ def test_a_mistake_gets_one_message_and_leaves_no_file(hanalab, command, message
     assert (status, output, errors.count("\n")) == (2, "", 1)
     assert message in errors
     assert [path.name for path in Path().iterdir()] == ["match.json"]
+
+
+def test_without_its_extra_the_page_names_both_ways_on(hanalab, monkeypatch):
+    monkeypatch.setitem(sys.modules, "uvicorn", None)
+    status, _, error = hanalab("play", "piers")
+    assert status == 2
+    assert re.search(r'--terminal, needs uvicorn: .* pip install "\.\[play\]"', error)
