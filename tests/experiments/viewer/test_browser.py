@@ -117,6 +117,15 @@ def test_a_whole_match_of_hanamikoji_on_a_phone(page, sit, serve):
     expect(page.locator(".verdict strong")).to_have_text(f"{winner} won")
 
 
+@pytest.mark.parametrize(("agent", "game"), [("piers", "hanabi"), ("greedy", "hanamikoji")])
+def test_the_header_fits_a_phone_in_a_wide_font(page, sit, serve, agent, game):
+    page.set_viewport_size(PHONE)
+    page.goto(serve(sit(agent, game)))
+    awaits_me(page)
+    page.add_style_tag(content="header * { letter-spacing: 0.3em !important; }")
+    assert fits(page)
+
+
 def test_a_reload_keeps_the_game_and_the_choice_to_play_from_memory(page, sit, serve, play_on):
     session = play_on(sit("piers", players=5, extra_suit="black"), 10)
     page.set_viewport_size(PHONE)
