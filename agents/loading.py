@@ -10,7 +10,7 @@ from typing import Any, Self
 from agents import pretrained
 from agents.bots.entry import Bot
 from agents.bots.hanabi.forgetful import Forgetful, ForgetfulOptions
-from agents.learning.trained import TrainedPolicy
+from agents.policies.trained import TrainedPolicy
 from agents.registry import BOTS, DEFAULT_GAME, make_bot, make_game
 from agents.search.wrapper import SearchOptions, make_search
 from game_core.errors import InputError, unknown

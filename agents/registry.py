@@ -7,8 +7,8 @@ from agents.bots import hanabi
 from agents.bots.entry import Bot
 from agents.bots.hanamikoji import Greedy
 from agents.bots.uniform import Uniform
-from agents.search.ismcts import Ismcts, IsmctsOptions
-from agents.solving.cfr import Equilibrium, SolverOptions
+from agents.search.hanamikoji.cfr import Equilibrium, SolverOptions
+from agents.search.hanamikoji.ismcts import Ismcts, IsmctsOptions
 from game_core.errors import InputError, unknown
 from game_core.game import Game
 from game_core.policy import Policy

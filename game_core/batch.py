@@ -10,10 +10,10 @@ from game_core import streams
 from game_core.capacity import require_memory
 from game_core.errors import IllegalMoveError, InputError, check_integer, check_integers
 from game_core.game import CHEATING, Game
-from game_core.jit import kernel
+from game_core.kernels.jit import kernel
+from game_core.kernels.threads import MAX_THREADS, in_shards
 from game_core.layout import Layout
 from game_core.streams import Purpose, Use, word
-from game_core.threads import MAX_THREADS, in_shards
 from game_core.types import Array, Bools, Floats, Ints
 
 MAX_SIZE = 2**22

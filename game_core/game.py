@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from game_core.errors import unknown
-from game_core.jit import kernel
+from game_core.kernels.jit import kernel
 from game_core.layout import Layout
 from game_core.settings import Settings
 from game_core.streams import word

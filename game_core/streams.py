@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from game_core.errors import check_integer
-from game_core.jit import inline, kernel
+from game_core.kernels.jit import inline, kernel
 from game_core.types import Array, Ints, Record
 
 STREAM = np.dtype([("stream", np.uint64)])

@@ -6,7 +6,7 @@ Discards by slot come first, then plays by slot, colour hints by (partner, colou
 
 import numpy as np
 
-from game_core.jit import inline
+from game_core.kernels.jit import inline
 from game_core.layout import NO_COLOR, Block, Layout
 from game_core.types import Array, Record
 from hanabi_env.config import HanabiConfig

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from game_core.bits import count, first, has, nth
-from game_core.jit import inline, kernel
+from game_core.kernels.bits import count, first, has, nth
+from game_core.kernels.jit import inline, kernel
 from game_core.streams import below, shuffle, word
 from game_core.types import Array, Floats, Ints, Record
 from hanabi_env.rules import reachable_height

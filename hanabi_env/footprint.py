@@ -1,7 +1,7 @@
 """Which bytes of a state a step needs, so that kernels fetch those early and copy no others."""
 
-from game_core.jit import inline
-from game_core.memory import LINE, prefetch
+from game_core.kernels.jit import inline
+from game_core.kernels.vectors import LINE, prefetch
 from game_core.types import Array, Record
 from hanabi_env.config import MAX_HAND
 from hanabi_env.state import MOVE, SLOT, STATE

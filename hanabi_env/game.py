@@ -6,11 +6,13 @@ from typing import ClassVar
 import numpy as np
 
 from game_core.game import VIEW, Game
-from game_core.jit import bind_rules
+from game_core.kernels.jit import bind_rules
 from game_core.types import Array, Bools, Floats, Ints, Record
-from hanabi_env import actions, belief, picture, render, rules, soundness
+from hanabi_env import actions, belief, rules, soundness
 from hanabi_env.config import HanabiConfig
 from hanabi_env.observation import canonical, cards, rich_cards, view
+from hanabi_env.render import picture
+from hanabi_env.render import text as render
 from hanabi_env.state import COLOR_HINT, STATE, tabulate
 
 

@@ -6,9 +6,9 @@ hand run its full size, and use arithmetic where a branch would depend on a card
 
 import numpy as np
 
-from game_core.bits import count, first, has, nth
-from game_core.jit import inline, kernel
-from game_core.memory import Row, close_row, copy_start, new_scratch, open_row, put
+from game_core.kernels.bits import count, first, has, nth
+from game_core.kernels.jit import inline, kernel
+from game_core.kernels.vectors import Row, close_row, copy_start, new_scratch, open_row, put
 from game_core.streams import below, shuffle, word
 from game_core.types import Array, Bools, Floats, Ints, Record
 from hanabi_env.actions import decode

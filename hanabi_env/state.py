@@ -11,8 +11,8 @@ cast to an unsigned type or a mask.
 import numpy as np
 
 from game_core.game import STATE_HEADER
-from game_core.jit import inline
-from game_core.memory import VECTOR
+from game_core.kernels.jit import inline
+from game_core.kernels.vectors import VECTOR
 from game_core.types import Record
 from hanabi_env.config import MAX_COLORS, MAX_HAND, MAX_PLAYERS, MAX_RANKS, MAX_TOKENS, HanabiConfig
 

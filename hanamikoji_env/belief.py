@@ -1,6 +1,6 @@
 """Redrawing what a seat cannot see."""
 
-from game_core.jit import inline, kernel
+from game_core.kernels.jit import inline, kernel
 from game_core.streams import word
 from game_core.types import Array, Ints, Record
 from hanamikoji_env.config import COMPETITION, SECRET, TRADE_OFF

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from game_core.jit import inline
+from game_core.kernels.jit import inline
 from game_core.streams import below
 from game_core.types import Array, Record
 

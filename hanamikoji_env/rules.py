@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from game_core.jit import inline, kernel
+from game_core.kernels.jit import inline, kernel
 from game_core.types import Array, Bools, Floats, Ints, Record
 from hanamikoji_env.actions import ANSWER, TAKE_CARD
 from hanamikoji_env.config import COMPETITION, GIFT

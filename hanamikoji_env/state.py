@@ -6,7 +6,7 @@ A *turn* is a draw and an action, with the opponent's answer if the action is an
 import numpy as np
 
 from game_core.game import STATE_HEADER
-from game_core.jit import inline
+from game_core.kernels.jit import inline
 from game_core.types import Record
 from hanamikoji_env import actions
 from hanamikoji_env.config import COMPETITION, GIFT, KINDS, SECRET, TRADE_OFF, HanamikojiConfig

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from game_core.jit import inline, kernel
+from game_core.kernels.jit import inline, kernel
 from game_core.policy import Policy
 from game_core.types import Array, Bools, Floats, Record
 from hanamikoji_env.actions import TAKE_CARD

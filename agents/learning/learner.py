@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 
-from agents.learning.trained import TrainedPolicy
+from agents.policies.trained import TrainedPolicy
 from game_core.types import Array
 
 

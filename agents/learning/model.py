@@ -8,8 +8,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from agents.learning.networks.base import NORM_EPSILON, Linear, Network
-from agents.learning.trained import TrainedPolicy
+from agents.networks.base import NORM_EPSILON, Linear, Network
+from agents.policies.trained import TrainedPolicy
 from game_core.types import Array
 
 _ILLEGAL = -1e4  # A logit. Unlike minus infinity, it leaves the entropy a number.

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from game_core.batch import MAX_SIZE
+from game_core.kernels.threads import MAX_THREADS
 from game_core.settings import Settings
-from game_core.threads import MAX_THREADS
 
 
 class Ramp(Settings):

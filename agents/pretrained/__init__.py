@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from agents.learning.trained import POLICY_FILE, TrainedPolicy
+from agents.policies.trained import POLICY_FILE, TrainedPolicy
 from game_core.errors import unknown
 from game_core.game import Game
 

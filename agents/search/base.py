@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents.learning.trained import TrainedPolicy
+from agents.policies.trained import TrainedPolicy
 from agents.search.race import Race, run
 from game_core.errors import InputError
 from game_core.game import CHEATING, VIEW

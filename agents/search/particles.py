@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from game_core.jit import kernel
+from game_core.kernels.jit import kernel
 from game_core.types import Array, Ints
 
 

@@ -2,9 +2,9 @@
 
 from pydantic import Field
 
-from agents.learning.trained import TrainedPolicy
-from agents.search.hanabi import HanabiSearch
-from agents.search.hanamikoji import HanamikojiSearch
+from agents.policies.trained import TrainedPolicy
+from agents.search.hanabi.search import HanabiSearch
+from agents.search.hanamikoji.search import HanamikojiSearch
 from game_core.errors import InputError
 from game_core.policy import Policy
 from game_core.settings import Settings

@@ -4,7 +4,7 @@ import time
 import tracemalloc
 
 from agents.loading import load
-from experiments.evaluate import evaluate
+from experiments.analysis.evaluate import evaluate
 
 GAMES = 100_000
 

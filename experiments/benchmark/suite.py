@@ -15,8 +15,8 @@ from experiments.benchmark import two_processes, workloads
 from experiments.benchmark.answers import MOVES, waits
 from experiments.benchmark.evaluation import GAMES, cost
 from experiments.benchmark.timing import Workload, race
-from experiments.config import Config
-from experiments.learners import make_learner
+from experiments.training.config import Config
+from experiments.training.learners import make_learner
 
 BATCH = 2048
 _OPENSPIEL = "OpenSpiel"

@@ -12,11 +12,11 @@ import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from agents.learning.peers import ALONE, Peers
+from agents.learning.runtime.group import ALONE, Peers
 from experiments.benchmark.timing import Workload, race
-from experiments.config import Config
-from experiments.learners import make_learner
-from experiments.train import timed_update
+from experiments.training.config import Config
+from experiments.training.learners import make_learner
+from experiments.training.loop import timed_update
 
 ONE, TWO, APART = "1 process", "2 processes", "2 separate runs"
 DOUBLED = "2 processes, twice the batch"
@@ -32,7 +32,7 @@ def speeds(config: str, rounds: int) -> dict[str, float]:
 
 
 def _take_part(config: str, meeting: str, rounds: int, rank: int) -> dict[str, float]:
-    from agents.learning.distributed import Group
+    from agents.learning.runtime.distributed import Group
 
     os.environ["GLOO_SOCKET_IFNAME"] = socket.if_nameindex()[0][1]  # The loopback.
     with Group(rank, 2, rank, 2).joined("cpu", meeting) as group:

@@ -3,18 +3,18 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from agents.learning.trained import POLICY_FILE
+from agents.policies.trained import POLICY_FILE
 from agents.registry import BOTS, make_game
+from experiments.analysis.conventions.measures import measure
+from experiments.analysis.evaluate import play
 from experiments.cli.options import ANY_TABLE, AsJson, CsvPath, HtmlPath, TableOptions, report_paths
 from experiments.cli.output import print_json, print_wide_table, printable
 from experiments.cli.replay import read_and_report
-from experiments.conventions.measures import measure
-from experiments.evaluate import play
 from experiments.reports import pages, tables, wording
 from game_core.errors import InputError, check_integer
 from game_core.files import user_path
 from game_core.policy import Policy
-from game_core.record_files import SUFFIXES, files_in
+from game_core.records.files import SUFFIXES, files_in
 from hanabi_env.records.ids import require_hanabi
 from hanabi_env.records.writing import MAX_GAMES, from_batch
 

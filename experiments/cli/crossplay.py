@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from experiments.analysis.crossplay import Crossplay, crossplay
 from experiments.cli.counter import counting
 from experiments.cli.options import (
     ANY_TABLE,
@@ -14,7 +15,6 @@ from experiments.cli.options import (
     report_paths,
 )
 from experiments.cli.output import print_json, print_wide_table
-from experiments.crossplay import Crossplay, crossplay
 from experiments.reports import pages, tables, wording
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
+from experiments.analysis.evaluate import Shard, evaluate, play, summarize
 from experiments.cli.counter import counting
 from experiments.cli.options import (
     ANY_TABLE,
@@ -13,7 +14,6 @@ from experiments.cli.options import (
     output_path,
 )
 from experiments.cli.output import print_evaluation, print_json
-from experiments.evaluate import Shard, evaluate, play, summarize
 from game_core.errors import InputError, check_integer
 from hanabi_env.records.ids import require_hanabi
 from hanabi_env.records.writing import MAX_GAMES, from_batch, write

@@ -7,7 +7,7 @@ from agents.loading import WRAPPERS, load
 from agents.registry import BOTS, GAMES
 from experiments.cli.options import AsJson
 from experiments.cli.output import print_json, print_table
-from experiments.config_files import shipped_configs
+from experiments.training.config_files import shipped_configs
 
 
 def command(*, json: AsJson = False) -> None:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from rich import progress
 
 from experiments.cli.output import err
-from experiments.train import Report
+from experiments.training.loop import Report
 
 _SMOOTHING = 0.1  # One update sees too few finished games for a steady score.
 _LOG_LINES = 10

@@ -11,8 +11,8 @@ from experiments.cli.output import print_json, print_problems, printable
 from experiments.viewer.games import read_any
 from experiments.viewer.replay import ReplayPage, replay_page
 from game_core.errors import InputError, check_integer
-from game_core.record_files import Reading, files_in
-from game_core.records import GameRecord, outcomes
+from game_core.records.files import Reading, files_in
+from game_core.records.record import GameRecord, outcomes
 from hanabi_env.records import read
 
 _SHOWN = ("fireworks", "strikes", "score", "rounds")

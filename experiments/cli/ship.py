@@ -5,7 +5,7 @@ from pathlib import Path
 from agents.pretrained import PREFIX
 from experiments.cli.options import AsJson
 from experiments.cli.output import print_evaluation, print_json
-from experiments.ship import ship
+from experiments.training.ship import ship
 from game_core.files import user_path
 
 

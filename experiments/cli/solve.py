@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from agents.registry import make_game
-from agents.solving.cfr import Solution, SolverOptions, improve
-from agents.solving.tree import SOLVABLE, GameTree
+from agents.search.hanamikoji.cfr import Solution, SolverOptions, improve
+from agents.search.hanamikoji.tree import SOLVABLE, GameTree
 from experiments.cli.options import ANY_TABLE, AsJson, TableOptions
 from experiments.cli.output import err, print_json, print_table
 from hanamikoji_env.game import Hanamikoji

@@ -4,13 +4,13 @@ import os
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
-from agents.learning.peers import ALONE, Peers
+from agents.learning.runtime.group import ALONE, Peers
 from experiments.cli.options import AsJson
 from experiments.cli.output import print_evaluation, print_json
 from experiments.cli.progress import training_progress
-from experiments.config import Config
-from experiments.run_folder import default_path
-from experiments.train import train
+from experiments.training.config import Config
+from experiments.training.loop import train
+from experiments.training.run_folder import default_path
 from game_core.files import target_path
 
 
@@ -49,6 +49,6 @@ def command(
 def _peers(config: Config) -> AbstractContextManager[Peers]:
     if "TORCHELASTIC_RUN_ID" not in os.environ:  # Torch's own test for torchrun.
         return nullcontext(ALONE)
-    from agents.learning.distributed import Group
+    from agents.learning.runtime.distributed import Group
 
     return Group.from_torchrun().joined(config.device)

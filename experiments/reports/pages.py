@@ -6,7 +6,7 @@ from typing import Any
 
 import jinja2
 
-from experiments.crossplay import Crossplay
+from experiments.analysis.crossplay import Crossplay
 from experiments.reports import wording
 from game_core.files import write_atomically
 from game_core.game import Game

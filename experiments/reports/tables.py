@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from experiments.crossplay import Crossplay
+from experiments.analysis.crossplay import Crossplay
 from game_core.files import write_atomically
 
 Row = dict[str, Any]

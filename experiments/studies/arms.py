@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from agents.registry import make_game
-from experiments.config import Config
-from experiments.config_files import leaves, override, read_config
+from experiments.training.config import Config
+from experiments.training.config_files import leaves, override, read_config
 from game_core.errors import InputError
 
 Overrides = Mapping[str, str]

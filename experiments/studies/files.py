@@ -11,10 +11,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
 
-from experiments.config_files import read_config, shipped_configs
-from experiments.crossplay import MAX_DECKS
+from experiments.analysis.crossplay import MAX_DECKS
 from experiments.studies.arms import Arm, Overrides, as_overrides, layered
 from experiments.studies.findings import Finding
+from experiments.training.config_files import read_config, shipped_configs
 from game_core.errors import InputError, check_integer, unknown
 from game_core.files import user_path
 from game_core.settings import Settings

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from agents.learning.trained import TrainedPolicy
-from experiments.crossplay import crossplay
+from agents.policies.trained import TrainedPolicy
+from experiments.analysis.crossplay import crossplay
 from experiments.studies.estimates import Estimate
 from experiments.studies.runs import Run
 from experiments.workers import Workers

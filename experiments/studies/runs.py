@@ -6,11 +6,11 @@ from pathlib import Path
 
 from agents.learning.learner import DivergedError
 from agents.learning.settings import HardwareConfig
-from experiments.config import Config
-from experiments.config_files import leaves
-from experiments.run_folder import CHECKPOINT, CONFIG, EVALUATION, RunFolder
 from experiments.studies.arms import Arm, run_path
-from experiments.train import train
+from experiments.training.config import Config
+from experiments.training.config_files import leaves
+from experiments.training.loop import train
+from experiments.training.run_folder import CHECKPOINT, CONFIG, EVALUATION, RunFolder
 from experiments.workers import Workers
 from game_core.errors import InputError, unknown
 

@@ -12,9 +12,9 @@ from experiments.viewer.narrator import Narrator
 from game_core.batch import Batch
 from game_core.errors import InputError
 from game_core.game import Game
-from game_core.record_files import Check, Reading, read_games
-from game_core.record_text import Fields
-from game_core.records import GameRecord
+from game_core.records.files import Check, Reading, read_games
+from game_core.records.record import GameRecord
+from game_core.records.text import Fields
 from hanabi_env.game import Hanabi
 from hanabi_env.records import reading, writing
 from hanamikoji_env.game import Hanamikoji

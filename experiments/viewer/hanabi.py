@@ -6,9 +6,10 @@ from experiments.viewer.narrator import Json, Moment, Narrator, Words
 from game_core.errors import InputError
 from game_core.game import VIEW
 from game_core.types import Record
-from hanabi_env import actions, belief, render
+from hanabi_env import actions, belief
 from hanabi_env.config import MAX_RANKS
 from hanabi_env.game import Hanabi
+from hanabi_env.render import text as render
 from hanabi_env.state import COLOR_HINT, DISCARD, HIDDEN, PLAY, RANK_HINT
 
 _KINDS = {DISCARD: "discard", PLAY: "play", COLOR_HINT: "color", RANK_HINT: "rank"}

@@ -6,8 +6,8 @@ from os import PathLike
 
 import numpy as np
 
-from agents.learning.trained import TrainedPolicy
 from agents.loading import load
+from agents.policies.trained import TrainedPolicy
 from experiments.viewer import page
 from experiments.viewer.games import kit_of
 from experiments.viewer.narrator import Json, Narrator
@@ -15,7 +15,7 @@ from experiments.viewer.story import Story
 from game_core.errors import InputError
 from game_core.files import target_path, write_atomically
 from game_core.policy import Policy
-from game_core.records import GameRecord
+from game_core.records.record import GameRecord
 from game_core.table import Table
 from game_core.types import Array, Bools
 

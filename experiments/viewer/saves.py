@@ -10,7 +10,7 @@ import filelock
 from experiments.viewer.games import kit_of, read_any
 from game_core.errors import InputError
 from game_core.game import Game
-from game_core.records import GameRecord, outcomes
+from game_core.records.record import GameRecord, outcomes
 
 _OURS = "????-??-??-??????-????????.json"  # No other file is resumed, and so rewritten.
 

@@ -12,7 +12,7 @@ from experiments.viewer.story import Story
 from game_core.batch import Batch
 from game_core.errors import IllegalMoveError, InputError, check_integer
 from game_core.policy import Policy
-from game_core.records import GameRecord
+from game_core.records.record import GameRecord
 from game_core.streams import MAX_SEED
 from game_core.table import VACANT, Table
 

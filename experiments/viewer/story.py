@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from experiments.viewer.games import kit_of
 from experiments.viewer.narrator import Moment
-from game_core.records import GameRecord, Replay
+from game_core.records.record import GameRecord, Replay
 
 
 class Story:

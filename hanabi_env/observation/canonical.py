@@ -4,10 +4,18 @@ from functools import partial
 
 import numpy as np
 
-from game_core.bits import first
-from game_core.jit import inline, kernel
+from game_core.kernels.bits import first
+from game_core.kernels.jit import inline, kernel
+from game_core.kernels.vectors import (
+    Row,
+    close_row,
+    new_scratch,
+    open_row,
+    put,
+    put_one_hot,
+    put_overlap,
+)
 from game_core.layout import NO_COLOR, Block, Layout, Scope
-from game_core.memory import Row, close_row, new_scratch, open_row, put, put_one_hot, put_overlap
 from game_core.types import Array, Ints, Record
 from hanabi_env.actions import color_labels
 from hanabi_env.config import MAX_RANKS, HanabiConfig

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from game_core.bits import count, first, has
-from game_core.jit import inline, kernel
+from game_core.kernels.bits import count, first, has
+from game_core.kernels.jit import inline, kernel
 from game_core.layout import Layout
 from game_core.types import Array, Floats, Ints, Record
 from hanabi_env.belief import Worth, unseen, worth

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from game_core.jit import inline, kernel
+from game_core.kernels.jit import inline, kernel
 from game_core.types import Array, Ints, Record
 from hanabi_env.state import HIDDEN, MAX_DECK
 

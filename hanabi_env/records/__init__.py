@@ -1,7 +1,7 @@
 """Recorded games of Hanabi, in the JSON of hanab.live."""
 
-from game_core.record_files import Reading, Refusal
-from game_core.records import GameRecord, Moves, outcomes, to_arrays
+from game_core.records.files import Reading, Refusal
+from game_core.records.record import GameRecord, Moves, outcomes, to_arrays
 from hanabi_env.records.reading import read
 from hanabi_env.records.writing import write
 

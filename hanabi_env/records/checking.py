@@ -10,7 +10,7 @@ import numpy as np
 
 from game_core.batch import Batch
 from game_core.errors import InputError
-from game_core.records import GameRecord, Replay, shards
+from game_core.records.record import GameRecord, Replay, shards
 from game_core.types import Ints, Record
 from hanabi_env.config import HAND_SIZES, MAX_HAND, MAX_RANKS, HanabiConfig
 from hanabi_env.game import Hanabi

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
 from game_core.errors import InputError
-from game_core.record_text import Fields, shown
+from game_core.records.text import Fields, shown
 from hanabi_env.config import MAX_COLORS, MAX_PLAYERS, MAX_RANKS
 from hanabi_env.records.options import read_rules
 from hanabi_env.state import COLOR_HINT, DISCARD, MAX_DECK, MAX_SUITS, PLAY, RANK_HINT

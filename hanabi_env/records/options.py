@@ -6,7 +6,7 @@ What the site has no word for is kept under a key of our own, which the site ign
 from typing import Any
 
 from game_core.errors import InputError
-from game_core.record_text import Fields, shown
+from game_core.records.text import Fields, shown
 from hanabi_env.config import HAND_SIZES, HanabiConfig
 
 OWN_KEY = "hanalab"

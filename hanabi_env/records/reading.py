@@ -5,9 +5,9 @@ from os import PathLike
 from typing import Any
 
 from game_core.errors import InputError
-from game_core.record_files import Check, Reading, read_games
-from game_core.record_text import Fields
-from game_core.records import GameRecord
+from game_core.records.files import Check, Reading, read_games
+from game_core.records.record import GameRecord
+from game_core.records.text import Fields
 from hanabi_env.config import HanabiConfig
 from hanabi_env.records import formats
 from hanabi_env.records.checking import check

@@ -8,8 +8,8 @@ import numpy as np
 
 from game_core.batch import Batch
 from game_core.errors import check_integer
-from game_core.record_files import MAX_GAMES, write_games
-from game_core.records import GameRecord, first_places, positions
+from game_core.records.files import MAX_GAMES, write_games
+from game_core.records.record import GameRecord, first_places, positions
 from game_core.types import Array
 from hanabi_env.config import MAX_RANKS
 from hanabi_env.records.formats import NUMBERED_KINDS

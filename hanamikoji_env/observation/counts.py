@@ -6,7 +6,7 @@ read them geisha by geisha. Wherever an axis runs over the players, the viewer c
 
 import numpy as np
 
-from game_core.jit import inline, kernel
+from game_core.kernels.jit import inline, kernel
 from game_core.layout import Block, Layout
 from game_core.types import Array, Floats, Ints, Record
 from hanamikoji_env.config import COMPETITION, GIFT, KINDS, SECRET, TRADE_OFF, HanamikojiConfig

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from game_core.jit import inline, kernel
+from game_core.kernels.jit import inline, kernel
 from game_core.types import Array, Ints, Record
 from hanamikoji_env.config import COMPETITION, GIFT, SECRET
 from hanamikoji_env.state import HIDDEN, PLAYERS, owner

@@ -1,6 +1,6 @@
 """Recorded matches of Hanamikoji, in a JSON format of hanalab's own."""
 
-from game_core.records import outcomes, to_arrays
+from game_core.records.record import outcomes, to_arrays
 from hanamikoji_env.records.files import read, write
 from hanamikoji_env.records.match import MatchRecord
 

@@ -6,9 +6,9 @@ from os import PathLike
 from typing import Any
 
 from game_core.errors import InputError, check_integer
-from game_core.record_files import MAX_GAMES, Check, Reading, read_games, write_games
-from game_core.record_text import Fields, shown
-from game_core.records import GameRecord, Replay
+from game_core.records.files import MAX_GAMES, Check, Reading, read_games, write_games
+from game_core.records.record import GameRecord, Replay
+from game_core.records.text import Fields, shown
 from hanamikoji_env.actions import card_name
 from hanamikoji_env.config import HanamikojiConfig
 from hanamikoji_env.game import Hanamikoji

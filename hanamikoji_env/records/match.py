@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Self, cast
 
 from game_core.batch import Batch
-from game_core.records import GameRecord
+from game_core.records.record import GameRecord
 from game_core.types import Record
 from hanamikoji_env.config import GIFT, HanamikojiConfig
 from hanamikoji_env.game import Hanamikoji

@@ -4,7 +4,7 @@ import functools
 import re
 
 from game_core.errors import InputError
-from game_core.record_text import shown
+from game_core.records.text import shown
 from hanamikoji_env import actions
 from hanamikoji_env.actions import LETTERS, TAKE_CARD, TAKE_PAIR, Move
 from hanamikoji_env.config import COMPETITION, KIND_NAMES, HanamikojiConfig

@@ -3,11 +3,11 @@ import pytest
 
 from agents import load, load_team
 from agents.bots.uniform import Uniform
-from agents.learning.networks import make_network
-from agents.learning.networks.base import NetworkConfig
-from agents.learning.trained import POLICY_FILE, TrainedPolicy
 from agents.loading import Spec, parse_pairs
-from experiments.evaluate import evaluate
+from agents.networks import make_network
+from agents.networks.base import NetworkConfig
+from agents.policies.trained import POLICY_FILE, TrainedPolicy
+from experiments.analysis.evaluate import evaluate
 from game_core import InputError
 from hanabi_env import Hanabi
 

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from agents import load, load_team, pretrained
-from agents.learning import archive
+from agents.policies import archive
 from experiments import ship
-from experiments.config import Config
-from experiments.evaluate import evaluate
+from experiments.analysis.evaluate import evaluate
+from experiments.training.config import Config
 from game_core import InputError
 from hanabi_env import Hanabi
 

@@ -5,8 +5,8 @@ import multiprocessing
 import pytest
 from tensorboard.backend.event_processing.event_file_loader import LegacyEventFileLoader
 
-from agents.learning import archive
-from experiments.config import Config
+from agents.policies import archive
+from experiments.training.config import Config
 
 STEPS = 64  # In one update.
 _SIZES = "{games: 16, turns: 4, minibatch: 32}"

@@ -11,8 +11,8 @@ import pytest
 
 import agents
 from experiments import workers as module
-from experiments.crossplay import crossplay
-from experiments.evaluate import evaluate
+from experiments.analysis.crossplay import crossplay
+from experiments.analysis.evaluate import evaluate
 from experiments.workers import Workers, processes
 from game_core import InputError
 from tests.experiments import jobs

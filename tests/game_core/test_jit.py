@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from numba.core.caching import CacheImpl, NullCache
 
-from game_core.jit import bind_rules, kernel, source_digest
+from game_core.kernels.jit import bind_rules, kernel, source_digest
 
 
 def test_the_cache_key_follows_imports_and_nothing_else(tmp_path):

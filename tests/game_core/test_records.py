@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from agents.registry import GAMES
-from game_core import Batch, IllegalMoveError, InputError, records
-from game_core.records import GameRecord, outcomes, to_arrays
+from game_core import Batch, IllegalMoveError, InputError
+from game_core.records import record as records
+from game_core.records.record import GameRecord, outcomes, to_arrays
 from hanabi_env import Hanabi
 
 SORTED = GameRecord(Hanabi.create(), ("Ann", "Ben"), tuple(Hanabi.create().cards), (5, 15))

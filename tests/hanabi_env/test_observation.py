@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import hanabi_env
-from game_core.memory import MAX_ROW
+from game_core.kernels.vectors import MAX_ROW
 from hanabi_env import Hanabi
 from tests.hanabi_env.tables import Scripted, peeking_moves
 

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 import hanabi_env
-from hanabi_env import picture, render
+from hanabi_env.render import picture
+from hanabi_env.render import text as render
 from tests.hanabi_env.tables import Scripted
 
 

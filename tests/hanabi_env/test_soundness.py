@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from agents.learning import archive
+from agents.policies import archive
 from game_core.batch import Batch
 from game_core.streams import Use, sample
 from hanabi_env import Hanabi

@@ -5,9 +5,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from game_core.bits import count, nth
 from game_core.errors import InputError
-from game_core.jit import inline
+from game_core.kernels.bits import count, nth
+from game_core.kernels.jit import inline
 from game_core.policy import Policy
 from game_core.types import Array, Bools, Ints, Record
 from hanabi_env.actions import encode

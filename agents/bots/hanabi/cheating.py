@@ -14,7 +14,7 @@ from agents.bots.hanabi.base import (
     play,
 )
 from game_core.game import CHEATING
-from game_core.jit import inline, kernel
+from game_core.kernels.jit import inline, kernel
 from game_core.types import Array, Bools, Ints, Record
 from hanabi_env.belief import Worth, worth
 from hanabi_env.rules import may_discard

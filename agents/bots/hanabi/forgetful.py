@@ -3,9 +3,9 @@
 import numpy as np
 from pydantic import Field
 
-from game_core.bits import count, first, has
 from game_core.game import CHEATING, VIEW, within
-from game_core.jit import inline, kernel
+from game_core.kernels.bits import count, first, has
+from game_core.kernels.jit import inline, kernel
 from game_core.policy import Policy
 from game_core.settings import Settings
 from game_core.streams import uniform

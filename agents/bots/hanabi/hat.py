@@ -32,8 +32,8 @@ from agents.bots.hanabi.notes import (
     note_hints,
     noted,
 )
-from game_core.bits import count, has
-from game_core.jit import inline, kernel
+from game_core.kernels.bits import count, has
+from game_core.kernels.jit import inline, kernel
 from game_core.types import Array, Bools, Ints, Record
 from hanabi_env.actions import decode
 from hanabi_env.belief import Worth, unseen, worth

@@ -3,8 +3,8 @@
 import numpy as np
 
 from agents.bots.hanabi.base import NONE, chance, discard_cost
-from game_core.bits import first, nth
-from game_core.jit import inline
+from game_core.kernels.bits import first, nth
+from game_core.kernels.jit import inline
 from game_core.types import Record
 from hanabi_env.belief import Worth
 from hanabi_env.state import MAX_DECK, fitting, gone

@@ -20,8 +20,8 @@ from agents.bots.hanabi.base import (
     play,
     surely,
 )
-from game_core.bits import first, nth
-from game_core.jit import inline, kernel
+from game_core.kernels.bits import first, nth
+from game_core.kernels.jit import inline, kernel
 from game_core.types import Array, Bools, Floats, Ints, Record
 from hanabi_env.actions import decode
 from hanabi_env.belief import Worth, unseen, worth

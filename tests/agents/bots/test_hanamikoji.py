@@ -1,7 +1,7 @@
 import pytest
 
 from agents import load, load_team
-from experiments.evaluate import evaluate
+from experiments.analysis.evaluate import evaluate
 from game_core.table import Table
 from tests.hanamikoji_env.scripts import dealt_for, play, short_names
 

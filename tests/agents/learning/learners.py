@@ -1,7 +1,7 @@
 """Learners of games small enough to learn in a second."""
 
-from experiments.config import Config
-from experiments.learners import make_learner
+from experiments.training.config import Config
+from experiments.training.learners import make_learner
 
 UPDATES = 40
 OPEN_HAND = ["rules.observation_type=seer", "rules.ranks=3", "rules.hand_size=1"]

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 import agents
-from agents.learning.cloning import split_by_deck
-from experiments.config import Config
-from experiments.evaluate import play
-from experiments.learners import make_learner
+from agents.learning.algorithms.cloning import split_by_deck
+from experiments.analysis.evaluate import play
+from experiments.training.config import Config
+from experiments.training.learners import make_learner
 from game_core import InputError
 from hanabi_env.records import read, write
 from hanabi_env.records.writing import from_batch

@@ -6,12 +6,12 @@ import torch
 from numpy.testing import assert_allclose, assert_array_equal
 from torch.testing import assert_close
 
-from agents.learning.collector import Collector
-from agents.learning.hardware import Hardware
-from agents.learning.ppo import ActorCritic
-from agents.learning.senses import Senses
-from agents.learning.trained import TrainedPolicy
-from experiments.config import Config
+from agents.learning.algorithms.ppo import ActorCritic
+from agents.learning.rollout.collector import Collector
+from agents.learning.rollout.observations import Senses
+from agents.learning.runtime.device import Hardware
+from agents.policies.trained import TrainedPolicy
+from experiments.training.config import Config
 from game_core import Batch
 from game_core.streams import sample, spawn
 from tests.agents.learning.learners import CANONICAL

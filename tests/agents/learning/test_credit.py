@@ -3,7 +3,7 @@
 import torch
 from torch.testing import assert_close
 
-from agents.learning.credit import advantages, returns
+from agents.learning.rollout.returns import advantages, returns
 
 
 def one_game(*rows):

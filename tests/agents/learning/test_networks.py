@@ -3,9 +3,9 @@ import torch
 from numpy.testing import assert_allclose
 
 from agents.learning.model import Actor
-from agents.learning.networks import make_network
-from agents.learning.networks.base import NetworkConfig
-from agents.learning.trained import TrainedPolicy
+from agents.networks import make_network
+from agents.networks.base import NetworkConfig
+from agents.policies.trained import TrainedPolicy
 from agents.registry import make_game
 from game_core import Batch, InputError
 from game_core.streams import sample, spawn

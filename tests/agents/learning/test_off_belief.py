@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 import torch
 
-from agents.learning.hardware import Hardware
-from agents.learning.off_belief import Belief, LearntBelief
-from experiments.config import Config
-from experiments.evaluate import evaluate
-from experiments.learners import make_learner
+from agents.learning.methods.off_belief import Belief, LearntBelief
+from agents.learning.runtime.device import Hardware
+from experiments.analysis.evaluate import evaluate
+from experiments.training.config import Config
+from experiments.training.learners import make_learner
 from game_core import Batch, Policy
 from game_core.streams import spawn
 from tests.agents.learning.learners import OFF_BELIEF, OPEN_HAND, tiny, trained

@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from agents.learning.learner import DivergedError
-from agents.learning.optimizer import Optimizer, orthogonalize
+from agents.learning.runtime.optimizer import Optimizer, orthogonalize
 from agents.learning.settings import OptimizerConfig, Ramp
 
 

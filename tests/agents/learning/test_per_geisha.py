@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import hanamikoji_env
-from agents.learning.networks import make_network
-from agents.learning.networks.base import NetworkConfig, NumpyOps
+from agents.networks import make_network
+from agents.networks.base import NetworkConfig, NumpyOps
 from game_core import InputError
 from game_core.streams import sample, spawn
 from hanabi_env import Hanabi

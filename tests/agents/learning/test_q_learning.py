@@ -5,11 +5,11 @@ import pytest
 import torch
 from torch.testing import assert_close
 
+from agents.learning.algorithms.pqn import Dueling
 from agents.learning.model import Position
-from agents.learning.q_learning import Dueling
-from agents.learning.rollout import Rollout
-from experiments.config import Config
-from experiments.learners import make_learner
+from agents.learning.rollout.buffer import Rollout
+from experiments.training.config import Config
+from experiments.training.learners import make_learner
 
 
 def matrix_config(*overrides):

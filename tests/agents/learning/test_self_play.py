@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import agents
-from agents.learning import archive
-from experiments.config import Config
-from experiments.evaluate import evaluate
-from experiments.train import train
+from agents.policies import archive
+from experiments.analysis.evaluate import evaluate
+from experiments.training.config import Config
+from experiments.training.loop import train
 from game_core import InputError
 from tests.agents.learning.learners import CANONICAL, OFF_BELIEF, OPEN_HAND, tiny, trained
 

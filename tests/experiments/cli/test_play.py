@@ -16,7 +16,7 @@ import pytest
 import agents
 from agents import pretrained
 from experiments.viewer.games import read_any
-from game_core.records import to_arrays
+from game_core.records.record import to_arrays
 
 TESTS = Path(__file__).parents[2]
 POLICY = TESTS / "stored" / "policies" / "hanabi-2p.safetensors"

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from agents.learning.networks import make_network
-from agents.learning.networks.base import NetworkConfig
-from agents.learning.trained import POLICY_FILE, TrainedPolicy
+from agents.networks import make_network
+from agents.networks.base import NetworkConfig
+from agents.policies.trained import POLICY_FILE, TrainedPolicy
 from hanabi_env import Hanabi
 
 MARKUP = '<img src=x onerror="alert(1)">[bold]'

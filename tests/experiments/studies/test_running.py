@@ -8,8 +8,8 @@ from PIL import Image
 
 import agents
 from agents.learning.learner import DivergedError
+from experiments.analysis.evaluate import evaluate
 from experiments.cli import main
-from experiments.evaluate import evaluate
 from experiments.reports import plots
 from experiments.studies import runs as module
 from experiments.studies.files import read_sweep

@@ -8,7 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from experiments.viewer import replay_page
 from experiments.viewer.games import read_any
-from game_core.records import outcomes
+from game_core.records.record import outcomes
 from hanabi_env import v0_beliefs
 
 MARKUP = "</script><img src=x onerror=alert(1)>"

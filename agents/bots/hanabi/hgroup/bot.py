@@ -17,9 +17,9 @@ from agents.bots.hanabi.base import (
 from agents.bots.hanabi.hgroup.reading import MEMORY, chop, listen_each
 from agents.bots.hanabi.hgroup.weighing import DRAFT, best_hint
 from agents.bots.hanabi.notes import NEEDS_MEMORY, best_play, cheapest_discard
-from game_core.bits import has
 from game_core.game import within
-from game_core.jit import inline, kernel
+from game_core.kernels.bits import has
+from game_core.kernels.jit import inline, kernel
 from game_core.settings import Settings
 from game_core.types import Array, Bools, Ints, Record
 from hanabi_env.belief import Worth, worth

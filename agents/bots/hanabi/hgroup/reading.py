@@ -16,8 +16,8 @@ from agents.bots.hanabi.notes import (
     note_hints,
     noted,
 )
-from game_core.bits import has, nth
-from game_core.jit import inline, kernel
+from game_core.kernels.bits import has, nth
+from game_core.kernels.jit import inline, kernel
 from game_core.types import Array, Record
 from hanabi_env.belief import Worth, unseen, worth
 from hanabi_env.rules import named_by

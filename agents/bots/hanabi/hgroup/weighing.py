@@ -14,8 +14,8 @@ from agents.bots.hanabi.hgroup.reading import (
     update_beliefs,
 )
 from agents.bots.hanabi.notes import is_identified
-from game_core.bits import count
-from game_core.jit import inline, kernel
+from game_core.kernels.bits import count
+from game_core.kernels.jit import inline, kernel
 from game_core.types import Bools, Record
 from hanabi_env.actions import decode
 from hanabi_env.belief import Worth

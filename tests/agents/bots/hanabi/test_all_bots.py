@@ -6,7 +6,7 @@ from numpy.testing import assert_array_equal
 
 from agents import load, load_team
 from agents.bots.hanabi import BOTS
-from experiments.evaluate import evaluate, play
+from experiments.analysis.evaluate import evaluate, play
 from game_core import Batch, InputError
 from game_core.table import Table
 from tests.agents.bots.hanabi.positions import next_odds

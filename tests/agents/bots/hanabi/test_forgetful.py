@@ -5,7 +5,7 @@ from numpy.testing import assert_array_equal
 from agents import load
 from agents.bots.hanabi.forgetful import Forgetful
 from agents.bots.uniform import Uniform
-from experiments.evaluate import evaluate
+from experiments.analysis.evaluate import evaluate
 from game_core import Batch
 from game_core.table import Table
 from hanabi_env import Hanabi

@@ -1,0 +1,1 @@
+"""Methods that attach to any on-policy algorithm, each in one file."""

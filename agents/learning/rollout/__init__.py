@@ -1,0 +1,1 @@
+"""Collecting rollouts, and the returns that are computed from them."""

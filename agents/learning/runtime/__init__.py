@@ -1,0 +1,1 @@
+"""The device, the process group and the optimizer."""

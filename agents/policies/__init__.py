@@ -1,0 +1,1 @@
+"""Trained networks as policies, and the files that hold them."""

@@ -1,0 +1,110 @@
+"""Single-agent SPARTA (Lerer et al. 2020): one step of policy improvement, made during play."""
+
+import numpy as np
+
+from agents.policies.trained import TrainedPolicy
+from agents.search.base import Search
+from agents.search.hanabi.belief import Belief
+from agents.search.race import Race, race
+from game_core.kernels.bits import count
+from game_core.kernels.jit import kernel
+from game_core.policy import Policy
+from game_core.types import Array, Bools, Ints, Record
+from hanabi_env.belief import worth
+from hanabi_env.game import Hanabi
+from hanabi_env.state import MAX_CARDS, MAX_DECK, MAX_TURNS, STATE, fitting, is_among
+
+_SHORTFALL = 0.25  # Within so many points of the best score, rollouts find next to nothing.
+_LONG_SHOT = 0.1  # A network's move is tried if its probability times the budget reaches this,
+_LAST_CARDS = 3  # or if the deck is so small that rollouts are cheap.
+
+
+class HanabiSearch(Search):
+    """Rolls its moves out from the hands that would explain the partners' play so far.
+
+    Attributes:
+        endgame: It searches once the deck has at most so many cards.
+    """
+
+    game: Hanabi
+
+    def __init__(self, agent: Policy, budget: int, endgame: int) -> None:
+        super().__init__(agent, budget)
+        self.endgame = endgame
+        blank = agent.new_memory()
+        # Under `observation_type=minimal`, a view has only the last move and its hint.
+        self.memory_dtype = np.dtype(
+            [
+                ("agent", blank.dtype, blank.shape),
+                ("history", STATE["history"]),
+                ("ruled_out", np.bool_, (MAX_DECK, MAX_CARDS)),  # By hints, for each deck position.
+            ],
+            align=True,
+        )
+
+    def act(self, observation: Array, action_mask: Bools, memory: Array, streams: Array) -> Array:
+        self._take_notes(observation, memory)
+        own = memory["agent"].copy()  # Contiguous, as an agent is used to.
+        advice = self._consult(observation, action_mask, own, streams)
+        memory["agent"] = own
+        in_deck = len(self.game.cards) - observation["drawn"]
+        if isinstance(self.agent, TrainedPolicy):
+            tried = (advice.liking * self.budget >= _LONG_SHOT) | (in_deck <= _LAST_CARDS)[:, None]
+            advice = advice._replace(candidates=action_mask & tried)
+        return self._improved(advice, observation, memory, streams, in_deck <= self.endgame)
+
+    def watch(self, observation: Array, memory: Array, streams: Array) -> None:
+        self._take_notes(observation, memory)
+        if self.agent.memory_dtype is not None:
+            own = memory["agent"].copy()
+            self.agent.watch(self._encoded(observation), own, streams)
+            memory["agent"] = own
+
+    def could_remember(self, memory: Array, states: Array) -> Bools:
+        unnoted = np.arange(MAX_TURNS) >= states["turn"][:, None] - 1  # It has yet to see the last.
+        is_true = ((memory["history"] == states["history"]) | unnoted).all(axis=1)
+        return is_true & self.agent.could_remember(memory["agent"], states)
+
+    def belief(self, view: Record, memory: Record, rng: np.random.Generator) -> Belief:
+        """What the seat to move may hold, given its memory as `act` has left it."""
+        history = memory["history"][: view["turn"]]
+        return Belief(
+            self.game, self.agent, view, history, ~memory["ruled_out"], self.hypotheses, rng
+        )
+
+    def _take_notes(self, views: Array, memory: Array) -> None:
+        _note_each(views, self.game.tables, memory["history"], memory["ruled_out"])
+
+    def _race(self, view: Record, memory: Record, moves: Ints, rng: np.random.Generator) -> Race:
+        belief = self.belief(view, memory, rng)
+        if not len(belief.lines):
+            return int(moves[0])
+        belief.lines.remind(view["seat"], memory["agent"])
+        rules = self.game.tables
+        enough = _ceiling(view, rules) - (0 if rules["perfect"] else _SHORTFALL)
+        return (yield from race(moves, belief.deal, self.budget, enough))
+
+    def _judge(self, states: Array) -> Array:
+        return np.where(states["done"], states["score"], np.nan)
+
+
+@kernel
+def _ceiling(view: Record, rules: Record) -> int:
+    """The best score that the discards and the turns left still allow."""
+    reachable = worth(view, rules).reachable
+    if not rules.all_or_nothing:
+        plays = rules.deck_size - view.drawn + view.turns_left
+        reachable = min(reachable, count(view.played) + plays)
+    return reachable // rules.max_score if rules.perfect else reachable
+
+
+@kernel
+def _note_each(views: Array, rules: Record, histories: Array, ruled_out: Bools) -> None:
+    for i in range(len(views)):
+        view = views[i]
+        for turn in range(max(0, view.turn - 1) if rules.minimal else 0, view.turn):
+            histories[i, turn] = view.history[turn]
+        for s in range(view.held[view.viewer]):
+            slot = view.hands[view.viewer, s]
+            for card in range(MAX_CARDS):
+                ruled_out[i, slot.position, card] |= not is_among(rules, card, fitting(rules, slot))

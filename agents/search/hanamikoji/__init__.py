@@ -1,0 +1,1 @@
+"""Search for Hanamikoji, ISMCTS, and CFR for its small games."""

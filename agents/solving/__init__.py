@@ -1,1 +1,0 @@
-"""Exact answers for the Hanamikoji games that are small enough to list in full."""

@@ -1,0 +1,1 @@
+"""Measuring agents: evaluation, cross-play, conventions and exploitability."""

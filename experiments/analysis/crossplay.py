@@ -1,0 +1,122 @@
+"""Every pairing of some agents, on the same decks."""
+
+import contextlib
+import functools
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from experiments.analysis.evaluate import play
+from experiments.workers import HERE, Progress, Workers
+from game_core.errors import check_integer
+from game_core.policy import Policy
+from game_core.types import Array
+
+MAX_DECKS = 10**6
+
+Seatings = list[dict[str, Array]]
+"""For each way in which a pairing played the decks, the figures of its games."""
+
+
+@dataclass(frozen=True)
+class Cell:
+    """How one agent fared with one partner, or as the guest of one team.
+
+    Attributes:
+        figures: Its mean result with the standard error, and the game's own figures.
+        results: How many games ended with each result.
+    """
+
+    figures: dict[str, float]
+    results: dict[int, int]
+
+
+@dataclass(frozen=True)
+class Crossplay:
+    """The cells by agent and partner, and the means on and off their diagonal, with errors.
+
+    One agent alone has no cross-play, which is then None.
+    """
+
+    cells: list[list[Cell]]
+    summary: dict[str, float | None]
+
+    def matrices(self) -> dict[str, list[list[float]]]:
+        names = self.cells[0][0].figures
+        return {
+            name: [[cell.figures[name] for cell in row] for row in self.cells] for name in names
+        }
+
+
+def crossplay(
+    policies: Sequence[Policy],
+    decks: int = 1000,
+    seed: int = 0,
+    *,
+    workers: Workers = HERE,
+    progress: Progress | None = None,
+) -> Crossplay:
+    """Pair every policy with every other and with itself.
+
+    Two players play each deck in both seatings. At a larger table the row's policy is the one guest
+    among copies of the column's, and moves one seat on from deck to deck.
+    """
+    check_integer("the number of games", decks, 1, MAX_DECKS)
+    agents = range(len(policies))
+    cells = {}
+    # All cells share their decks, so the error of a mean over cells must be taken deck by deck.
+    own, crossed = np.zeros(decks), np.zeros(decks)
+    for row, column, seatings in _pairings(policies, decks, seed, workers):
+        by_deck = {name: np.mean([s[name] for s in seatings], axis=0) for name in seatings[0]}
+        means = {name: float(values.mean()) for name, values in by_deck.items()}
+        results, counts = np.unique([s["mean"] for s in seatings], return_counts=True)
+        cells[row, column] = Cell(
+            {"mean": means["mean"], "stderr": _stderr(by_deck["mean"])} | means,
+            dict(zip(results.astype(int).tolist(), counts.tolist(), strict=True)),
+        )
+        (own if row == column else crossed)[:] += by_deck["mean"]
+        if progress:
+            progress(len(cells), len(agents) ** 2)
+
+    summary: dict[str, float | None] = {}
+    on_diagonal, off_diagonal = len(agents), len(cells) - len(agents)
+    for name, totals, n in ("self_play", own, on_diagonal), ("cross_play", crossed, off_diagonal):
+        summary[name] = float(totals.mean()) / n if n else None
+        summary[f"{name}_stderr"] = _stderr(totals) / n if n else None
+    return Crossplay([[cells[row, column] for column in agents] for row in agents], summary)
+
+
+def _pairings(
+    policies: Sequence[Policy], decks: int, seed: int, workers: Workers
+) -> Iterator[tuple[int, int, Seatings]]:
+    game, agents = policies[0].game, range(len(policies))
+    pairs = list(itertools.combinations(agents, 2))
+    jobs = [(i, i) for i in agents] + [job for i, j in pairs for job in ((i, j), (j, i))]
+    played = workers.map(functools.partial(_by_seat, policies, decks, seed), jobs)
+    with contextlib.closing(played):
+        for i in agents:
+            guest, partner = next(played)
+            # A team of equals plays the same game in any seating, but opponents see two sides.
+            yield i, i, [guest] if game.cooperative or game.players > 2 else [guest, partner]
+        for i, j in pairs:
+            (i_first, j_second), (j_first, i_second) = next(played), next(played)
+            yield i, j, [i_first, i_second] if game.players == 2 else [i_first]
+            yield j, i, [j_first, j_second] if game.players == 2 else [j_first]
+
+
+def _by_seat(policies: Sequence[Policy], decks: int, seed: int, pair: tuple[int, int]) -> Seatings:
+    """The figures of a guest among copies of a host, and of the player after it."""
+    guest, host = pair
+    team = [policies[guest], *[policies[host]] * (policies[0].game.players - 1) * (guest != host)]
+    shards = [(s.figures(0), s.figures(1)) for s in play(team, decks, seed, rotate=True)]
+    return [
+        {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+        for parts in zip(*shards, strict=True)
+    ]
+
+
+def _stderr(values: Array) -> float:
+    return float(values.std(ddof=1)) / math.sqrt(len(values)) if len(values) > 1 else 0.0

@@ -1,0 +1,156 @@
+"""Score a team on decks that no training has seen."""
+
+import functools
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from experiments.workers import HERE, Progress, Workers
+from game_core.batch import Batch
+from game_core.errors import check_integer
+from game_core.policy import Policy
+from game_core.streams import Purpose
+from game_core.table import Table, seat_in_order
+from game_core.types import Array
+
+MAX_GAMES = 10**10
+_SHARD = 2048  # Games in memory at once. Results do not depend on it.
+# Even a short evaluation comes in pieces, so that a slow agent shows progress and fills workers.
+_JOBS, _SMALLEST_JOB = 32, 16
+
+_ERRORS = {"mean": "stderr", "baseline_mean": "baseline_stderr", "difference": "difference_stderr"}
+_Sums = dict[str, Array]
+"""For each figure: the number of games, the sum over them, and the sum of squares."""
+
+
+@dataclass(frozen=True)
+class Shard:
+    """Finished games, and each one's results by seat, counted from the first policy's."""
+
+    games: Batch
+    results: Array
+
+    def figures(self, seat: int = 0) -> dict[str, Array]:
+        """For each figure of an evaluation, what every game adds to it for that seat."""
+        game, details, results = self.games.game, self.games.details(), self.results[:, seat]
+        figures = {"mean": results} | {name: details[key] for name, key in game.reported.items()}
+        if not game.cooperative:
+            figures["win_rate"] = (np.sign(results) + 1) / 2
+        return {name: values.astype(np.float64) for name, values in figures.items()}
+
+
+def spans(games: int, size: int | None = None) -> Iterator[range]:
+    """The numbers of the games, a shard at a time."""
+    check_integer("the number of games", games, 1, MAX_GAMES)
+    size = min(size or _SHARD, _SHARD)
+    return (range(first, min(first + size, games)) for first in range(0, games, size))
+
+
+def deal(policy: Policy, span: range, seed: int, purpose: Purpose = Purpose.EVALUATION) -> Batch:
+    """The games with these numbers, before their first move."""
+    batch = Batch(
+        policy.game,
+        len(span),
+        encoding=policy.encoding,
+        seed=seed,
+        autoreset=False,
+        first=span.start,
+        purpose=purpose,
+    )
+    batch.reset()
+    return batch
+
+
+def play(
+    policies: Sequence[Policy],
+    games: int,
+    seed: int = 0,
+    *,
+    rotate: bool | None = None,
+    purpose: Purpose = Purpose.EVALUATION,
+) -> Iterator[Shard]:
+    """Play one policy in all seats, or one in each.
+
+    With `rotate`, everyone moves one seat on from each game to the next. By default they do if they
+    are opponents.
+    """
+    for span in spans(games):
+        yield _play_out(policies, span, seed, rotate, purpose)
+
+
+def summarize(shards: Iterable[Shard]) -> dict[str, float]:
+    """The first policy's mean result with its standard error, and the game's own figures."""
+    return _summary(_sums(shard.figures()) for shard in shards)
+
+
+def evaluate(
+    policies: Sequence[Policy],
+    games: int = 10_000,
+    seed: int = 0,
+    *,
+    baseline: Policy | None = None,
+    workers: Workers = HERE,
+    progress: Progress | None = None,
+) -> dict[str, float]:
+    """What `hanalab eval` prints.
+
+    A `baseline` plays the same decks again in the place of the first policy. Taken deck by deck,
+    the difference has a smaller error than the two means suggest.
+    """
+    check_integer("the number of games", games, 1, MAX_GAMES)
+    # The jobs depend on the number of games alone, so that not even rounding depends on workers.
+    jobs = spans(games, max(_SMALLEST_JOB, math.ceil(games / _JOBS)))
+    parts = workers.map(functools.partial(_measure, policies, baseline, seed), jobs)
+    return _summary(parts, lambda done: progress and progress(done, games))
+
+
+def _play_out(
+    policies: Sequence[Policy],
+    span: range,
+    seed: int,
+    rotate: bool | None = None,
+    purpose: Purpose = Purpose.EVALUATION,
+) -> Shard:
+    game = policies[0].game
+    order = seat_in_order(len(policies), game.players)
+    rotate = not game.cooperative if rotate is None else rotate
+    batch = deal(policies[0], span, seed, purpose)
+    first_seat = np.arange(span.start, span.stop) % game.players * rotate
+    table = Table(batch, policies, order[np.arange(game.players) - first_seat[:, None]])
+    totals = np.zeros((len(span), game.players))
+    while not batch.turn.done.all():
+        totals += batch.step(table.choose()).reward
+    seats = (first_seat[:, None] + np.arange(game.players)) % game.players
+    return Shard(batch, np.take_along_axis(totals, seats, axis=1))
+
+
+def _measure(policies: Sequence[Policy], baseline: Policy | None, seed: int, span: range) -> _Sums:
+    figures = _play_out(policies, span, seed).figures()
+    if baseline:
+        theirs = _play_out([baseline, *policies[1:]], span, seed).figures()["mean"]
+        figures |= {"baseline_mean": theirs, "difference": figures["mean"] - theirs}
+    return _sums(figures)
+
+
+def _sums(figures: Mapping[str, Array]) -> _Sums:
+    return {name: np.array([len(x), x.sum(), np.square(x).sum()]) for name, x in figures.items()}
+
+
+def _summary(
+    parts: Iterable[_Sums], tell: Callable[[int], object] = lambda done: None
+) -> dict[str, float]:
+    totals: _Sums = {}
+    for part in parts:
+        totals = {name: sums + totals.get(name, 0) for name, sums in part.items()}
+        tell(int(totals["mean"][0]))
+    summary: dict[str, float] = {}
+    for name, sums in totals.items():
+        games, total, squares = sums.tolist()
+        summary[name] = mean = total / games
+        if name in _ERRORS:
+            variance = max(0.0, squares - games * mean**2) / max(1, games - 1)
+            summary[_ERRORS[name]] = math.sqrt(variance / games)
+        summary.setdefault("games", int(games))
+    return summary

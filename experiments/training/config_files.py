@@ -1,0 +1,125 @@
+"""From a YAML file or a shipped name, and `key=value` overrides, to plain nested values."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from game_core.errors import InputError, unknown
+from game_core.files import read_text, user_path
+
+MAX_BYTES = 100_000
+_MAX_DEPTH = 8
+# As in text copied from a web page.
+_STRAY_SPACE = re.compile(r"(^ *|[:-])\N{NO-BREAK SPACE}", re.MULTILINE)
+
+# A wheel has the configs inside this package; a checkout has them beside it.
+_SHIPPED = next(
+    folder / "configs" for folder in Path(__file__).parents[1:3] if (folder / "configs").is_dir()
+)
+
+
+class _Loader(yaml.SafeLoader):
+    """Refuses what YAML would let pass in silence, and leaves numbers to the typed settings.
+
+    YAML 1.1 reads `3e-4` as text, but `010` as 8 and `1:30` as 90.
+    """
+
+    # A key with nothing after it, such as a section that is all comments, keeps its default.
+    # One with `null` does not: whoever writes `seed: null` hardly means 0.
+    keeps_empty = False
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        if self.check_event(yaml.AliasEvent):
+            mark = self.peek_event().start_mark
+            raise yaml.MarkedYAMLError(problem="aliases are not supported", problem_mark=mark)
+        return super().compose_node(parent, index)
+
+    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+        nodes = {}
+        for key_node, value_node in node.value:
+            key = str(self.construct_scalar(key_node)).lower()
+            if key in nodes:
+                problem = f"the key {key!r} is given twice"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key_node.start_mark)
+            nodes[key] = value_node
+        return {
+            key: self.construct_object(node, deep=True)
+            for key, node in nodes.items()
+            if self.keeps_empty or node.start_mark.index < node.end_mark.index
+        }
+
+
+class _KeepingLoader(_Loader):
+    keeps_empty = True
+
+
+for _kind in ("int", "float", "timestamp"):
+    _Loader.add_constructor(f"tag:yaml.org,2002:{_kind}", lambda loader, node: node.value)
+
+
+def shipped_configs() -> dict[str, str]:
+    """The names of the shipped configs, each with the comment on its first line."""
+    return {
+        f"{path.parent.name}/{path.stem}": path.read_text("utf-8").splitlines()[0].lstrip("# ")
+        for path in sorted(_SHIPPED.glob("*/*.yaml"))
+    }
+
+
+def read_config(source: str | Path, *, keep_empty: bool = False) -> dict[str, Any]:
+    """The values in a YAML file, or in the shipped config of that name.
+
+    A key with nothing after it is left out, or with `keep_empty` has the value None.
+    """
+    path = user_path(source)
+    if not os.path.isfile(path):  # noqa: PTH113 (`Path.is_file` raises for a very long name.)
+        name = str(source).lower().removesuffix(".yaml")
+        if name not in shipped_configs():
+            raise InputError(f"no file {source}, and {unknown('config', name, shipped_configs())}")
+        path = _SHIPPED / f"{name}.yaml"
+    values = _parse(
+        read_text(path, MAX_BYTES), str(path), _KeepingLoader if keep_empty else _Loader
+    )
+    if not isinstance(values, dict):
+        raise InputError(f"{path} must hold keys with values, such as `seed: 0`")
+    return values
+
+
+def leaves(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Nested sections as dotted keys."""
+    for key, value in values.items():
+        if isinstance(value, Mapping):
+            yield from leaves(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
+
+
+def override(values: Mapping[str, Any], key: str, text: str) -> dict[str, Any]:
+    """A copy of `values` in which the dotted `key` has the value that `text` spells."""
+    # On a command line, a `#` is part of a name and starts no comment.
+    is_name = "#" in text and not text.startswith(("[", "{", "'", '"'))
+    value = text if is_name else _parse(text, f"the value of {key}")
+    return _replace(values, key.lower().split(".", _MAX_DEPTH), value)
+
+
+def _replace(values: Any, path: list[str], value: Any) -> Any:
+    if not path:
+        return value
+    section = dict(values) if isinstance(values, Mapping) else {}
+    return section | {path[0]: _replace(section.get(path[0]), path[1:], value)}
+
+
+def _parse(text: str, origin: str, loader: type[_Loader] = _Loader) -> Any:
+    try:
+        return yaml.load(text, loader)
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        problem = ", ".join(filter(None, (error.context, error.problem)))
+        if _STRAY_SPACE.search(text):
+            problem += "; the text has a no-break space where YAML needs a plain one"
+        raise InputError(f"{origin}{line}: {problem}") from None
+    except Exception as error:  # A misplaced tag or a wild escape makes PyYAML raise anything.
+        raise InputError(f"{origin} is not valid YAML: {error}") from None

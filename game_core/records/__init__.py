@@ -1,0 +1,1 @@
+"""Recorded games and their files, whatever the game."""

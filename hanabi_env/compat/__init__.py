@@ -1,0 +1,1 @@
+"""The interfaces of the Hanabi Learning Environment, on our kernels."""
