@@ -8,22 +8,12 @@ from pathlib import Path
 from typing import Any, Self
 
 from agents import pretrained
-from agents.bots.entry import Bot
-from agents.bots.hanabi.forgetful import Forgetful, ForgetfulOptions
 from agents.policies.trained import TrainedPolicy
-from agents.registry import BOTS, DEFAULT_GAME, make_bot, make_game
-from agents.search.wrapper import SearchOptions, make_search
+from agents.registry import AGENTS, DEFAULT_GAME, WRAPPERS, make_bot, make_game
 from game_core.errors import InputError, unknown
 from game_core.files import user_path
 from game_core.game import Game
 from game_core.policy import Policy
-from hanabi_env.game import Hanabi
-
-WRAPPERS: dict[str, Bot] = {
-    "forgetful": Bot(Forgetful, "AGENT, but forgetting hints", Hanabi.name, ForgetfulOptions),
-    "search": Bot(make_search, "AGENT, improved by looking ahead", options=SearchOptions),
-}
-"""What may stand before an agent, as in `forgetful:piers`. Each is created from that policy."""
 
 
 @dataclass(frozen=True)
@@ -53,9 +43,9 @@ class Spec:
             raise InputError(f"{core} needs an agent to wrap, as in {core}:piers")
         wrappers = []
         for name in names:
-            keys = [key for key in options if key in WRAPPERS[name].options.model_fields]
+            keys = [key for key in options if key in WRAPPERS.entry(name).options.model_fields]
             wrappers.append((name, {key: options.pop(key) for key in keys}))
-        return cls(core.lower() if core.lower() in BOTS else core, options, tuple(wrappers))
+        return cls(core.lower() if core.lower() in AGENTS else core, options, tuple(wrappers))
 
 
 Agent = str | PathLike[str] | type[Policy] | Spec
@@ -76,7 +66,7 @@ def load_team(agents: Sequence[Agent], game: str | None = None, /, **rules: Any)
     trained = {
         i: _trained(spec.core, spec.options)
         for i, spec in enumerate(specs)
-        if isinstance(spec.core, str) and spec.core not in BOTS
+        if isinstance(spec.core, str) and spec.core not in AGENTS
     }
     table = _agreed_game([policy.game for policy in trained.values()], game, rules)
     for i, policy in trained.items():
@@ -135,7 +125,7 @@ def _trained(name: str, options: Mapping[str, str]) -> TrainedPolicy:
         raise InputError(f"no run folder or checkpoint at {name}")
     if colon:
         raise unknown("wrapper", prefix, WRAPPERS)
-    raise unknown("agent", name, [*BOTS, *pretrained.shipped()])
+    raise unknown("agent", name, [*AGENTS, *pretrained.shipped()])
 
 
 def _untrained(spec: Spec, game: Game) -> Policy:
@@ -148,10 +138,9 @@ def _untrained(spec: Spec, game: Game) -> Policy:
 
 def _wrapped(policy: Policy, spec: Spec) -> Policy:
     for name, options in reversed(spec.wrappers):
-        wrapper = WRAPPERS[name]
-        if wrapper.game not in (None, policy.game.name):
-            raise InputError(f"{name} plays {wrapper.game}, not {policy.game.name}")
-        policy = wrapper.create(policy, **dict(wrapper.options.parse(options, name)))
+        wrapper = WRAPPERS.entry(name)
+        wrapper.require_game(policy.game.name)
+        policy = wrapper.build(policy, options=options)
     return policy
 
 

@@ -1,47 +1,55 @@
-"""The names of games and of bots, as configs, checkpoints and the command line use them."""
+"""The games and agents that have names. The built-in ones are registered here."""
 
 from collections.abc import Mapping
 from typing import Any
 
-from agents.bots import hanabi
-from agents.bots.entry import Bot
+from agents.bots.hanabi import BOTS as HANABI_BOTS
+from agents.bots.hanabi.forgetful import Forgetful
 from agents.bots.hanamikoji import Greedy
 from agents.bots.uniform import Uniform
-from agents.search.hanamikoji.cfr import Equilibrium, SolverOptions
-from agents.search.hanamikoji.ismcts import Ismcts, IsmctsOptions
-from game_core.errors import InputError, unknown
-from game_core.game import Game
+from agents.search.hanamikoji.cfr import Equilibrium
+from agents.search.hanamikoji.ismcts import Ismcts
+from agents.search.wrapper import make_search
+from game_core.errors import InputError
+from game_core.game import GAMES, Game, make_game
 from game_core.policy import Policy
+from game_core.registry import Registry
 from hanabi_env.game import Hanabi
 from hanamikoji_env.game import Hanamikoji
 from toy_env.games import LeverGame, MatrixGame
 
+__all__ = ["AGENTS", "DEFAULT_GAME", "GAMES", "WRAPPERS", "make_bot", "make_game"]
+
 DEFAULT_GAME = Hanabi.name
-GAMES: dict[str, type[Game]] = {
-    game.name: game for game in (Hanabi, Hanamikoji, MatrixGame, LeverGame)
-}
 
+WRAPPERS: Registry[Policy] = Registry("wrapper", ("agent",))
+"""What may stand before an agent, as in `forgetful:piers`. Each is created from that policy."""
 
-BOTS: dict[str, Bot] = {
-    "random": Bot(Uniform, "any legal move, all equally likely"),
-    **hanabi.BOTS,
-    "greedy": Bot(Greedy, "the best outlook one move ahead", Hanamikoji.name),
-    "ismcts": Bot(Ismcts, "tree search over resampled deals", Hanamikoji.name, IsmctsOptions),
-    "equilibrium": Bot(Equilibrium, "solves a small game first", Hanamikoji.name, SolverOptions),
-}
+WRAPPERS.register("forgetful", game=Hanabi.name, summary="AGENT, but forgetting hints")(Forgetful)
+WRAPPERS.register("search", summary="AGENT, improved by looking ahead")(make_search)
 
+AGENTS: Registry[Policy] = Registry("agent", ("game",), reserved_names=("forgetful", "search"))
+"""The policies that need no file. Each is created from the game."""
 
-def make_game(name: str, rules: Mapping[str, Any]) -> Game:
-    """A registered game. The values of `rules` may be text."""
-    if name.lower() not in GAMES:
-        raise unknown("game", name, GAMES)
-    game_type = GAMES[name.lower()]
-    return game_type(game_type.config_type.parse(rules, "rules"))
+AGENTS.register("random", summary="any legal move, all equally likely")(Uniform)
+for _name, (_bot, _summary) in HANABI_BOTS.items():
+    AGENTS.register(_name, game=Hanabi.name, summary=_summary)(_bot)
+for _name, _bot, _summary in (
+    ("greedy", Greedy, "the best outlook one move ahead"),
+    ("ismcts", Ismcts, "tree search over resampled deals"),
+    ("equilibrium", Equilibrium, "solves a small game first"),
+):
+    AGENTS.register(_name, game=Hanamikoji.name, summary=_summary)(_bot)
+
+for _game in (Hanabi, Hanamikoji, MatrixGame, LeverGame):
+    GAMES.register(_game.name)(_game)
 
 
 def make_bot(name: str, game: Game, options: Mapping[str, Any]) -> Policy:
-    """A registered bot. The values of `options` may be text."""
-    bot = BOTS[name]
-    if bot.game not in (None, game.name):
-        raise InputError(f"{name} plays {bot.game}, not {game.name}")
-    return bot.create(game, **dict(bot.options.parse(options, name)))
+    """A registered agent. The values of `options` may be text."""
+    entry = AGENTS.entry(name)
+    entry.require_game(game.name)
+    policy = entry.build(game, options=options)
+    if not isinstance(policy, Policy):
+        raise InputError(f"{entry} must be a hanalab.Policy, not a {type(policy).__name__}")
+    return policy

@@ -9,6 +9,7 @@ import numpy as np
 from game_core.errors import unknown
 from game_core.kernels.jit import kernel
 from game_core.layout import Layout
+from game_core.registry import Registry
 from game_core.settings import Settings
 from game_core.streams import word
 from game_core.types import Array, Bools, Floats, Ints, Record
@@ -158,6 +159,15 @@ class Game(ABC):
     @abstractmethod
     def render_image(self, state: Record) -> Array:
         """The table as a picture, uint8 [height, width, 3], of one size under these rules."""
+
+
+GAMES: Registry[Game] = Registry("game", ())
+"""The games by name. Their options are their rules."""
+
+
+def make_game(name: str, rules: Mapping[str, Any]) -> Game:
+    """A registered game. The values of `rules` may be text."""
+    return GAMES.entry(name).build(options=rules, section="rules")
 
 
 def within(fields: Array, low: int, high: int) -> Bools:

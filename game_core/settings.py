@@ -14,7 +14,9 @@ from game_core.errors import InputError, unknown
 class Settings(pydantic.BaseModel):
     """Base of rule options, agent options and the sections of an experiment's config."""
 
-    model_config = pydantic.ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    model_config = pydantic.ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, protected_namespaces=()
+    )
 
     @classmethod
     def parse(cls, values: Mapping[str, Any], section: str = "") -> Self:

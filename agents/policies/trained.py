@@ -11,8 +11,8 @@ from agents.learning.methods import sad as greedy_move
 from agents.networks import make_network
 from agents.networks.base import Network, NetworkConfig, NumpyOps
 from agents.policies import archive
-from agents.registry import make_game
 from game_core.errors import InputError
+from game_core.game import make_game
 from game_core.policy import Policy
 from game_core.settings import Settings
 from game_core.types import Array, Bools

@@ -1,5 +1,7 @@
 """`search:AGENT` and its options."""
 
+from typing import Annotated
+
 from pydantic import Field
 
 from agents.policies.trained import TrainedPolicy
@@ -7,7 +9,6 @@ from agents.search.hanabi.search import HanabiSearch
 from agents.search.hanamikoji.search import HanamikojiSearch
 from game_core.errors import InputError
 from game_core.policy import Policy
-from game_core.settings import Settings
 from hanabi_env.game import Hanabi
 from hanabi_env.state import MAX_DECK
 from hanamikoji_env.game import Hanamikoji
@@ -17,12 +18,11 @@ _NETWORK_BUDGET, _NETWORK_ENDGAME = 24_000, 24
 _BOT_BUDGET, _HANAMIKOJI_BUDGET = 10_000, 3_000
 
 
-class SearchOptions(Settings):
-    budget: int | None = Field(default=None, ge=1000, le=10_000_000)
-    endgame: int | None = Field(default=None, ge=0, le=MAX_DECK)
-
-
-def make_search(agent: Policy, budget: int | None, endgame: int | None) -> Policy:
+def make_search(
+    agent: Policy,
+    budget: Annotated[int | None, Field(ge=1000, le=10_000_000)] = None,
+    endgame: Annotated[int | None, Field(ge=0, le=MAX_DECK)] = None,
+) -> Policy:
     if isinstance(agent.game, Hanabi):
         is_network = isinstance(agent, TrainedPolicy)
         if budget is None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from agents.policies.trained import POLICY_FILE
-from agents.registry import BOTS, make_game
+from agents.registry import AGENTS, make_game
 from experiments.analysis.conventions.measures import measure
 from experiments.analysis.evaluate import play
 from experiments.cli.options import ANY_TABLE, AsJson, CsvPath, HtmlPath, TableOptions, report_paths
@@ -60,7 +60,7 @@ def command(
 
 def _is_recorded(subject: str) -> bool:
     path = user_path(subject)
-    if not subject or subject.lower() in BOTS or (path / POLICY_FILE).exists():
+    if not subject or subject.lower() in AGENTS or (path / POLICY_FILE).exists():
         return False
     return path.suffix.lower() in SUFFIXES or (path.exists() and path.suffix != ".safetensors")
 

@@ -3,8 +3,8 @@
 from typing import Any
 
 from agents import pretrained
-from agents.loading import WRAPPERS, load
-from agents.registry import BOTS, GAMES
+from agents.loading import load
+from agents.registry import AGENTS, GAMES, WRAPPERS, make_game
 from experiments.cli.options import AsJson
 from experiments.cli.output import print_json, print_table
 from experiments.training.config_files import shipped_configs
@@ -12,14 +12,15 @@ from experiments.training.config_files import shipped_configs
 
 def command(*, json: AsJson = False) -> None:
     """Show the games, agents and configs that have names."""
-    games = {name: list(game.create().layouts) for name, game in GAMES.items()}
-    wrappers = {f"{name}:AGENT": wrapper for name, wrapper in WRAPPERS.items()}
+    games = {name: list(make_game(name, {}).layouts) for name in GAMES}
+    wrappers = {f"{entry.name}:AGENT": entry for entry in WRAPPERS.entries()}
+    bots = {entry.name: entry for entry in AGENTS.entries()}
     listing: dict[str, list[dict[str, Any]]] = {
         "games": [{"name": name, "encodings": encodings} for name, encodings in games.items()],
         "agents": [
             *(
                 {"name": name, "game": bot.game or "any", "summary": bot.summary}
-                for name, bot in (BOTS | wrappers).items()
+                for name, bot in (bots | wrappers).items()
             ),
             *(
                 {"name": name, "game": load(path).game.name, "summary": pretrained.summary(name)}

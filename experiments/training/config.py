@@ -99,8 +99,8 @@ class Config(HardwareConfig):
     @classmethod
     def _keys(cls, prefix: str) -> Iterator[str]:
         yield from super()._keys(prefix)
-        for game in GAMES.values():
-            yield from game.config_type._keys(f"{prefix}rules.")
+        for game in GAMES.entries():
+            yield from game.options._keys(f"{prefix}rules.")
 
     @field_validator("version")
     @classmethod

@@ -8,8 +8,8 @@ import pytest
 
 from agents import load, load_team, pretrained
 from agents.policies import archive
-from experiments import ship
 from experiments.analysis.evaluate import evaluate
+from experiments.training import ship
 from experiments.training.config import Config
 from game_core import InputError
 from hanabi_env import Hanabi

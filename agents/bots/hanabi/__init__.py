@@ -1,20 +1,20 @@
 """Hanabi's rule-based agents."""
 
-from functools import partial
+from collections.abc import Callable
 
-from agents.bots.entry import Bot
 from agents.bots.hanabi.cheating import Cheating
 from agents.bots.hanabi.hat import Hat
-from agents.bots.hanabi.hgroup.bot import HGroup, HGroupOptions
+from agents.bots.hanabi.hgroup.bot import HGroup
 from agents.bots.hanabi.rule_list import Rule, RuleList
+from game_core.policy import Policy
 from hanabi_env.game import Hanabi
 
 
-def _listed(summary: str, *rules: Rule) -> Bot:
-    return Bot(partial(RuleList, rules=rules), summary, Hanabi.name)
+def _listed(summary: str, *rules: Rule) -> tuple[Callable[[Hanabi], Policy], str]:
+    return lambda game: RuleList(game, rules), summary
 
 
-BOTS: dict[str, Bot] = {
+BOTS: dict[str, tuple[Callable[..., Policy], str]] = {
     "internal": _listed(
         "plays safe, and ignores what partners already know",
         Rule.PLAY_SAFE,
@@ -70,7 +70,7 @@ BOTS: dict[str, Bot] = {
         Rule.DISCARD_OLDEST,
         Rule.DISCARD_RANDOM,
     ),
-    "hgroup": Bot(HGroup, "the basic conventions of human players", Hanabi.name, HGroupOptions),
-    "hat": Bot(Hat, "hat guessing: each hint is a code that informs all partners", Hanabi.name),
-    "cheating": Bot(Cheating, "sees its own cards: a ceiling for the others", Hanabi.name),
+    "hgroup": (HGroup, "the basic conventions of human players"),
+    "hat": (Hat, "hat guessing: each hint is a code that informs all partners"),
+    "cheating": (Cheating, "sees its own cards: a ceiling for the others"),
 }

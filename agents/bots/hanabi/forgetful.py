@@ -1,5 +1,7 @@
 """A wrapper that makes any agent forget hints, as people do."""
 
+from typing import Annotated
+
 import numpy as np
 from pydantic import Field
 
@@ -7,7 +9,6 @@ from game_core.game import CHEATING, VIEW, within
 from game_core.kernels.bits import count, first, has
 from game_core.kernels.jit import inline, kernel
 from game_core.policy import Policy
-from game_core.settings import Settings
 from game_core.streams import uniform
 from game_core.types import Array, Bools, Record
 from hanabi_env.game import Hanabi
@@ -24,10 +25,6 @@ from hanabi_env.state import (
 )
 
 
-class ForgetfulOptions(Settings):
-    rate: float = Field(default=0.1, ge=0, le=1)
-
-
 class Forgetful(Policy):
     """After every move, the hints on each card in every hand slip its mind with chance `rate`.
 
@@ -37,7 +34,7 @@ class Forgetful(Policy):
 
     game: Hanabi
 
-    def __init__(self, agent: Policy, rate: float) -> None:
+    def __init__(self, agent: Policy, rate: Annotated[float, Field(ge=0, le=1)] = 0.1) -> None:
         super().__init__(agent.game)
         self.agent, self.rate = agent, rate
         self.encoding = CHEATING if agent.encoding == CHEATING else VIEW

@@ -60,10 +60,10 @@ class Equilibrium(Policy):
 
     encoding = "counts"
 
-    def __init__(self, game: Game, target: float, iterations: int) -> None:
+    def __init__(self, game: Game, options: SolverOptions) -> None:
         super().__init__(game)
         tree = GameTree(game)
-        solution = solve(tree, SolverOptions(target=target, iterations=iterations))
+        solution = solve(tree, options)
         self._index, self._table = tree.index, tree.table(solution.strategy)
 
     def act(self, observation: Array, action_mask: Bools, memory: Array, streams: Array) -> Array:

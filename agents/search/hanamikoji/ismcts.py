@@ -6,6 +6,7 @@ exploration bonus counts the times it was available, not the visits to its paren
 """
 
 import math
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field
@@ -13,7 +14,6 @@ from pydantic import Field
 from game_core.kernels.bits import count, nth
 from game_core.kernels.jit import inline, kernel
 from game_core.policy import Policy
-from game_core.settings import Settings
 from game_core.streams import below
 from game_core.types import Array, Bools, Floats, Record
 from hanamikoji_env.actions import TAKE_CARD, TAKE_PAIR
@@ -41,17 +41,17 @@ _NODE = np.dtype(
 )
 
 
-class IsmctsOptions(Settings):
-    simulations: int = Field(default=1000, ge=1, le=MAX_SIMULATIONS)
-    exploration: float = Field(default=1.0, ge=0, le=100)
-
-
 class Ismcts(Policy):
     """Makes the move that its search visited most."""
 
     game: Hanamikoji
 
-    def __init__(self, game: Hanamikoji, simulations: int, exploration: float) -> None:
+    def __init__(
+        self,
+        game: Hanamikoji,
+        simulations: Annotated[int, Field(ge=1, le=MAX_SIMULATIONS)] = 1000,
+        exploration: Annotated[float, Field(ge=0, le=100)] = 1.0,
+    ) -> None:
         super().__init__(game)
         self.simulations, self.exploration = simulations, exploration
 

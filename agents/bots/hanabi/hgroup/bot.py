@@ -1,5 +1,7 @@
 """The order in which `hgroup` considers its moves."""
 
+from typing import Annotated
+
 import numpy as np
 from pydantic import Field
 
@@ -20,7 +22,6 @@ from agents.bots.hanabi.notes import NEEDS_MEMORY, best_play, cheapest_discard
 from game_core.game import within
 from game_core.kernels.bits import has
 from game_core.kernels.jit import inline, kernel
-from game_core.settings import Settings
 from game_core.types import Array, Bools, Ints, Record
 from hanabi_env.belief import Worth, worth
 from hanabi_env.game import Hanabi
@@ -34,17 +35,13 @@ HARMLESS = -0.3  # or to pass a turn.
 TIGHT_PACE = 2
 
 
-class HGroupOptions(Settings):
-    level: int = Field(default=2, ge=1, le=2)
-
-
 class HGroup(HanabiBot):
     """Level 1 has chop, focus, good touch, play and save hints; level 2, prompts and finesses."""
 
     memory_dtype = MEMORY
     refuses = NEEDS_MEMORY
 
-    def __init__(self, game: Hanabi, level: int) -> None:
+    def __init__(self, game: Hanabi, level: Annotated[int, Field(ge=1, le=2)] = 2) -> None:
         super().__init__(game)
         self.level = level
 

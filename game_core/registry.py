@@ -1,0 +1,176 @@
+"""The names by which configs, checkpoints and commands refer to code, built in or a plug-in's."""
+
+import inspect
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, MutableMapping
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from game_core import plugins
+from game_core.errors import InputError, unknown
+from game_core.options import Signature
+from game_core.settings import Settings
+
+Product = TypeVar("Product")
+Factory = TypeVar("Factory", bound=Callable[..., Any])
+
+_NAME = re.compile(r"[a-z][a-z0-9_-]{0,63}")
+_REGISTRIES: dict[str, "Registry[Any]"] = {}
+
+
+@dataclass(frozen=True)
+class Entry(Generic[Product]):
+    """A registered class or function.
+
+    Attributes:
+        kind: That of its registry, such as `network`.
+        summary: One line for `hanalab list`.
+        game: The one game that it is for; None if it suits any.
+        digest: That of a plug-in's source; None for a built-in.
+    """
+
+    kind: str
+    name: str
+    factory: Callable[..., Product]
+    signature: Signature
+    summary: str
+    game: str | None
+    digest: str | None
+
+    def __str__(self) -> str:
+        return f"the {self.kind} {self.name!r}"
+
+    @property
+    def options(self) -> type[Settings]:
+        return self.signature.options
+
+    def resolve(self, values: Mapping[str, Any], section: str) -> dict[str, Any]:
+        """Options, which may be text, checked and spelt out in full as a file holds them."""
+        return self.options.parse(values, section).model_dump(mode="json")
+
+    def build(self, *leading: Any, options: Mapping[str, Any], section: str = "") -> Product:
+        """Call the factory. Errors in `options` are named after `section`, or else its name."""
+        parsed = self.options.parse(options, section or self.name)
+        return self.factory(*leading, **self.signature.keywords(parsed))
+
+    def require_game(self, game: str) -> None:
+        if self.game not in (None, game):
+            verb = "plays" if self.kind in ("agent", "wrapper") else "is for"
+            raise InputError(f"{self.name} {verb} {self.game}, not {game}")
+
+
+class Registry(MutableMapping[str, Callable[..., Product]]):
+    """The factories of one kind of thing, by name. Letter case does not matter in looking one up.
+
+    Args:
+        kind: What messages call them.
+        leading: The arguments that every factory takes before its options.
+        reserved_names, reserved_options: What no factory, and none of its options, may be called.
+        check: Raises `InputError` for a factory that will not do, when it is registered.
+    """
+
+    def __init__(
+        self,
+        kind: str,
+        leading: tuple[str, ...],
+        *,
+        reserved_names: Collection[str] = (),
+        reserved_options: Collection[str] = (),
+        check: Callable[[str, Any], None] = lambda name, factory: None,
+    ) -> None:
+        self.kind, self.reserved_names = kind, set(reserved_names)
+        self._leading, self._reserved_options, self._check = leading, reserved_options, check
+        self._entries: dict[str, Entry[Product]] = {}
+        _REGISTRIES[kind] = self
+
+    def register(
+        self, name: str, *, game: str | None = None, summary: str | None = None
+    ) -> Callable[[Factory], Factory]:
+        """A decorator that gives a class or function a name. Its typed keywords become options.
+
+        Args:
+            name: Small letters, digits, `_` and `-`. A taken name is refused, unless the same
+                definition runs again, as a notebook's cell does.
+            game: The one game that it is for, if it does not suit all.
+            summary: Its line in `hanalab list`; by default the first of its docstring.
+        """
+        if not (isinstance(name, str) and _NAME.fullmatch(name)):
+            raise InputError(
+                f"the name of a {self.kind} is a small letter, then small letters, digits, _ or -, "
+                f'as in @register.{self.kind}("mine"), not {name!r}'
+            )
+
+        def decorate(factory: Factory) -> Factory:
+            try:
+                self._require_free(name, factory)
+                self._check(name, factory)
+                signature = Signature.of(factory, self._leading, self._reserved_options)
+            except InputError as error:
+                raise InputError(f"cannot register the {self.kind} {name!r}: {error}") from None
+            line = summary or inspect.cleandoc(factory.__doc__ or "").partition("\n")[0]
+            digest = plugins.source_digest(factory)
+            self._entries[name] = Entry(self.kind, name, factory, signature, line, game, digest)
+            return factory
+
+        return decorate
+
+    def entry(self, name: str, key: str | None = None) -> Entry[Product]:
+        """All that is known of a name. If it is unknown, the error calls it `key`."""
+        if name not in self:
+            raise InputError(f"{unknown(key or self.kind, name, self)}{HOW_TO_LOAD}")
+        return self._entries[name.lower()]
+
+    def entries(self) -> list[Entry[Product]]:
+        return [self._entries[name] for name in self]
+
+    def __getitem__(self, name: str) -> Callable[..., Product]:
+        if str(name).lower() not in self._entries:
+            plugins.load_entry_points()
+        return self._entries[str(name).lower()].factory
+
+    def __setitem__(self, name: str, factory: Callable[..., Product]) -> None:
+        self.register(name)(factory)
+
+    def __delitem__(self, name: str) -> None:
+        del self._entries[name]
+
+    def __iter__(self) -> Iterator[str]:
+        plugins.load_entry_points()
+        return iter(list(self._entries))
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def _require_free(self, name: str, factory: Callable[..., Any]) -> None:
+        if not callable(factory):
+            raise InputError(f"expected a class or a function, not {factory!r}")
+        if name in self.reserved_names:
+            raise InputError("the name is taken by hanalab")
+        if holder := self._entries.get(name):
+            if holder.digest is None:
+                raise InputError(f"the name is taken by a built-in {self.kind}")
+            if _origin(holder.factory) != _origin(factory):
+                raise InputError(f"the name is taken by {_origin(holder.factory)}")
+
+
+HOW_TO_LOAD = " (a plug-in must be imported, installed or named with --plugin)"
+
+
+def plugin_entries() -> list[Entry[Any]]:
+    """All that plug-ins have registered in this process so far."""
+    registries = _REGISTRIES.values()
+    return [entry for r in registries for entry in r._entries.values() if entry.digest]
+
+
+def adopt(entries: Iterable[Entry[Any]]) -> None:
+    """Take on another process's `plugin_entries`."""
+    for entry in entries:
+        _REGISTRIES[entry.kind]._entries[entry.name] = entry
+
+
+def registry_of(kind: str) -> "Registry[Any]":
+    return _REGISTRIES[kind]
+
+
+def _origin(factory: Callable[..., Any]) -> str:
+    return f"{factory.__module__}.{getattr(factory, '__qualname__', factory)}"
