@@ -7,9 +7,11 @@ from agents.bots.hanabi import BOTS as HANABI_BOTS
 from agents.bots.hanabi.forgetful import Forgetful
 from agents.bots.hanamikoji import Greedy
 from agents.bots.uniform import Uniform
+from agents.search.hanabi.search import HanabiSearch
 from agents.search.hanamikoji.cfr import Equilibrium
 from agents.search.hanamikoji.ismcts import Ismcts
-from agents.search.wrapper import make_search
+from agents.search.hanamikoji.search import HanamikojiSearch
+from agents.search.wrapper import search_wrapper
 from game_core.errors import InputError
 from game_core.game import GAMES, Game, make_game
 from game_core.policy import Policy
@@ -26,7 +28,9 @@ WRAPPERS: Registry[Policy] = Registry("wrapper", ("agent",))
 """What may stand before an agent, as in `forgetful:piers`. Each is created from that policy."""
 
 WRAPPERS.register("forgetful", game=Hanabi.name, summary="AGENT, but forgetting hints")(Forgetful)
-WRAPPERS.register("search", summary="AGENT, improved by looking ahead")(make_search)
+WRAPPERS.register("search", summary="AGENT, improved by looking ahead")(
+    search_wrapper(HanabiSearch, HanamikojiSearch)
+)
 
 AGENTS: Registry[Policy] = Registry("agent", ("game",), reserved_names=("forgetful", "search"))
 """The policies that need no file. Each is created from the game."""

@@ -1,41 +1,47 @@
-"""What `search:AGENT` does in either game."""
+"""What `search:AGENT` does in any game."""
 
 from abc import abstractmethod
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from agents.policies.trained import TrainedPolicy
-from agents.search.race import Race, run
+from agents.search.halving import Halving, run
 from game_core.errors import InputError
-from game_core.game import CHEATING, VIEW
+from game_core.game import CHEATING, VIEW, Game
 from game_core.policy import Policy
 from game_core.streams import sample
 from game_core.table import checked_probabilities
 from game_core.types import Array, Bools, Floats, Ints, Record
 
-_FEWEST_HYPOTHESES, _MOST_HYPOTHESES = 128, 4096
-_BUDGET_PER_HYPOTHESIS = 48
+_FEWEST_PARTICLES, _MOST_PARTICLES = 128, 4096
+_BUDGET_PER_PARTICLE = 48
 
 
-class Advice(NamedTuple):
-    """What the agent makes of some positions, as arrays of [games, actions]."""
+class Blueprint(NamedTuple):
+    """The blueprint policy, which is the agent without search, in some positions.
 
-    odds: Floats
-    liking: Array  # The odds, except that a greedy network still has its second choices.
+    Each array is [games, actions].
+    """
+
+    probabilities: Floats
+    prior: Array  # The same, except that a greedy network still has its second choices.
     candidates: Bools  # The legal moves that are worth a try.
 
 
 class Search(Policy):
     """Draws the move of `agent`, and makes another if looking ahead shows that to be better.
 
-    It reads only its seat's view, and imagines all the other cards.
+    It reads only its seat's view, and samples all the other cards.
 
     Attributes:
+        game_type: The game that a subclass plays.
         agent: The policy that it improves, and that it takes all other seats to follow.
-        budget: About how many imagined moves it spends on the rollouts for one of its own.
-        hypotheses: How many guesses at the hidden cards it weighs.
+        budget: About how many simulated moves it spends on the rollouts for one of its own.
+        particle_limit: How many particles its belief about the hidden cards may keep.
     """
+
+    game_type: ClassVar[type[Game]]
 
     def __init__(self, agent: Policy, budget: int) -> None:
         super().__init__(agent.game)
@@ -44,43 +50,52 @@ class Search(Policy):
         if isinstance(agent, Search):
             raise InputError("search cannot use another search; raise the budget instead")
         self.agent, self.budget = agent, budget
-        affordable = budget // _BUDGET_PER_HYPOTHESIS
-        self.hypotheses = min(max(affordable, _FEWEST_HYPOTHESES), _MOST_HYPOTHESES)
+        affordable = budget // _BUDGET_PER_PARTICLE
+        self.particle_limit = min(max(affordable, _FEWEST_PARTICLES), _MOST_PARTICLES)
+
+    @classmethod
+    @abstractmethod
+    def create(cls, agent: Policy, budget: int | None, endgame: int | None) -> Self:
+        """The search with these options, and with the game's defaults in place of None."""
 
     @abstractmethod
-    def _race(self, view: Record, memory: Record, moves: Ints, rng: np.random.Generator) -> Race:
+    def _search(
+        self, view: Record, memory: Record, moves: Ints, rng: np.random.Generator
+    ) -> Halving:
         """The search for one move. The agent's own comes first in `moves`, then its next best."""
 
     @abstractmethod
-    def _judge(self, states: Array) -> Array:
-        """A `Judge` of the rollouts."""
+    def leaf_values(self, states: Array) -> Array:
+        """The `LeafEvaluator` of its rollouts."""
 
     def _encoded(self, views: Array) -> Array:
         """Views as the agent observes them."""
         encoding = self.agent.encoding
         return views if encoding == VIEW else self.game.observed(views, views["viewer"], encoding)
 
-    def _consult(self, views: Array, legal: Bools, memory: Array, streams: Array) -> Advice:
-        agent, observation, liking = self.agent, self._encoded(views), None
+    def _consult(self, views: Array, legal: Bools, memory: Array, streams: Array) -> Blueprint:
+        agent, observation, prior = self.agent, self._encoded(views), None
         if isinstance(agent, TrainedPolicy) and agent.greedy:
-            liking = agent.mixing().act(observation, legal, memory.copy(), streams)
-        odds = checked_probabilities(agent.act(observation, legal, memory, streams), legal, agent)
-        return Advice(odds, odds if liking is None else liking, legal)
+            prior = agent.mixing().act(observation, legal, memory.copy(), streams)
+        probabilities = checked_probabilities(
+            agent.act(observation, legal, memory, streams), legal, agent
+        )
+        return Blueprint(probabilities, probabilities if prior is None else prior, legal)
 
     def _improved(
-        self, advice: Advice, views: Array, memory: Array, streams: Array, where: Bools
+        self, blueprint: Blueprint, views: Array, memory: Array, streams: Array, where: Bools
     ) -> Floats:
         """The agent's probabilities, but `where` it is asked to search, a certain move."""
-        odds, liking, candidates = advice
+        probabilities, prior, candidates = blueprint
 
-        def start(i: int) -> Race:
-            move = sample(odds[i], streams[i : i + 1])
+        def start(i: int) -> Halving:
+            move = sample(probabilities[i], streams[i : i + 1])
             rng = np.random.default_rng(streams["stream"][i])
             rivals = rng.permutation(np.setdiff1d(np.flatnonzero(candidates[i]), move))
-            moves = np.r_[move, rivals[np.argsort(-liking[i, rivals], kind="stable")]]
-            return self._race(views[i], memory[i], moves, rng)
+            moves = np.r_[move, rivals[np.argsort(-prior[i, rivals], kind="stable")]]
+            return self._search(views[i], memory[i], moves, rng)
 
-        rows, improved = np.flatnonzero(where & (candidates.sum(axis=1) > 1)), odds.copy()
+        rows, improved = np.flatnonzero(where & (candidates.sum(axis=1) > 1)), probabilities.copy()
         improved[rows] = 0
-        improved[rows, run(map(start, rows.tolist()), self._judge)] = 1
+        improved[rows, run(map(start, rows.tolist()), self.leaf_values)] = 1
         return improved

@@ -1,11 +1,14 @@
 """Single-agent SPARTA (Lerer et al. 2020): one step of policy improvement, made during play."""
 
+from typing import Self
+
 import numpy as np
 
 from agents.policies.trained import TrainedPolicy
 from agents.search.base import Search
+from agents.search.halving import Halving, successive_halving
 from agents.search.hanabi.belief import Belief
-from agents.search.race import Race, race
+from game_core.errors import check_integer
 from game_core.kernels.bits import count
 from game_core.kernels.jit import kernel
 from game_core.policy import Policy
@@ -13,6 +16,9 @@ from game_core.types import Array, Bools, Ints, Record
 from hanabi_env.belief import worth
 from hanabi_env.game import Hanabi
 from hanabi_env.state import MAX_CARDS, MAX_DECK, MAX_TURNS, STATE, fitting, is_among
+
+# A network's mistakes are smaller than a bot's. It takes more and shorter rollouts to see them.
+_NETWORK_BUDGET, _NETWORK_ENDGAME, _BOT_BUDGET = 24_000, 24, 10_000
 
 _SHORTFALL = 0.25  # Within so many points of the best score, rollouts find next to nothing.
 _LONG_SHOT = 0.1  # A network's move is tried if its probability times the budget reaches this,
@@ -26,6 +32,7 @@ class HanabiSearch(Search):
         endgame: It searches once the deck has at most so many cards.
     """
 
+    game_type = Hanabi
     game: Hanabi
 
     def __init__(self, agent: Policy, budget: int, endgame: int) -> None:
@@ -42,16 +49,26 @@ class HanabiSearch(Search):
             align=True,
         )
 
+    @classmethod
+    def create(cls, agent: Policy, budget: int | None, endgame: int | None) -> Self:
+        is_network = isinstance(agent, TrainedPolicy)
+        if budget is None:
+            budget = _NETWORK_BUDGET if is_network else _BOT_BUDGET
+        if endgame is None:
+            endgame = _NETWORK_ENDGAME if is_network else MAX_DECK
+        return cls(agent, budget, check_integer("search.endgame", endgame, 0, MAX_DECK))
+
     def act(self, observation: Array, action_mask: Bools, memory: Array, streams: Array) -> Array:
         self._take_notes(observation, memory)
         own = memory["agent"].copy()  # Contiguous, as an agent is used to.
-        advice = self._consult(observation, action_mask, own, streams)
+        blueprint = self._consult(observation, action_mask, own, streams)
         memory["agent"] = own
         in_deck = len(self.game.cards) - observation["drawn"]
         if isinstance(self.agent, TrainedPolicy):
-            tried = (advice.liking * self.budget >= _LONG_SHOT) | (in_deck <= _LAST_CARDS)[:, None]
-            advice = advice._replace(candidates=action_mask & tried)
-        return self._improved(advice, observation, memory, streams, in_deck <= self.endgame)
+            is_cheap = in_deck <= _LAST_CARDS
+            tried = (blueprint.prior * self.budget >= _LONG_SHOT) | is_cheap[:, None]
+            blueprint = blueprint._replace(candidates=action_mask & tried)
+        return self._improved(blueprint, observation, memory, streams, in_deck <= self.endgame)
 
     def watch(self, observation: Array, memory: Array, streams: Array) -> None:
         self._take_notes(observation, memory)
@@ -69,22 +86,24 @@ class HanabiSearch(Search):
         """What the seat to move may hold, given its memory as `act` has left it."""
         history = memory["history"][: view["turn"]]
         return Belief(
-            self.game, self.agent, view, history, ~memory["ruled_out"], self.hypotheses, rng
+            self.game, self.agent, view, history, ~memory["ruled_out"], self.particle_limit, rng
         )
 
     def _take_notes(self, views: Array, memory: Array) -> None:
         _note_each(views, self.game.tables, memory["history"], memory["ruled_out"])
 
-    def _race(self, view: Record, memory: Record, moves: Ints, rng: np.random.Generator) -> Race:
+    def _search(
+        self, view: Record, memory: Record, moves: Ints, rng: np.random.Generator
+    ) -> Halving:
         belief = self.belief(view, memory, rng)
-        if not len(belief.lines):
+        if not len(belief.particles):
             return int(moves[0])
-        belief.lines.remind(view["seat"], memory["agent"])
+        belief.particles.remind(view["seat"], memory["agent"])
         rules = self.game.tables
         enough = _ceiling(view, rules) - (0 if rules["perfect"] else _SHORTFALL)
-        return (yield from race(moves, belief.deal, self.budget, enough))
+        return (yield from successive_halving(moves, belief.deal, self.budget, enough))
 
-    def _judge(self, states: Array) -> Array:
+    def leaf_values(self, states: Array) -> Array:
         return np.where(states["done"], states["score"], np.nan)
 
 

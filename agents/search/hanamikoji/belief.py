@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from agents.search.lines import Lines, new_streams
+from agents.search.particles import Particles, new_streams
 from game_core.policy import Policy
 from game_core.streams import sample
 from game_core.types import Array, Ints, Record
@@ -21,7 +21,8 @@ from hanamikoji_env.game import Hanamikoji
 from hanamikoji_env.piles import copies, one, pile_of
 from hanamikoji_env.state import MAX_DECK, NONE, owner, unseen
 
-_DOUBT = 0.02  # The share of the opponent's moves taken to be random, so that none is impossible.
+# The share of the opponent's moves taken to be random, so that none is impossible.
+_PARTNER_NOISE = 0.02
 
 _CARDS = range(max(len(charm) for charm, _ in PRESETS.values()))
 _ONE = np.array([one(card) for card in _CARDS])
@@ -54,12 +55,12 @@ def listed_deals(
         nonlocal deals, chances, left
         parts = np.array([pile_of(part) for part in multisets(_CARDS, cards)])
         ways = _ways(left[:, None], parts)
-        odds = ways / ways.sum(axis=1, keepdims=True)
-        rows, chosen = np.nonzero(odds)
+        probabilities = ways / ways.sum(axis=1, keepdims=True)
+        rows, chosen = np.nonzero(probabilities)
         if len(rows) <= limit:
-            chances = chances[rows] * odds[rows, chosen]
+            chances = chances[rows] * probabilities[rows, chosen]
         else:
-            rows, chosen = np.arange(len(left)), sample(odds, new_streams(len(left), rng))
+            rows, chosen = np.arange(len(left)), sample(probabilities, new_streams(len(left), rng))
         deals, left = deals.take(rows), left[rows] - parts[chosen]
         return parts[chosen]
 
@@ -80,26 +81,26 @@ def listed_deals(
 
 def replayed(
     game: Hanamikoji, agent: Policy, deals: Array, rng: np.random.Generator
-) -> tuple[Lines, Array]:
-    """The deals as lines, and the weight that the opponent's moves in this round give each.
+) -> tuple[Particles, Array]:
+    """The deals as particles, and the weight that the opponent's moves in this round give each.
 
     If the agent has a memory, the opponent's starts with the round: what it held in earlier ones
     was never all shown.
     """
-    lines, chances = Lines.begin(agent, _rewound(deals), rng), np.ones(len(deals))
+    particles, chances = Particles.begin(agent, _rewound(deals), rng), np.ones(len(deals))
     viewer = int(deals["seat"][0])
     for actions in _history(game, deals):
-        lines.watch(but=viewer)
-        if (mover := lines.states["seat"][0]) != viewer:
-            odds = lines.ask()
-            made = odds[np.arange(len(deals)), actions] / odds.sum(axis=1)
-            chances *= (1 - _DOUBT) * made + _DOUBT / lines.legal().sum(axis=1)
-            if lines.states["offer"][0] == NONE:
+        particles.watch(but=viewer)
+        if (mover := particles.states["seat"][0]) != viewer:
+            probabilities = particles.probabilities()
+            made = probabilities[np.arange(len(deals)), actions] / probabilities.sum(axis=1)
+            chances *= (1 - _PARTNER_NOISE) * made + _PARTNER_NOISE / particles.legal().sum(axis=1)
+            if particles.states["offer"][0] == NONE:
                 # The deals were drawn as if cards were picked blindly, which favours duplicates.
-                chances /= _ways(lines.states["hands"][:, mover], game.tables["cards"][actions])
-        lines.step(actions)
-    lines.watch()
-    return lines, chances
+                chances /= _ways(particles.states["hands"][:, mover], game.tables["cards"][actions])
+        particles.step(actions)
+    particles.watch()
+    return particles, chances
 
 
 def counts(piles: Any) -> Ints:

@@ -1,18 +1,21 @@
-"""Search for Hanamikoji: rollouts of an agent's best-liked moves, and an exact endgame."""
+"""Search for Hanamikoji: rollouts of an agent's likeliest moves, and an exact endgame."""
+
+from typing import Self
 
 import numpy as np
 
 from agents.search.base import Search
+from agents.search.halving import Halving, successive_halving
 from agents.search.hanamikoji.belief import counts, listed_deals, replayed, sampled_deals
-from agents.search.lines import Lines
-from agents.search.particles import draw
-from agents.search.race import Race, race
+from agents.search.particles import Particles
+from agents.search.resampling import systematic_resample
+from game_core.errors import InputError
 from game_core.policy import Policy
 from game_core.types import Array, Bools, Ints, Record
 from hanamikoji_env.game import Hanamikoji
 from hanamikoji_env.state import NONE, PLAYERS
 
-_CANDIDATES = 6
+_BUDGET, _CANDIDATES = 3_000, 6
 _TIE = 1e-9
 _SIGNS = 1, -1  # Of each seat's result, beside seat 0's.
 
@@ -23,15 +26,22 @@ _CHARM, _GEISHAS = 1.0, 0.5
 class HanamikojiSearch(Search):
     """A best response to its own agent, as far as the end of the round."""
 
+    game_type = Hanamikoji
     game: Hanamikoji
 
     def __init__(self, agent: Policy, budget: int) -> None:
         super().__init__(agent, budget)
         self.memory_dtype = agent.memory_dtype
 
+    @classmethod
+    def create(cls, agent: Policy, budget: int | None, endgame: int | None) -> Self:
+        if endgame is not None:
+            raise InputError("search.endgame is an option for hanabi, not for hanamikoji")
+        return cls(agent, budget or _BUDGET)
+
     def act(self, observation: Array, action_mask: Bools, memory: Array, streams: Array) -> Array:
-        advice = self._consult(observation, action_mask, memory, streams)
-        return self._improved(advice, observation, memory, streams, ~observation["done"])
+        blueprint = self._consult(observation, action_mask, memory, streams)
+        return self._improved(blueprint, observation, memory, streams, ~observation["done"])
 
     def watch(self, observation: Array, memory: Array, streams: Array) -> None:
         self.agent.watch(self._encoded(observation), memory, streams)
@@ -39,27 +49,31 @@ class HanamikojiSearch(Search):
     def could_remember(self, memory: Array, states: Array) -> Bools:
         return self.agent.could_remember(memory, states)
 
-    def _race(self, view: Record, memory: Record, moves: Ints, rng: np.random.Generator) -> Race:
-        # A player's last action takes all the cards left, so the last two turns have few lines.
+    def _search(
+        self, view: Record, memory: Record, moves: Ints, rng: np.random.Generator
+    ) -> Halving:
+        # A player's last action takes all the cards left, so the last two turns branch little.
         is_endgame = view["turn"] >= self.game.tables["turns"] - PLAYERS
-        imagine = listed_deals if is_endgame else sampled_deals
-        deals, weights = imagine(self.game, view, self.hypotheses, rng)
-        guesses, likelihoods = replayed(self.game, self.agent, deals, rng)
+        deals_of = listed_deals if is_endgame else sampled_deals
+        deals, weights = deals_of(self.game, view, self.particle_limit, rng)
+        particles, likelihoods = replayed(self.game, self.agent, deals, rng)
         seat, weights = int(view["seat"]), weights * likelihoods
-        guesses.remind(seat, memory)
+        particles.remind(seat, memory)
         if is_endgame:
-            lines = guesses.take(np.arange(len(deals)).repeat(len(moves)))
-            lines.step(np.tile(moves, len(deals)))
-            results = self._respond(lines, weights.repeat(len(moves)), seat)
+            children = particles.take(np.arange(len(deals)).repeat(len(moves)))
+            children.step(np.tile(moves, len(deals)))
+            results = self._respond(children, weights.repeat(len(moves)), seat)
             values = np.average(results.reshape(len(deals), -1), axis=0, weights=weights)
             return int(moves[(values > values.max() - _TIE).argmax()])
 
-        def deal(size: int) -> Lines:
-            return guesses.take(draw(weights, size, rng)).reseeded(rng)
+        def deal(size: int) -> Particles:
+            return particles.take(systematic_resample(weights, size, rng)).reseeded(rng)
 
-        return (yield from race(moves[:_CANDIDATES], deal, self.budget, 1, _SIGNS[seat]))
+        return (
+            yield from successive_halving(moves[:_CANDIDATES], deal, self.budget, 1, _SIGNS[seat])
+        )
 
-    def _judge(self, states: Array) -> Array:
+    def leaf_values(self, states: Array) -> Array:
         """The result, or an estimate from the markers if the match goes to another round."""
         charm = np.array(self.game.config.charm)
         worth = _CHARM * charm / charm.sum() + _GEISHAS / len(charm)
@@ -68,23 +82,23 @@ class HanamikojiSearch(Search):
         outlook = np.where(is_new_round, np.tanh(lead), np.nan)
         return np.where(states["done"], states["score"], outlook)
 
-    def _respond(self, lines: Lines, weights: Array, seat: int) -> Array:
-        """Each line's mean result for `seat`, if it makes the best moves that its view allows.
+    def _respond(self, particles: Particles, weights: Array, seat: int) -> Array:
+        """Each particle's value to `seat`, if it makes the best moves that its view allows.
 
-        All lines have the same actions left, so they have one mover and end together.
+        All particles have the same actions left, so they have one mover and end together.
         """
-        verdicts = self._judge(lines.states)
-        if not np.isnan(verdicts[0]):
-            return _SIGNS[seat] * verdicts
-        lines.watch(but=seat)
-        is_own = lines.states["seat"][0] == seat
-        odds = lines.legal() if is_own else lines.ask()
-        rows, actions = np.divmod(np.flatnonzero(odds), odds.shape[1])
-        chances, children = odds[rows, actions].astype(np.float64), lines.take(rows)
+        values = self.leaf_values(particles.states)
+        if not np.isnan(values[0]):
+            return _SIGNS[seat] * values
+        particles.watch(but=seat)
+        is_own = particles.states["seat"][0] == seat
+        probabilities = particles.legal() if is_own else particles.probabilities()
+        rows, actions = np.divmod(np.flatnonzero(probabilities), probabilities.shape[1])
+        chances, children = probabilities[rows, actions].astype(np.float64), particles.take(rows)
         children.step(actions)
         results = self._respond(children, weights[rows] * chances, seat)
         if is_own:
-            seen = self.game.observed(lines.states, lines.states["seat"], "counts")
+            seen = self.game.observed(particles.states, particles.states["seat"], "counts")
             _, sets = np.unique(seen.view(f"V{seen.shape[1]}")[:, 0], return_inverse=True)
             chances *= _best_in_sets(sets[rows], actions, weights[rows] * results)
         return np.bincount(rows, chances * results) / np.bincount(rows, chances)

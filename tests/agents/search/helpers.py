@@ -21,8 +21,10 @@ class Diarist(Policy):
 
     def act(self, observation, action_mask, memory, streams):
         self.watch(observation, memory, streams)
-        odds = action_mask * (1 + (memory[:, :1] + np.arange(action_mask.shape[1])) % 3) ** 3
-        return odds / odds.sum(axis=1, keepdims=True)
+        probabilities = (
+            action_mask * (1 + (memory[:, :1] + np.arange(action_mask.shape[1])) % 3) ** 3
+        )
+        return probabilities / probabilities.sum(axis=1, keepdims=True)
 
 
 def after(policies, size, moves):

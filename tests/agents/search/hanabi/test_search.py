@@ -127,7 +127,7 @@ def test_the_belief_is_the_posterior(agent):
     table, made = after([search := unhurried(agent)], 1, 8)
     belief = belief_of(search, table)
     hands, likelihoods = by_brute_force(agent, table.games, made)
-    ours = shares(hands_of(belief.lines.states), belief.weights)
+    ours = shares(hands_of(belief.particles.states), belief.weights)
     assert distance(ours, shares(hands, likelihoods)) < 0.05
     assert distance(ours, shares(hands, np.ones(len(hands)))) > 0.1
 
@@ -137,11 +137,13 @@ def test_the_belief_is_the_posterior(agent):
 def test_with_the_true_hand_the_partners_remember_what_they_truly_do(agent, players):
     agent = load(agent, players=players, **SMALL)
     table, _ = after([search := unhurried(agent)], 1, 6)
-    lines = belief_of(search, table).lines
-    row = hands_of(lines.states).index(hands_of(table.games.states)[0])
+    particles = belief_of(search, table).particles
+    row = hands_of(particles.states).index(hands_of(table.games.states)[0])
     table.choose()
     for seat in range(1, players):
-        assert lines.memories[row, seat].tobytes() == table.memories[0]["agent"][0, seat].tobytes()
+        assert (
+            particles.memories[row, seat].tobytes() == table.memories[0]["agent"][0, seat].tobytes()
+        )
 
 
 @pytest.mark.parametrize(
@@ -150,12 +152,12 @@ def test_with_the_true_hand_the_partners_remember_what_they_truly_do(agent, play
 def test_it_searches_over_a_network_with_memory_and_sad(options):
     agent = untrained(**options)
     table, _ = after([search := unhurried(agent)], 1, 6)
-    lines = belief_of(search, table).lines
-    row = hands_of(lines.states).index(hands_of(table.games.states)[0])
+    particles = belief_of(search, table).particles
+    row = hands_of(particles.states).index(hands_of(table.games.states)[0])
     table.choose()
-    imagined, true = lines.memories[row, 1].view(np.float32), table.memories[0]["agent"][0, 1]
+    simulated, true = particles.memories[row, 1].view(np.float32), table.memories[0]["agent"][0, 1]
     assert true.any()
-    np.testing.assert_allclose(imagined, true, atol=1e-5)
+    np.testing.assert_allclose(simulated, true, atol=1e-5)
     assert evaluate([HanabiSearch(agent, 1000, 60)], 8, baseline=agent)["difference"] > 0
 
 
@@ -177,11 +179,11 @@ def test_a_move_that_fits_no_hand_leaves_what_the_hints_allow():
     hands, likelihoods = by_brute_force(piers, table.games, made)
     assert not likelihoods.any()
     belief = belief_of(search, table)
-    ours = shares(hands_of(belief.lines.states), belief.weights)
+    ours = shares(hands_of(belief.particles.states), belief.weights)
     assert distance(ours, shares(hands, np.ones(len(hands)))) < 1e-6
 
 
-def test_imagined_deals_are_games_that_look_the_same():
+def test_sampled_deals_are_games_that_look_the_same():
     table, _ = after([search := unhurried(load("piers"))], 1, 30)
     game, states = search.game, belief_of(search, table).deal(50).states
     views = game.observed(states, states["seat"], "view")
@@ -192,8 +194,8 @@ def test_imagined_deals_are_games_that_look_the_same():
 
 def test_it_beats_its_agent():
     search, piers = load_team(["search:piers,budget=3000", "piers"], colors=2, hand_size=3)
-    figures = evaluate([search], 32, baseline=piers)
-    assert figures["difference"] > 3 * figures["difference_stderr"] > 0
+    metrics = evaluate([search], 32, baseline=piers)
+    assert metrics["difference"] > 3 * metrics["difference_stderr"] > 0
 
 
 def test_a_game_does_not_depend_on_the_others_in_its_batch():
@@ -227,8 +229,8 @@ def test_before_the_endgame_it_is_its_agent():
 def test_an_illegal_move_in_a_rollout_is_reported():
     class Reckless(Diarist):
         def act(self, observation, action_mask, memory, streams):
-            odds = super().act(observation, action_mask, memory, streams)
-            return odds + (memory[:, 1:] > 1)  # On any move but the game's first.
+            probabilities = super().act(observation, action_mask, memory, streams)
+            return probabilities + (memory[:, 1:] > 1)  # On any move but the game's first.
 
     with pytest.raises(InputError, match="Reckless include an illegal move"):
         after([HanabiSearch(Reckless(Hanabi.create(**SMALL)), 1000, 60)], 1, 1)

@@ -8,7 +8,7 @@ from agents import load, load_team
 from agents.search.hanamikoji.belief import listed_deals, replayed, sampled_deals
 from agents.search.hanamikoji.search import HanamikojiSearch
 from agents.search.hanamikoji.tree import GameTree
-from agents.search.lines import new_streams
+from agents.search.particles import new_streams
 from experiments.analysis.evaluate import evaluate
 from game_core.table import Table
 from tests.agents.search.helpers import Diarist, after
@@ -56,9 +56,9 @@ def test_in_the_true_deal_the_opponent_remembers_what_it_truly_does():
     table, _ = after([agent], 6, 7)
     table.choose()
     for i, state in enumerate(table.games.states):
-        lines, _ = replayed(agent.game, agent, np.array([state]), np.random.default_rng(0))
+        particles, _ = replayed(agent.game, agent, np.array([state]), np.random.default_rng(0))
         opponent = 1 - state["seat"]
-        assert lines.memories[0, opponent].tobytes() == table.memories[0][i, opponent].tobytes()
+        assert particles.memories[0, opponent].tobytes() == table.memories[0][i, opponent].tobytes()
 
 
 @pytest.mark.parametrize("preset", ["tiny", "small"])
@@ -73,15 +73,17 @@ def test_the_endgame_is_the_solvers_best_response(preset):
     sets = rng.choice(np.flatnonzero(late & (best > worst + 1e-9)), 150, replace=False)
     views = game.observed(tree.states[sets], tree.seats[sets], "view")
     search = HanamikojiSearch(agent, 10**6)
-    odds = search.act(views, tree.masks[sets], search.new_memory(150), new_streams(150, rng))
-    np.testing.assert_allclose(values[sets, odds.argmax(axis=1)], best[sets], atol=1e-9)
+    probabilities = search.act(
+        views, tree.masks[sets], search.new_memory(150), new_streams(150, rng)
+    )
+    np.testing.assert_allclose(values[sets, probabilities.argmax(axis=1)], best[sets], atol=1e-9)
 
 
 @pytest.mark.parametrize("agent", ["greedy", Diarist])
 def test_it_beats_its_agent(agent):
     agent = load(agent, "hanamikoji", preset="medium", max_rounds=2)
-    figures = evaluate([HanamikojiSearch(agent, 1000), agent], 48)
-    assert figures["mean"] > 2 * figures["stderr"]
+    metrics = evaluate([HanamikojiSearch(agent, 1000), agent], 48)
+    assert metrics["mean"] > 2 * metrics["stderr"]
 
 
 def test_it_plays_on_against_a_stranger():

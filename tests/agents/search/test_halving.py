@@ -1,16 +1,16 @@
 import numpy as np
 import pytest
 
-from agents.search.particles import draw, thin
-from agents.search.race import race
+from agents.search.halving import successive_halving
+from agents.search.resampling import partial_resample, systematic_resample
 
 LENGTH = 10
 
 
-def run_race(means, noise=0.0, luck=0.0, budget=20_000, enough=99, sign=1, seed=0):
+def run_halving(means, noise=0.0, luck=0.0, budget=20_000, enough=99, sign=1, seed=0):
     """The winner among moves of known worth, and how many rollouts each was given."""
     rng, means, rollouts = np.random.default_rng(seed), np.array(means), np.zeros(len(means), int)
-    entry = race(np.arange(len(means)), range, budget, enough, sign)
+    entry = successive_halving(np.arange(len(means)), range, budget, enough, sign)
     moves, deals = next(entry)
     while True:
         shape = len(moves), len(deals)
@@ -23,44 +23,44 @@ def run_race(means, noise=0.0, luck=0.0, budget=20_000, enough=99, sign=1, seed=
 
 
 def test_a_small_gain_shows_through_the_luck_of_the_deals():
-    assert run_race([10, 9, 10.2, 10], noise=0.2, luck=5)[0] == 2
+    assert run_halving([10, 9, 10.2, 10], noise=0.2, luck=5)[0] == 2
 
 
 def test_the_agents_move_stays_unless_another_gains_enough():
-    assert run_race([10, 10, 10.01, 9])[0] == 0
+    assert run_halving([10, 10, 10.01, 9])[0] == 0
 
 
 def test_the_second_seat_wants_low_results():
-    assert run_race([0, 1, -1], sign=-1)[0] == 2
+    assert run_halving([0, 1, -1], sign=-1)[0] == 2
 
 
 def test_rollouts_go_to_the_close_choices():
-    _, rollouts = run_race([10, 10, 5, 5, 5, 5], noise=1)
+    _, rollouts = run_halving([10, 10, 5, 5, 5, 5], noise=1)
     assert rollouts[1] > 4 * rollouts[2:].max()
 
 
 def test_a_move_that_cannot_be_beaten_meets_no_rival():
-    winner, rollouts = run_race([25, 24, 25], enough=25)
+    winner, rollouts = run_halving([25, 24, 25], enough=25)
     assert (winner, rollouts[1:].sum()) == (0, 0)
 
 
 @pytest.mark.parametrize("budget", [1000, 5000, 100_000])
 def test_the_budget_is_kept(budget):
     for seed in range(10):
-        _, rollouts = run_race([10] * 20, noise=3, budget=budget, seed=seed)
+        _, rollouts = run_halving([10] * 20, noise=3, budget=budget, seed=seed)
         assert 0 < rollouts.sum() * LENGTH <= budget
 
 
 def test_each_row_is_drawn_as_often_as_is_its_due():
-    rows = draw(np.array([0.0, 5, 0, 3, 2]), 10, np.random.default_rng(0))
+    rows = systematic_resample(np.array([0.0, 5, 0, 3, 2]), 10, np.random.default_rng(0))
     assert np.bincount(rows).tolist() == [0, 5, 0, 3, 2]
 
 
-def test_thinning_is_unbiased():
+def test_partial_resampling_is_unbiased():
     rng, weights = np.random.default_rng(0), np.array([50.0, 0, 1, 4, 10, 10, 25])
     totals, repeats = np.zeros(len(weights)), 4000
     for _ in range(repeats):
-        rows, kept = thin(weights, 4, rng)
+        rows, kept = partial_resample(weights, 4, rng)
         assert len(rows) <= 4
         totals[rows] += kept
     np.testing.assert_allclose(totals / repeats / 4, weights / weights.sum(), atol=0.006)

@@ -1,11 +1,11 @@
-"""Choosing among moves by rollouts, most of which go to the moves that are still in contention."""
+"""Successive halving: most rollouts go to the moves that are still in contention."""
 
 from collections.abc import Callable, Generator, Iterable, Sequence
 from typing import TypeAlias
 
 import numpy as np
 
-from agents.search.lines import Judge, Lines
+from agents.search.particles import LeafEvaluator, Particles
 from game_core.types import Array, Ints
 
 MARGIN = 0.02
@@ -13,27 +13,28 @@ MARGIN = 0.02
 
 _PROOF, _HOPE = 1.0, 2.0  # Standard errors: by which a gain must clear the margin, or may miss it.
 _TRIAL_DEALS, _FEWEST_DEALS, _MOST_FIRST_DEALS = 16, 8, 32
-_FIRST_SHARE = 1 / 3  # Of the budget, the most that the first heat may take.
-_LONGEST_HEAT = 1024  # In rollouts.
-_RACES_AT_ONCE = 8
+_FIRST_SHARE = 1 / 3  # Of the budget, the most that the first round may take.
+_LONGEST_ROUND = 1024  # In rollouts.
+_SEARCHES_AT_ONCE = 8
 
-Heat: TypeAlias = tuple[Ints, Lines]
+Round: TypeAlias = tuple[Ints, Particles]
 """Some moves, and the deals in which to try each of them."""
 
 Report: TypeAlias = tuple[Array, Array]
-"""The verdict and the length of each rollout of a heat, as arrays of [moves, deals]."""
+"""The value and the length of each rollout of a round, as arrays of [moves, deals]."""
 
-Race: TypeAlias = Generator[Heat, Report, int]
+Halving: TypeAlias = Generator[Round, Report, int]
 """The search for one move, which it returns."""
 
 
-def race(
-    moves: Ints, deal: Callable[[int], Lines], budget: int, enough: float, sign: int = 1
-) -> Race:
+def successive_halving(
+    moves: Ints, deal: Callable[[int], Particles], budget: int, enough: float, sign: int = 1
+) -> Halving:
     """The first of `moves`, unless rollouts show that a rival is better.
 
-    In each heat all runners meet the same deals, so much of the luck cancels out of their
-    differences. Then the worse half of the rivals drop out, as does any that has no hope left.
+    In each round all moves meet the same deals (common random numbers), so much of the luck cancels
+    out of their differences. Then the worse half of the rivals drop out, as does any that has no
+    hope left.
 
     Args:
         moves: The agent's own move, and then its rivals, the most promising first.
@@ -50,8 +51,8 @@ def race(
         return best
     results, size = np.empty((len(moves), 0)), min(rollouts // len(moves), _MOST_FIRST_DEALS)
     while size >= _FEWEST_DEALS:
-        heat, lengths = yield moves, deal(size)
-        results, left = np.hstack([results, sign * heat]), left - lengths.sum()
+        values, lengths = yield moves, deal(size)
+        results, left = np.hstack([results, sign * values]), left - lengths.sum()
         gain, error = _gains(results)
         proven = gain - _PROOF * error
         best = int(moves[1 + proven.argmax()] if proven.max() > MARGIN else moves[0])
@@ -60,44 +61,45 @@ def race(
         rivals = rivals[(gain + _HOPE * error)[rivals] > bar]
         if len(rivals) == 0 or (len(rivals) == 1 and bar > MARGIN):
             break
-        runners = np.r_[0, 1 + np.sort(rivals)]
-        moves, results = moves[runners], results[runners]
-        size = min(results.shape[1], int(min(left / length, _LONGEST_HEAT)) // len(moves))
+        survivors = np.r_[0, 1 + np.sort(rivals)]
+        moves, results = moves[survivors], results[survivors]
+        size = min(results.shape[1], int(min(left / length, _LONGEST_ROUND)) // len(moves))
     return best
 
 
-def run(races: Iterable[Race], judge: Judge) -> list[int]:
-    """The winner of each race. Several games' heats share a batch, to spread the cost of a call."""
-    waiting, winners = enumerate(races), {}
-    running: list[tuple[int, Race, Heat]] = []
+def run(searches: Iterable[Halving], evaluator: LeafEvaluator) -> list[int]:
+    """The move of each search. Several games' rounds share a batch, to spread a call's cost."""
+    waiting, winners = enumerate(searches), {}
+    running: list[tuple[int, Halving, Round]] = []
 
-    def advance(number: int, entry: Race, report: Report | None) -> None:
+    def advance(number: int, search: Halving, report: Report | None) -> None:
         try:
-            running.append((number, entry, next(entry) if report is None else entry.send(report)))
+            asked = next(search) if report is None else search.send(report)
+            running.append((number, search, asked))
         except StopIteration as finish:
             winners[number] = finish.value
 
     while True:
-        while len(running) < _RACES_AT_ONCE and (newcomer := next(waiting, None)):
+        while len(running) < _SEARCHES_AT_ONCE and (newcomer := next(waiting, None)):
             advance(*newcomer, None)
         if not running:
             return [winners[number] for number in sorted(winners)]
-        numbers, entries, heats = zip(*running, strict=True)
+        numbers, started, rounds = zip(*running, strict=True)
         running.clear()
-        for outcome in zip(numbers, entries, _roll_out(heats, judge), strict=True):
+        for outcome in zip(numbers, started, roll_out(rounds, evaluator), strict=True):
             advance(*outcome)
 
 
-def _roll_out(heats: Sequence[Heat], judge: Judge) -> list[Report]:
-    deals = Lines.join([deals for _, deals in heats])
-    copies = np.concatenate([np.full(len(deals), len(moves)) for moves, deals in heats])
-    actions = [np.tile(moves, len(deals)) for moves, deals in heats]
-    lines = deals.take(np.arange(len(deals)).repeat(copies))
-    figures = np.stack(lines.play_out(np.concatenate(actions), judge))
-    parts = np.split(figures, np.cumsum([len(part) for part in actions])[:-1], axis=1)
+def roll_out(rounds: Sequence[Round], evaluator: LeafEvaluator) -> list[Report]:
+    deals = Particles.join([deals for _, deals in rounds])
+    copies = np.concatenate([np.full(len(deals), len(moves)) for moves, deals in rounds])
+    actions = [np.tile(moves, len(deals)) for moves, deals in rounds]
+    particles = deals.take(np.arange(len(deals)).repeat(copies))
+    outcomes = np.stack(particles.roll_out(np.concatenate(actions), evaluator))
+    parts = np.split(outcomes, np.cumsum([len(part) for part in actions])[:-1], axis=1)
     return [
-        (verdicts.reshape(-1, len(moves)).T, lengths.reshape(-1, len(moves)).T)
-        for (verdicts, lengths), (moves, _) in zip(parts, heats, strict=True)
+        (values.reshape(-1, len(moves)).T, lengths.reshape(-1, len(moves)).T)
+        for (values, lengths), (moves, _) in zip(parts, rounds, strict=True)
     ]
 
 
