@@ -1,8 +1,12 @@
 """The names by which configs, checkpoints and commands refer to code, built in or a plug-in's."""
 
+import functools
 import inspect
+import logging
 import re
+import traceback
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, MutableMapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -15,6 +19,7 @@ Product = TypeVar("Product")
 Factory = TypeVar("Factory", bound=Callable[..., Any])
 
 _NAME = re.compile(r"[a-z][a-z0-9_-]{0,63}")
+_log = logging.getLogger(__name__)
 _REGISTRIES: dict[str, "Registry[Any]"] = {}
 
 
@@ -27,6 +32,7 @@ class Entry(Generic[Product]):
         summary: One line for `hanalab list`.
         game: The one game that it is for; None if it suits any.
         digest: That of a plug-in's source; None for a built-in.
+        is_product: Whether it is a plain function that stands in for the object to be made.
     """
 
     kind: str
@@ -36,6 +42,7 @@ class Entry(Generic[Product]):
     summary: str
     game: str | None
     digest: str | None
+    is_product: bool = False
 
     def __str__(self) -> str:
         return f"the {self.kind} {self.name!r}"
@@ -50,8 +57,13 @@ class Entry(Generic[Product]):
 
     def build(self, *leading: Any, options: Mapping[str, Any], section: str = "") -> Product:
         """Call the factory. Errors in `options` are named after `section`, or else its name."""
+        return self.bind(options, section)(*leading)
+
+    def bind(self, options: Mapping[str, Any], section: str = "") -> Callable[..., Product]:
+        """The factory as a function of its leading arguments alone."""
         parsed = self.options.parse(options, section or self.name)
-        return self.factory(*leading, **self.signature.keywords(parsed))
+        bound: Any = functools.partial(self.factory, **self.signature.keywords(parsed))
+        return (lambda *_: bound) if self.is_product else bound
 
     def require_game(self, game: str) -> None:
         if self.game not in (None, game):
@@ -65,6 +77,8 @@ class Registry(MutableMapping[str, Callable[..., Product]]):
     Args:
         kind: What messages call them.
         leading: The arguments that every factory takes before its options.
+        function_leading: Those of a plain function, where one may stand in for a callable object.
+            A function whose first argument is named as in `leading` is still a factory.
         reserved_names, reserved_options: What no factory, and none of its options, may be called.
         check: Raises `InputError` for a factory that will not do, when it is registered.
     """
@@ -74,12 +88,14 @@ class Registry(MutableMapping[str, Callable[..., Product]]):
         kind: str,
         leading: tuple[str, ...],
         *,
+        function_leading: tuple[str, ...] | None = None,
         reserved_names: Collection[str] = (),
         reserved_options: Collection[str] = (),
         check: Callable[[str, Any], None] = lambda name, factory: None,
     ) -> None:
         self.kind, self.reserved_names = kind, set(reserved_names)
         self._leading, self._reserved_options, self._check = leading, reserved_options, check
+        self._function_leading = function_leading
         self._entries: dict[str, Entry[Product]] = {}
         _REGISTRIES[kind] = self
 
@@ -104,12 +120,14 @@ class Registry(MutableMapping[str, Callable[..., Product]]):
             try:
                 self._require_free(name, factory)
                 self._check(name, factory)
-                signature = Signature.of(factory, self._leading, self._reserved_options)
+                own = self._own_leading(factory)
+                signature = Signature.of(factory, own or self._leading, self._reserved_options)
             except InputError as error:
                 raise InputError(f"cannot register the {self.kind} {name!r}: {error}") from None
             line = summary or inspect.cleandoc(factory.__doc__ or "").partition("\n")[0]
             digest = plugins.source_digest(factory)
-            self._entries[name] = Entry(self.kind, name, factory, signature, line, game, digest)
+            entry = Entry(self.kind, name, factory, signature, line, game, digest, bool(own))
+            self._entries[name] = entry
             return factory
 
         return decorate
@@ -141,6 +159,13 @@ class Registry(MutableMapping[str, Callable[..., Product]]):
     def __len__(self) -> int:
         return sum(1 for _ in self)
 
+    def _own_leading(self, factory: Callable[..., Any]) -> tuple[str, ...] | None:
+        """The `function_leading` arguments, if `factory` is such a function."""
+        if isinstance(factory, type) or not self._function_leading:
+            return None
+        first = next(iter(inspect.signature(factory).parameters), None)
+        return None if first == self._leading[0] else self._function_leading
+
     def _require_free(self, name: str, factory: Callable[..., Any]) -> None:
         if not callable(factory):
             raise InputError(f"expected a class or a function, not {factory!r}")
@@ -154,6 +179,53 @@ class Registry(MutableMapping[str, Callable[..., Product]]):
 
 
 HOW_TO_LOAD = " (a plug-in must be imported, installed or named with --plugin)"
+
+
+class PluginRecord(Settings):
+    """What a stored file says of a plug-in that it was made with."""
+
+    kind: str
+    name: str
+    options: dict[str, Any]
+    digest: str
+
+    def report_change(self, file: object) -> None:
+        """Warn if the plug-in is here, and its source is no longer what it was."""
+        registry = _REGISTRIES.get(self.kind)
+        if registry is not None and self.name in registry:
+            entry = registry.entry(self.name)
+            if entry.digest != self.digest:
+                news = "the source of %s has changed since %s was written: its digest was %s, is %s"
+                _log.warning(news, entry, file, self.digest, entry.digest)
+
+
+def records_of(uses: Iterable[tuple[Entry[Any], Mapping[str, Any]]]) -> list[PluginRecord]:
+    """The plug-ins among some entries, each with the options that it is used with."""
+    return [
+        PluginRecord(kind=entry.kind, name=entry.name, options=dict(options), digest=entry.digest)
+        for entry, options in uses
+        if entry.digest
+    ]
+
+
+@contextmanager
+def blame(*entries: Entry[Any]) -> Iterator[None]:
+    """While plug-ins are tried out, turn an exception into one message with its name and line."""
+    suspects = [entry for entry in entries if entry.digest]
+    try:
+        yield
+    except (InputError, MemoryError, OSError):
+        raise
+    except Exception as error:
+        if not suspects:
+            raise
+        culprit, where = " or ".join(map(str, suspects)), ""
+        for frame, line in traceback.walk_tb(error.__traceback__):
+            code = f"{frame.f_globals.get('__name__')}.{frame.f_code.co_qualname}."
+            for entry in suspects:
+                if code.startswith(f"{_origin(entry.factory)}."):
+                    culprit, where = str(entry), f" in {frame.f_code.co_filename}, line {line}"
+        raise InputError(f"{culprit} fails{where}: {type(error).__name__}: {error}") from error
 
 
 def plugin_entries() -> list[Entry[Any]]:

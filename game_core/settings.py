@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from decimal import Decimal
-from typing import Any, Literal, Self, get_args, get_origin
+from typing import TYPE_CHECKING, Any, Literal, Self, get_args, get_origin
 
 import pydantic
 from pydantic_core import ErrorDetails
@@ -24,8 +24,13 @@ class Settings(pydantic.BaseModel):
         try:
             return cls.model_validate(values)
         except pydantic.ValidationError as error:
-            problems = [cls._explain(problem, section) for problem in error.errors()]
-            raise InputError("\n".join(problems)) from None
+            raise cls._explained(error, section) from None
+
+    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
+        """Pydantic's, which also knows the `aliases`."""
+        keys = self.aliases()
+        update = {keys.get(key, key): value for key, value in (update or {}).items()}
+        return super().model_copy(update=update, deep=deep)
 
     @pydantic.field_validator("*", mode="before")
     @classmethod
@@ -47,11 +52,53 @@ class Settings(pydantic.BaseModel):
         return value
 
     @classmethod
+    def aliases(cls) -> dict[str, str]:
+        """The other names of its keys, each with the key that it stands for."""
+        return {
+            str(alias): name
+            for name, field in cls.model_fields.items()
+            if isinstance(field.validation_alias, pydantic.AliasChoices)
+            for alias in field.validation_alias.choices
+            if alias != name
+        }
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _refuse_both_names(cls, values: Any) -> Any:
+        for alias, name in cls.aliases().items() if isinstance(values, Mapping) else ():
+            if alias in values and name in values:
+                raise ValueError(f"{name} and {alias} are one key, which is given twice")
+        return values
+
+    if not TYPE_CHECKING:  # A checker would then let any attribute pass.
+
+        def __getattr__(self, name: str) -> Any:
+            if key := type(self).aliases().get(name):
+                return getattr(self, key)
+            return super().__getattr__(name)
+
+    @classmethod
     def _keys(cls, prefix: str) -> Iterator[str]:
         for name, field in cls.model_fields.items():
             yield prefix + name
             if isinstance(field.annotation, type) and issubclass(field.annotation, Settings):
                 yield from field.annotation._keys(f"{prefix}{name}.")
+        yield from (prefix + alias for alias in cls.aliases())
+
+    @classmethod
+    def _explain_unknown(cls, key: str, prefix: str = "") -> str:
+        keys = list(dict.fromkeys(cls._keys(prefix)))
+        if key in keys:
+            return f"{key}: in a file, indent the key under its section, with no dot"
+        # A key that is right but for its section is nearer than any spelling.
+        name = f".{key.rpartition('.')[2]}"
+        if misplaced := [repr(known) for known in keys if known.endswith(name)]:
+            return f"unknown key {key!r}; did you mean {' or '.join(misplaced)}?"
+        return str(unknown("key", key, keys))
+
+    @classmethod
+    def _explained(cls, error: pydantic.ValidationError, section: str = "") -> InputError:
+        return InputError("\n".join(cls._explain(problem, section) for problem in error.errors()))
 
     @classmethod
     def _explain(cls, problem: ErrorDetails, section: str) -> str:
@@ -59,14 +106,7 @@ class Settings(pydantic.BaseModel):
         key = (prefix + ".".join(map(str, problem["loc"]))).rstrip(".")
         match problem["type"]:
             case "extra_forbidden":
-                keys = list(cls._keys(prefix))
-                if key in keys:
-                    return f"{key}: in a file, indent the key under its section, with no dot"
-                # A key that is right but for its section is nearer than any spelling.
-                name = f".{problem['loc'][-1]}"
-                if misplaced := [repr(known) for known in keys if known.endswith(name)]:
-                    return f"unknown key {key!r}; did you mean {' or '.join(misplaced)}?"
-                return str(unknown("key", key, keys))
+                return cls._explain_unknown(key, prefix)
             case "value_error":
                 reason = str(problem["ctx"]["error"])
             case "missing":
@@ -76,6 +116,11 @@ class Settings(pydantic.BaseModel):
             case _:
                 reason = f"{problem['msg'].removeprefix('Input ')}, not {problem['input']!r}"
         return f"{key}: {reason}" if key else reason
+
+
+def aliased(default: Any, name: str, alias: str, **limits: Any) -> Any:
+    """A field whose key `name` may also be spelt `alias`, in files and as an attribute."""
+    return pydantic.Field(default, validation_alias=pydantic.AliasChoices(name, alias), **limits)
 
 
 def _is_section(annotation: Any) -> bool:
