@@ -1,7 +1,10 @@
 """From an agent's name or path, with its options after commas, to a policy."""
 
+import importlib
+import re
+import sys
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os import PathLike, fspath
 from os.path import exists
 from pathlib import Path
@@ -10,10 +13,15 @@ from typing import Any, Self
 from agents import pretrained
 from agents.policies.trained import TrainedPolicy
 from agents.registry import AGENTS, DEFAULT_GAME, WRAPPERS, make_bot, make_game
+from game_core import plugins
 from game_core.errors import InputError, unknown
 from game_core.files import user_path
 from game_core.game import Game
+from game_core.options import Signature
 from game_core.policy import Policy
+from game_core.registry import HOW_TO_LOAD
+
+_CLASS_PATH = re.compile(r"(?P<module>[\w.]+):(?P<name>[A-Za-z_]\w*)")
 
 
 @dataclass(frozen=True)
@@ -21,14 +29,22 @@ class Spec:
     """An agent's description in parts: `wrapper:core,key=value`.
 
     Attributes:
-        core: A bot's name, a trained agent's name or path, or a class that takes the game.
+        core: A bot's name, a trained agent's name or path, `module:Class`, a class that takes the
+            game, or a policy.
         options: The core's options.
         wrappers: The name and options of each wrapper, outermost first.
     """
 
-    core: str | type[Policy]
+    core: str | type[Policy] | Policy
     options: Mapping[str, str] = field(default_factory=dict)
     wrappers: tuple[tuple[str, Mapping[str, str]], ...] = ()
+
+    def __str__(self) -> str:
+        """The text that `parse` reads. An object goes by its class."""
+        core = self.core if isinstance(self.core, str) else _class_path(self.core)
+        layers = [*(options for _, options in self.wrappers), self.options]
+        pairs = [f"{key}={value}" for options in layers for key, value in options.items()]
+        return ",".join(["".join(f"{name}:" for name, _ in self.wrappers) + core, *pairs])
 
     @classmethod
     def parse(cls, text: str) -> Self:
@@ -48,7 +64,7 @@ class Spec:
         return cls(core.lower() if core.lower() in AGENTS else core, options, tuple(wrappers))
 
 
-Agent = str | PathLike[str] | type[Policy] | Spec
+Agent = str | PathLike[str] | type[Policy] | Policy | Spec
 
 
 def load(agent: Agent, game: str | None = None, **rules: Any) -> Policy:
@@ -59,22 +75,37 @@ def load(agent: Agent, game: str | None = None, **rules: Any) -> Policy:
 def load_team(agents: Sequence[Agent], game: str | None = None, /, **rules: Any) -> list[Policy]:
     """Policies that all play one game.
 
-    A trained agent brings its own game and rules, and is refused if `game`, `rules` or another
-    agent differ from them. Among bots alone, the default is two-player Hanabi.
+    A trained agent, or a policy that is already made, brings its own game and rules. It is refused
+    if `game`, `rules` or another agent differ from them. Among bots alone, the default is
+    two-player Hanabi. `module:Class` is looked up among the modules that are already imported.
     """
-    specs = [_as_spec(agent) for agent in agents]
-    trained = {
-        i: _trained(spec.core, spec.options)
-        for i, spec in enumerate(specs)
-        if isinstance(spec.core, str) and spec.core not in AGENTS
-    }
-    table = _agreed_game([policy.game for policy in trained.values()], game, rules)
-    for i, policy in trained.items():
-        _require_same_rules(str(specs[i].core), policy.game, table)
+    specs = [_resolved(_as_spec(agent)) for agent in agents]
+    made = {i: policy for i, spec in enumerate(specs) if (policy := _with_own_game(spec))}
+    table = _agreed_game([policy.game for policy in made.values()], game, rules)
+    for i, policy in made.items():
+        _require_same_rules(specs[i], policy.game, table)
     return [
-        _wrapped(trained[i] if i in trained else _untrained(spec, table), spec)
+        _wrapped(made[i] if i in made else _for_game(spec, table), spec)
         for i, spec in enumerate(specs)
     ]
+
+
+def imported(agent: Agent) -> Spec:
+    """With `module:name` imported. That runs code, so a stored file must never lead here."""
+    spec = _as_spec(agent)
+    if not (match := _as_class_path(spec.core)):
+        return spec
+    if (folder := str(Path.cwd())) not in sys.path:
+        sys.path.append(folder)
+    try:
+        return replace(spec, core=getattr(importlib.import_module(match["module"]), match["name"]))
+    except (AttributeError, ImportError, SyntaxError, TypeError, ValueError) as error:
+        raise InputError(f"cannot import {match[0]}: {error}") from None
+
+
+def name_of(agent: Agent) -> str:
+    """What reports call an agent. For all but an object, it is also text that `load` takes."""
+    return fspath(agent) if isinstance(agent, str | PathLike) else str(_as_spec(agent))
 
 
 def parse_pairs(pairs: Iterable[str]) -> dict[str, str]:
@@ -93,7 +124,40 @@ def parse_pairs(pairs: Iterable[str]) -> dict[str, str]:
 def _as_spec(agent: Agent) -> Spec:
     if isinstance(agent, Spec):
         return agent
-    return Spec(agent) if isinstance(agent, type) else Spec.parse(fspath(agent))
+    if isinstance(agent, str | PathLike):
+        return Spec.parse(fspath(agent))
+    if not (isinstance(agent, Policy) or callable(agent)):
+        raise InputError(f"an agent is a name, a path, a Policy or its class, not {agent!r}")
+    return Spec(agent)
+
+
+def _class_path(code: object) -> str:
+    named = code if hasattr(code, "__qualname__") else type(code)
+    return f"{named.__module__}:{getattr(named, '__name__', '')}"
+
+
+def _as_class_path(core: object) -> re.Match[str] | None:
+    """A name in small letters is more likely a misspelt wrapper's agent, if there is such a one."""
+    if not isinstance(core, str) or _exists(core) or not (match := _CLASS_PATH.fullmatch(core)):
+        return None
+    return None if match["name"].islower() and match["name"] in AGENTS else match
+
+
+def _resolved(spec: Spec) -> Spec:
+    """With `module:name` looked up. The text may be a stored file's, which must run no code.
+
+    So it reaches only the policies that are already imported, and whatever a plug-in defines.
+    """
+    if not (match := _as_class_path(spec.core)):
+        return spec
+    module = sys.modules.get(match["module"])
+    found: Any = vars(module).get(match["name"]) if module else None
+    sources = {match["module"], getattr(module, "__file__", None)}
+    is_own = getattr(found, "__module__", None) == match["module"]
+    is_policy = isinstance(found, type) and issubclass(found, Policy)
+    if not (is_policy or (is_own and sources & set(plugins.imported))):
+        raise InputError(f"{match[0]} is not a policy that has been imported{HOW_TO_LOAD}")
+    return replace(spec, core=found)
 
 
 def _exists(path: str) -> bool:
@@ -113,27 +177,54 @@ def _core_of(text: str) -> str:
     return next(filter(_exists, paths), parts[0])
 
 
+def _with_own_game(spec: Spec) -> Policy | None:
+    if isinstance(spec.core, Policy):
+        if spec.options:
+            raise InputError(f"{_class_path(spec.core)} is already made, and takes no options")
+        return _checked(spec.core)
+    if isinstance(spec.core, str) and spec.core not in AGENTS:
+        return _trained(spec.core, spec.options)
+    return None
+
+
 def _trained(name: str, options: Mapping[str, str]) -> TrainedPolicy:
     if _exists(name):
         return TrainedPolicy.load(user_path(name), options)
     if name.lower().startswith(pretrained.PREFIX):
         return TrainedPolicy.load(pretrained.folder_of(name), options)
-    prefix, colon, rest = name.partition(":")
-    if colon and rest.isidentifier() and rest[0].isupper():
-        raise InputError(f"{name}: module:Class works only on the command line; pass the class")
+    prefix, colon, _ = name.partition(":")
     if Path(name).name != name or Path(name).suffix:
         raise InputError(f"no run folder or checkpoint at {name}")
     if colon:
         raise unknown("wrapper", prefix, WRAPPERS)
-    raise unknown("agent", name, [*AGENTS, *pretrained.shipped()])
+    raise InputError(f"{unknown('agent', name, [*AGENTS, *pretrained.shipped()])}{HOW_TO_LOAD}")
 
 
-def _untrained(spec: Spec, game: Game) -> Policy:
+def _for_game(spec: Spec, game: Game) -> Policy:
     if isinstance(spec.core, str):
-        return make_bot(spec.core, game, spec.options)
-    if spec.options:
-        raise InputError(f"{spec.core.__name__} takes no options, not {', '.join(spec.options)}")
-    return spec.core(game)
+        return _checked(make_bot(spec.core, game, spec.options))
+    return _checked(_from_code(spec.core, game, spec.options))
+
+
+def _from_code(core: Any, game: Game, options: Mapping[str, str]) -> Policy:
+    """The policy of a class that has no registered name. Its typed keywords are its options."""
+    if not (isinstance(core, type) and issubclass(core, Policy)) or core.__abstractmethods__:
+        raise InputError(
+            f"{_class_path(core)} must be a subclass of game_core.Policy that defines act()"
+        )
+    if not options:
+        return core(game)
+    signature = Signature.of(core, ("game",))
+    if not signature.options.model_fields:
+        raise InputError(f"{core.__name__} takes no options, not {', '.join(options)}")
+    return core(game, **signature.keywords(signature.options.parse(options, core.__name__)))
+
+
+def _checked(policy: Policy) -> Policy:
+    if not isinstance(getattr(policy, "game", None), Game):
+        name = type(policy).__name__
+        raise InputError(f"{name} has no game: its __init__ must call super().__init__(game)")
+    return policy
 
 
 def _wrapped(policy: Policy, spec: Spec) -> Policy:
@@ -150,7 +241,8 @@ def _agreed_game(known: Sequence[Game], name: str | None, rules: Mapping[str, An
     return make_game(name or DEFAULT_GAME, rules)
 
 
-def _require_same_rules(agent: str, own: Game, table: Game) -> None:
+def _require_same_rules(spec: Spec, own: Game, table: Game) -> None:
+    agent = str(Spec(spec.core))
     if own.name != table.name:
         raise InputError(f"{agent} plays {own.name}, not {table.name}")
     differences = [
@@ -159,4 +251,5 @@ def _require_same_rules(agent: str, own: Game, table: Game) -> None:
         if value != getattr(table.config, key)
     ]
     if differences:
-        raise InputError(f"{agent} was trained under other rules: {', '.join(differences)}")
+        made = "trained" if isinstance(spec.core, str) else "made"
+        raise InputError(f"{agent} was {made} under other rules: {', '.join(differences)}")

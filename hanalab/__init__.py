@@ -1,8 +1,37 @@
-"""Train and study agents for Hanabi and Hanamikoji. Importing this package loads no torch."""
+"""Train and study agents for Hanabi and Hanamikoji. Importing this package loads no torch.
 
+Each command has a function of its name (`eval` is `evaluate`), which returns what `--json` prints.
+"""
+
+from experiments.api.conventions import conventions
+from experiments.api.crossplay import crossplay
+from experiments.api.evaluate import evaluate
+from experiments.api.hanamikoji import exploit, solve
+from experiments.api.listing import listing as _listing
+from experiments.api.ship import ship
+from experiments.api.studies import reproduce, sweep
+from experiments.reports.provenance import version as _version
+from experiments.reports.results import Result
 from game_core.errors import InputError
 from game_core.game import Game
 from game_core.policy import Policy
 from hanalab import register
 
-__all__ = ["Game", "InputError", "Policy", "register"]
+__version__ = _version()
+list = _listing  # Not in `__all__`, lest `import *` hide the built-in.
+
+__all__ = [
+    "Game",
+    "InputError",
+    "Policy",
+    "Result",
+    "conventions",
+    "crossplay",
+    "evaluate",
+    "exploit",
+    "register",
+    "reproduce",
+    "ship",
+    "solve",
+    "sweep",
+]

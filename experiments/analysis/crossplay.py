@@ -6,19 +6,21 @@ import itertools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from experiments.analysis.evaluate import play
+from experiments.analysis.evaluate import Metrics, play
 from experiments.workers import HERE, Progress, Workers
 from game_core.errors import check_integer
 from game_core.policy import Policy
+from game_core.streams import Purpose
 from game_core.types import Array
 
 MAX_DECKS = 10**6
 
 Seatings = list[dict[str, Array]]
-"""For each way in which a pairing played the decks, the figures of its games."""
+"""For each way in which a pairing played the decks, the metrics of its games."""
 
 
 @dataclass(frozen=True)
@@ -26,12 +28,17 @@ class Cell:
     """How one agent fared with one partner, or as the guest of one team.
 
     Attributes:
-        figures: Its mean result with the standard error, and the game's own figures.
+        metrics: Its mean result with the standard error, and the game's own metrics.
         results: How many games ended with each result.
     """
 
-    figures: dict[str, float]
+    metrics: Metrics
     results: dict[int, int]
+
+    @property
+    def figures(self) -> Metrics:
+        """Release 1's name for `metrics`."""
+        return self.metrics
 
 
 @dataclass(frozen=True)
@@ -44,10 +51,10 @@ class Crossplay:
     cells: list[list[Cell]]
     summary: dict[str, float | None]
 
-    def matrices(self) -> dict[str, list[list[float]]]:
-        names = self.cells[0][0].figures
+    def matrices(self) -> dict[str, list[list[Any]]]:
+        names = self.cells[0][0].metrics
         return {
-            name: [[cell.figures[name] for cell in row] for row in self.cells] for name in names
+            name: [[cell.metrics[name] for cell in row] for row in self.cells] for name in names
         }
 
 
@@ -58,6 +65,7 @@ def crossplay(
     *,
     workers: Workers = HERE,
     progress: Progress | None = None,
+    purpose: Purpose = Purpose.EVALUATION,
 ) -> Crossplay:
     """Pair every policy with every other and with itself.
 
@@ -69,7 +77,7 @@ def crossplay(
     cells = {}
     # All cells share their decks, so the error of a mean over cells must be taken deck by deck.
     own, crossed = np.zeros(decks), np.zeros(decks)
-    for row, column, seatings in _pairings(policies, decks, seed, workers):
+    for row, column, seatings in _pairings(policies, decks, seed, purpose, workers):
         by_deck = {name: np.mean([s[name] for s in seatings], axis=0) for name in seatings[0]}
         means = {name: float(values.mean()) for name, values in by_deck.items()}
         results, counts = np.unique([s["mean"] for s in seatings], return_counts=True)
@@ -85,17 +93,17 @@ def crossplay(
     on_diagonal, off_diagonal = len(agents), len(cells) - len(agents)
     for name, totals, n in ("self_play", own, on_diagonal), ("cross_play", crossed, off_diagonal):
         summary[name] = float(totals.mean()) / n if n else None
-        summary[f"{name}_stderr"] = _stderr(totals) / n if n else None
+        summary[f"{name}_stderr"] = _stderr(totals / n) if n else None
     return Crossplay([[cells[row, column] for column in agents] for row in agents], summary)
 
 
 def _pairings(
-    policies: Sequence[Policy], decks: int, seed: int, workers: Workers
+    policies: Sequence[Policy], decks: int, seed: int, purpose: Purpose, workers: Workers
 ) -> Iterator[tuple[int, int, Seatings]]:
     game, agents = policies[0].game, range(len(policies))
     pairs = list(itertools.combinations(agents, 2))
     jobs = [(i, i) for i in agents] + [job for i, j in pairs for job in ((i, j), (j, i))]
-    played = workers.map(functools.partial(_by_seat, policies, decks, seed), jobs)
+    played = workers.map(functools.partial(_by_seat, policies, decks, seed, purpose), jobs)
     with contextlib.closing(played):
         for i in agents:
             guest, partner = next(played)
@@ -107,16 +115,19 @@ def _pairings(
             yield j, i, [j_first, j_second] if game.players == 2 else [j_first]
 
 
-def _by_seat(policies: Sequence[Policy], decks: int, seed: int, pair: tuple[int, int]) -> Seatings:
-    """The figures of a guest among copies of a host, and of the player after it."""
+def _by_seat(
+    policies: Sequence[Policy], decks: int, seed: int, purpose: Purpose, pair: tuple[int, int]
+) -> Seatings:
+    """The metrics of a guest among copies of a host, and of the player after it."""
     guest, host = pair
     team = [policies[guest], *[policies[host]] * (policies[0].game.players - 1) * (guest != host)]
-    shards = [(s.figures(0), s.figures(1)) for s in play(team, decks, seed, rotate=True)]
+    played = play(team, decks, seed, rotate=True, purpose=purpose)
+    shards = [(shard.metrics(0), shard.metrics(1)) for shard in played]
     return [
         {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
         for parts in zip(*shards, strict=True)
     ]
 
 
-def _stderr(values: Array) -> float:
-    return float(values.std(ddof=1)) / math.sqrt(len(values)) if len(values) > 1 else 0.0
+def _stderr(values: Array) -> float | None:
+    return float(values.std(ddof=1)) / math.sqrt(len(values)) if len(values) > 1 else None

@@ -4,9 +4,11 @@ import functools
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
+from experiments.reports.evaluation import ERRORS
 from experiments.workers import HERE, Progress, Workers
 from game_core.batch import Batch
 from game_core.errors import check_integer
@@ -20,9 +22,11 @@ _SHARD = 2048  # Games in memory at once. Results do not depend on it.
 # Even a short evaluation comes in pieces, so that a slow agent shows progress and fills workers.
 _JOBS, _SMALLEST_JOB = 32, 16
 
-_ERRORS = {"mean": "stderr", "baseline_mean": "baseline_stderr", "difference": "difference_stderr"}
+Metrics = dict[str, Any]
+"""Means by name. A standard error among them is None if there was only one game."""
+
 _Sums = dict[str, Array]
-"""For each figure: the number of games, the sum over them, and the sum of squares."""
+"""For each metric: the number of games, the sum over them, and the sum of squares."""
 
 
 @dataclass(frozen=True)
@@ -32,13 +36,15 @@ class Shard:
     games: Batch
     results: Array
 
-    def figures(self, seat: int = 0) -> dict[str, Array]:
-        """For each figure of an evaluation, what every game adds to it for that seat."""
+    def metrics(self, seat: int = 0) -> dict[str, Array]:
+        """For each metric of an evaluation, what every game adds to it for that seat."""
         game, details, results = self.games.game, self.games.details(), self.results[:, seat]
-        figures = {"mean": results} | {name: details[key] for name, key in game.reported.items()}
+        metrics = {"mean": results} | {name: details[key] for name, key in game.reported.items()}
         if not game.cooperative:
-            figures["win_rate"] = (np.sign(results) + 1) / 2
-        return {name: values.astype(np.float64) for name, values in figures.items()}
+            metrics["win_rate"] = (np.sign(results) + 1) / 2
+        return {name: values.astype(np.float64) for name, values in metrics.items()}
+
+    figures = metrics  # Release 1's name.
 
 
 def spans(games: int, size: int | None = None) -> Iterator[range]:
@@ -80,9 +86,9 @@ def play(
         yield _play_out(policies, span, seed, rotate, purpose)
 
 
-def summarize(shards: Iterable[Shard]) -> dict[str, float]:
-    """The first policy's mean result with its standard error, and the game's own figures."""
-    return _summary(_sums(shard.figures()) for shard in shards)
+def summarize(shards: Iterable[Shard]) -> Metrics:
+    """The first policy's mean result with its standard error, and the game's own metrics."""
+    return _summary(_sums(shard.metrics()) for shard in shards)
 
 
 def evaluate(
@@ -93,16 +99,18 @@ def evaluate(
     baseline: Policy | None = None,
     workers: Workers = HERE,
     progress: Progress | None = None,
-) -> dict[str, float]:
+    purpose: Purpose = Purpose.EVALUATION,
+) -> Metrics:
     """What `hanalab eval` prints.
 
     A `baseline` plays the same decks again in the place of the first policy. Taken deck by deck,
-    the difference has a smaller error than the two means suggest.
+    the difference has a smaller error than the two means suggest. To choose among models, ask for
+    the decks of `Purpose.SELECTION`, so that the winner's evaluation stays unbiased.
     """
     check_integer("the number of games", games, 1, MAX_GAMES)
     # The jobs depend on the number of games alone, so that not even rounding depends on workers.
     jobs = spans(games, max(_SMALLEST_JOB, math.ceil(games / _JOBS)))
-    parts = workers.map(functools.partial(_measure, policies, baseline, seed), jobs)
+    parts = workers.map(functools.partial(_measure, policies, baseline, seed, purpose), jobs)
     return _summary(parts, lambda done: progress and progress(done, games))
 
 
@@ -126,31 +134,31 @@ def _play_out(
     return Shard(batch, np.take_along_axis(totals, seats, axis=1))
 
 
-def _measure(policies: Sequence[Policy], baseline: Policy | None, seed: int, span: range) -> _Sums:
-    figures = _play_out(policies, span, seed).figures()
+def _measure(
+    policies: Sequence[Policy], baseline: Policy | None, seed: int, purpose: Purpose, span: range
+) -> _Sums:
+    metrics = _play_out(policies, span, seed, purpose=purpose).metrics()
     if baseline:
-        theirs = _play_out([baseline, *policies[1:]], span, seed).figures()["mean"]
-        figures |= {"baseline_mean": theirs, "difference": figures["mean"] - theirs}
-    return _sums(figures)
+        theirs = _play_out([baseline, *policies[1:]], span, seed, purpose=purpose).metrics()["mean"]
+        metrics |= {"baseline_mean": theirs, "difference": metrics["mean"] - theirs}
+    return _sums(metrics)
 
 
-def _sums(figures: Mapping[str, Array]) -> _Sums:
-    return {name: np.array([len(x), x.sum(), np.square(x).sum()]) for name, x in figures.items()}
+def _sums(metrics: Mapping[str, Array]) -> _Sums:
+    return {name: np.array([len(x), x.sum(), np.square(x).sum()]) for name, x in metrics.items()}
 
 
-def _summary(
-    parts: Iterable[_Sums], tell: Callable[[int], object] = lambda done: None
-) -> dict[str, float]:
+def _summary(parts: Iterable[_Sums], tell: Callable[[int], object] = lambda done: None) -> Metrics:
     totals: _Sums = {}
     for part in parts:
         totals = {name: sums + totals.get(name, 0) for name, sums in part.items()}
         tell(int(totals["mean"][0]))
-    summary: dict[str, float] = {}
+    summary: Metrics = {}
     for name, sums in totals.items():
         games, total, squares = sums.tolist()
         summary[name] = mean = total / games
-        if name in _ERRORS:
-            variance = max(0.0, squares - games * mean**2) / max(1, games - 1)
-            summary[_ERRORS[name]] = math.sqrt(variance / games)
+        if name in ERRORS:
+            spread = max(0.0, squares - games * mean**2)
+            summary[ERRORS[name]] = math.sqrt(spread / (games - 1) / games) if games > 1 else None
         summary.setdefault("games", int(games))
     return summary

@@ -1,13 +1,19 @@
 """The `hanalab` command. Each subcommand is a module that is imported only when it runs."""
 
+import io
 import os
 import sys
 from collections.abc import Sequence
-from importlib import metadata
+from decimal import Decimal
+from pathlib import Path
+from typing import Annotated
 
-from cyclopts import App, CycloptsError, Parameter
+from cyclopts import App, ArgumentCollection, CycloptsError, Group, Parameter
 
 from agents.learning.learner import DivergedError
+from experiments.cli.output import logged_problems, with_flags
+from experiments.reports.provenance import version
+from game_core import plugins
 from game_core.errors import InputError
 
 USER_ERROR, FAILURE, INTERRUPTED = 2, 1, 130
@@ -25,13 +31,33 @@ _COMMANDS = {
     "exploit": ("exploit", "Measure how much a best response gains against an agent."),
     "ship": ("ship", "Make a finished run a pretrained agent of the package."),
     "bench": ("bench", "Measure the speed of environments and training."),
-    "list": ("listing", "Show the games, agents and configs that have names."),
+    "list": ("listing", "Show all that has a name, with its options."),
 }
+
+
+def _refuse_guesses(arguments: ArgumentCollection) -> None:
+    """Cyclopts would round 2.7 to a whole number, and take an empty path for the working folder."""
+    for argument in arguments:
+        for token in argument.tokens:
+            if argument.hint in (int, int | None) and _is_fraction(token.value):
+                raise ValueError(f"{argument.name} must be a whole number, not {token.value}")
+            if argument.hint in (Path, Path | None) and not token.value:
+                raise ValueError(f"{argument.name} is empty")
+
+
+def _is_fraction(text: str) -> bool:
+    try:
+        return Decimal(text) != Decimal(text).to_integral_value()
+    except ArithmeticError:  # Such as 0x10.
+        return False
+
 
 app = App(
     name="hanalab",
     help="Train and study agents for Hanabi and Hanamikoji.",
-    version=lambda: metadata.version("hanalab"),
+    version=version,
+    group_arguments=Group("Arguments", validator=_refuse_guesses),
+    group_parameters=Group("Parameters", validator=_refuse_guesses),
     default_parameter=Parameter(negative=()),
     suppress_keyboard_interrupt=False,
     result_action="return_value",
@@ -40,9 +66,27 @@ for _name, (_module, _summary) in _COMMANDS.items():
     app.command(f"{__name__}.{_module}:command", name=_name, help=_summary)
 
 
+@app.meta.default
+def _run(
+    *tokens: Annotated[str, Parameter(show=False, allow_leading_hyphen=True)],
+    plugin: Annotated[list[str] | None, Parameter(negative=())] = None,
+) -> None:
+    """Train and study agents for Hanabi and Hanamikoji.
+
+    Args:
+        plugin: Import this Python file or module first, for what it registers. May be repeated.
+    """
+    for source in plugin or ():
+        plugins.load(source)
+    app(tokens, exit_on_error=False, print_error=False, verbose=False)
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Redirected on Windows, it is cp1252.
     try:
-        app(arguments, exit_on_error=False, print_error=False, verbose=False)
+        with logged_problems():
+            app.meta(arguments, exit_on_error=False, print_error=False, verbose=False)
     except (CycloptsError, InputError) as error:
         _stop(USER_ERROR, str(error))
     except BrokenPipeError:
@@ -60,5 +104,5 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 
 def _stop(status: int, message: str) -> None:
-    print(f"hanalab: {message}", file=sys.stderr)
+    print(f"hanalab: {with_flags(message)}", file=sys.stderr)
     sys.exit(status)

@@ -1,20 +1,15 @@
 """Options that several commands share."""
 
-import importlib
-import os
-import re
-import sys
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from agents.loading import Spec, load_team, parse_pairs
-from experiments.workers import Workers
-from game_core.errors import InputError
-from game_core.files import user_path
+from agents.loading import parse_pairs
+from experiments.analysis.teams import Team
+from experiments.reports import outputs
 from game_core.policy import Policy
 
 AsJson = Annotated[bool, Parameter(name="--json", help="Print one JSON value and nothing else.")]
@@ -23,9 +18,9 @@ HtmlPath = Annotated[
     Path | None, Parameter(name="--html", help="Also write a self-contained page to this file.")
 ]
 CsvPath = Annotated[Path | None, Parameter(name="--csv", help="Also write the table to this file.")]
-
-_REPORT_SUFFIXES = {"--html": (".html", ".htm"), "--csv": (".csv",)}
-_CLASS_PATH = re.compile(r"(?P<module>[\w.]+):(?P<name>[A-Z]\w*)")
+LatexPath = Annotated[
+    Path | None, Parameter(name="--latex", help="Also write the tables to this file, as LaTeX.")
+]
 
 
 @Parameter(name="*")
@@ -47,10 +42,10 @@ class TableOptions:
         return parse_pairs(self.rule + [f"players={self.players}"] * (self.players is not None))
 
     def load(self, agents: Sequence[str]) -> list[Policy]:
-        if not agents:
-            raise InputError("name at least one agent; `hanalab list` shows the built-in ones")
-        specs = [replace(spec, core=_imported(str(spec.core))) for spec in map(Spec.parse, agents)]
-        return load_team(specs, self.game, **self.rules())
+        return Team.load(agents, **self.keywords()).policies
+
+    def keywords(self) -> dict[str, Any]:
+        return {"game": self.game, "rules": self.rules()}
 
 
 ANY_TABLE = TableOptions()
@@ -70,51 +65,9 @@ class WorkerOptions:
     workers: int | None = None
     ray: str | None = None
 
-    def choose(self) -> Workers:
-        return Workers(self.workers, self.ray)
-
 
 ANY_WORKERS = WorkerOptions()
 
 
 def output_path(flag: str, path: Path | None, inputs: Iterable[str | Path] = ()) -> Path | None:
-    """Where an option's output goes, checked before the work starts.
-
-    Only an earlier report may be replaced. So `--html games.jsonl more.jsonl`, which forgets to
-    name the page, costs no games.
-    """
-    if path is None:
-        return None
-    path = user_path(path)
-    if not path.parent.is_dir():
-        raise InputError(f"{flag}: there is no folder {path.parent}")
-    if not os.access(path.parent, os.W_OK):
-        raise InputError(f"{flag}: cannot write in {path.parent}")
-    if path.exists():
-        is_report = path.is_file() and path.suffix.lower() in _REPORT_SUFFIXES.get(flag, ())
-        if not is_report or any(Path(given).exists() and path.samefile(given) for given in inputs):
-            raise InputError(f"{flag} would overwrite {path}: choose another name")
-    return path
-
-
-def report_paths(
-    html: Path | None, csv: Path | None, inputs: Sequence[str | Path]
-) -> tuple[Path | None, Path | None]:
-    html, csv = output_path("--html", html, inputs), output_path("--csv", csv, inputs)
-    if html and csv and html.resolve() == csv.resolve():
-        raise InputError(f"--html and --csv both name {html}")
-    return html, csv
-
-
-def _imported(agent: str) -> str | type[Policy]:
-    """The class behind `module:Class`. It runs code, so only the command line may name one."""
-    if not (match := _CLASS_PATH.fullmatch(agent)) or Path(agent).exists():
-        return agent
-    sys.path.append(str(Path.cwd()))
-    try:
-        found = getattr(importlib.import_module(match["module"]), match["name"])
-    except (AttributeError, ImportError, SyntaxError, TypeError) as error:
-        raise InputError(f"cannot import {agent}: {error}") from None
-    if not (isinstance(found, type) and issubclass(found, Policy)) or found.__abstractmethods__:
-        raise InputError(f"{agent} must be a subclass of game_core.Policy that defines act()")
-    return found
+    return outputs.output_path(flag.removeprefix("--"), path, inputs)

@@ -1,8 +1,11 @@
 """Results go to standard output, and progress to standard error."""
 
 import json
+import logging
+import re
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import accumulate
 from typing import Any
 
@@ -10,11 +13,15 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from experiments.reports.results import scalars, shown, with_error
+
 # Without markup, a name with brackets in it stays text.
 out = Console(markup=False, highlight=False, emoji=False)
 err = Console(markup=False, highlight=False, emoji=False, stderr=True)
 
 _COLUMN_GAP = 3
+_KEYWORD = re.compile(r"`([a-z_]+)=(?:True)?`")
+_LOGGERS = "agents", "experiments", "game_core"
 
 
 def print_json(value: Any) -> None:
@@ -31,6 +38,29 @@ def print_problems(problems: Iterable[object]) -> None:
         print(f"hanalab: {printable(problem)}", file=sys.stderr)
 
 
+def with_flags(message: str) -> str:
+    """The library names a keyword as `out=` or `resume=True`, which here is --out or --resume."""
+    return _KEYWORD.sub(lambda keyword: f"--{keyword[1].replace('_', '-')}", message)
+
+
+@contextmanager
+def logged_problems() -> Iterator[None]:
+    """Print the library's warnings as the command's own."""
+    handler = _ProblemHandler(logging.WARNING)
+    for name in _LOGGERS:
+        logging.getLogger(name).addHandler(handler)
+    try:
+        yield
+    finally:
+        for name in _LOGGERS:
+            logging.getLogger(name).removeHandler(handler)
+
+
+class _ProblemHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        print_problems([with_flags(record.getMessage())])
+
+
 def print_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     table = Table(*map(printable, columns), box=box.SIMPLE_HEAD)
     for column in table.columns:
@@ -43,26 +73,21 @@ def print_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[obje
 
 def print_wide_table(title: str, columns: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     """Rows that start with their names. Columns that the screen cannot hold go on below."""
-
     names, *widths = (
-        _COLUMN_GAP + max(map(len, texts)) for texts in zip(["", *columns], *rows, strict=True)
+        _COLUMN_GAP + max(map(len, texts)) for texts in zip(columns, *rows, strict=True)
     )
-    first = 0
+    (corner, *columns), first = columns, 0
     while first < len(columns):
         fitting = sum(names + total < out.width for total in accumulate(widths[first:]))
-        shown = slice(first, first + max(1, fitting))
-        part = [[name, *values[shown]] for name, *values in rows]
-        print_table("(continued)" if first else title, ["", *columns[shown]], part)
-        first = shown.stop
+        part = slice(first, first + max(1, fitting))
+        cells = [[name, *values[part]] for name, *values in rows]
+        print_table("(continued)" if first else title, [corner, *columns[part]], cells)
+        first = part.stop
 
 
-def print_evaluation(figures: Mapping[str, float]) -> None:
+def print_evaluation(metrics: Mapping[str, Any]) -> None:
     """Print what `summarize` returns."""
-    rest = dict(figures)
-    mean, stderr, games = rest.pop("mean"), rest.pop("stderr"), rest.pop("games")
-    print(f"score {mean:.3f} ± {stderr:.3f} over {games:,} games")
-    print(", ".join(f"{name.replace('_', ' ')} {_figure(value)}" for name, value in rest.items()))
-
-
-def _figure(value: float) -> str:
-    return f"{value:,}" if isinstance(value, int) else f"{value:.3f}"
+    rest = {name: value for name, value in scalars(metrics).items() if not isinstance(value, str)}
+    score, games = with_error(rest.pop("mean"), rest.pop("stderr"), 3), rest.pop("games")
+    print(f"score {score} over {games:,} {'game' if games == 1 else 'games'}")
+    print(", ".join(f"{name.replace('_', ' ')} {shown(value)}" for name, value in rest.items()))

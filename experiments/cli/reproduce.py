@@ -1,9 +1,8 @@
 """`hanalab reproduce`"""
 
-from pathlib import Path
-
-from experiments.cli.plans import WHOLE_PLAN, PlanOptions, carry_out
-from experiments.studies.files import SizeName, read_study
+from experiments.api.studies import reproduce
+from experiments.cli.plans import WHOLE_PLAN, PlanOptions, print_report
+from experiments.studies.files import SizeName
 
 
 def command(
@@ -16,4 +15,4 @@ def command(
         overrides: Changes to every run's config, as key=value.
         size: Which of the study's two sizes to run.
     """
-    carry_out(read_study(study, size), f"{Path(study).stem.lower()}-{size}", overrides, options)
+    print_report(reproduce(study, overrides, size=size, **options.keywords()), options.json)

@@ -2,11 +2,9 @@
 
 from pathlib import Path
 
-from agents.pretrained import PREFIX
+from experiments.api.ship import ship
 from experiments.cli.options import AsJson
 from experiments.cli.output import print_evaluation, print_json
-from experiments.training.ship import ship
-from game_core.files import user_path
 
 
 def command(
@@ -20,9 +18,9 @@ def command(
         cpu_hours: What the training cost, summed over its threads.
         replace: Overwrite an agent of that name.
     """
-    figures = ship(user_path(run), name, cpu_hours, replace=replace)
+    result = ship(run, name, cpu_hours=cpu_hours, replace=replace)
     if json:
-        print_json({"agent": PREFIX + name, **figures})
+        print_json(result)
     else:
-        print(f"shipped {PREFIX}{name}")
-        print_evaluation(figures)
+        print(f"shipped {result['agent']}")
+        print_evaluation(result)

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from experiments.cli.plans import WHOLE_PLAN, PlanOptions, carry_out
-from experiments.studies.files import read_sweep
+from experiments.api.studies import sweep
+from experiments.cli.plans import WHOLE_PLAN, PlanOptions, print_report
 
 
 def command(file: Path, /, *overrides: str, options: PlanOptions = WHOLE_PLAN) -> None:
@@ -13,4 +13,4 @@ def command(file: Path, /, *overrides: str, options: PlanOptions = WHOLE_PLAN) -
         file: The sweep, in YAML.
         overrides: Changes to every run's config, as key=value.
     """
-    carry_out(read_sweep(file), f"sweep-{file.stem}", overrides, options)
+    print_report(sweep(file, overrides, **options.keywords()), options.json)

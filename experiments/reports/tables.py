@@ -1,53 +1,89 @@
-"""Results as rows, and rows as CSV."""
+"""Tables as Markdown, LaTeX and CSV, in which a name stays text whatever it holds."""
 
 import csv
 import io
+import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
-from experiments.analysis.crossplay import Crossplay
-from game_core.files import write_atomically
-
-Row = dict[str, Any]
-
+_MARKUP = re.compile(r"[\\`*\[\]<>|&~$]|\b_|_\b")
 _FORMULA_STARTS = ("=", "+", "-", "@")
+_NUMBER = re.compile(r"[-+]?[\d,.]+%?( ± [\d.]+)?")
+_LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "#$%&_{}"}
+    # A row that starts with one of these would be read as an option of the `\\` before it.
+    | {character: f"{{{character}}}" for character in "[]*"}
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "±": r"$\pm$",
+    }
+)
 
 
-def crossplay_rows(agents: Sequence[str], result: Crossplay, games: int) -> list[Row]:
-    return [
-        {"agent": agent, "partner": partner, "games": games, **cell.figures}
-        for agent, cells in zip(agents, result.cells, strict=True)
-        for partner, cell in zip(agents, cells, strict=True)
-    ]
+class Table(NamedTuple):
+    """A title, the names of the columns, and rows of text."""
+
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+    def to_markdown(self) -> str:
+        lines = [self.columns, ["---"] * len(self.columns), *self.rows]
+        table = "\n".join(f"| {' | '.join(map(markdown_text, line))} |" for line in lines)
+        return f"## {markdown_text(self.title)}\n\n{table}"
+
+    def to_latex(self) -> str:
+        """A `table` environment for the package booktabs, with numbers aligned right."""
+        alignment = "".join(
+            "r" if all(_NUMBER.fullmatch(cell) for cell in cells if cell.strip("-")) else "l"
+            for _, *cells in zip(self.columns, *self.rows, strict=True)
+        )
+        head, *body = (
+            f"  {' & '.join(map(_latex_cell, row))} \\\\" for row in (self.columns, *self.rows)
+        )
+        return "\n".join(
+            [
+                *(r"\begin{table}", r"\centering", rf"\caption{{{latex_text(self.title)}}}"),
+                *(rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", head, r"\midrule", *body),
+                *(r"\bottomrule", r"\end{tabular}", r"\end{table}"),
+            ]
+        )
 
 
-def convention_rows(subjects: Sequence[Mapping[str, Any]]) -> Iterator[Row]:
-    """A row for each subject as a whole, followed by one for each of its players."""
-    for subject in subjects:
-        yield {"name": subject["name"], "player": None, **flat_figures(subject)}
-        for player, measures in subject["by_player"].items():
-            yield {"name": subject["name"], "player": player, **flat_figures(measures)}
+def markdown_text(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", _one_line(text))
 
 
-def flat_figures(measures: Mapping[str, Any]) -> Row:
-    """The measures that are one number each."""
-    numbers = {key: v for key, v in measures.items() if isinstance(v, int | float | None)}
-    return numbers | {f"knew_{key}": v for key, v in measures["knowledge_at_play"].items()}
+def latex_text(text: str) -> str:
+    return _one_line(text).translate(_LATEX)
 
 
-def write_csv(path: Path, rows: Sequence[Row]) -> None:
+def to_csv(rows: Sequence[Mapping[str, Any]]) -> str:
     """The first row has all the columns."""
     text = io.StringIO()
     # Quoted, a name stays in one cell even where a spreadsheet splits at semicolons too.
     writer = csv.DictWriter(text, list(rows[0]), quoting=csv.QUOTE_NONNUMERIC)
     writer.writeheader()
-    writer.writerows({key: _inert(value) for key, value in row.items()} for row in rows)
-    write_atomically(path, text.getvalue().encode(errors="replace"))
+    writer.writerows({key: _csv_cell(value) for key, value in row.items()} for row in rows)
+    return text.getvalue()
 
 
-def _inert(value: Any) -> Any:
+def _one_line(text: str) -> str:
+    return "".join(c if c.isprintable() else "?" for c in " ".join(text.split()))
+
+
+def _latex_cell(text: str) -> str:
+    is_negative = text.startswith("-") and _NUMBER.fullmatch(text)
+    return f"$-${latex_text(text[1:])}" if is_negative else latex_text(text)
+
+
+def _csv_cell(value: Any) -> Any:
     """Put an apostrophe before text that a spreadsheet could take for a formula."""
     if isinstance(value, str) and value:
         plain = unicodedata.normalize("NFKC", value).lstrip()

@@ -1,20 +1,18 @@
 """Means over seeds, and how far other seeds might move them."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-
-from game_core.types import Array
 
 CONFIDENCE = 0.95
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """A mean with its standard error, which is None if there are too few seeds to tell."""
+    """A mean with its standard error, which is None if the seeds cannot tell it."""
 
     mean: float
     stderr: float | None
@@ -26,19 +24,6 @@ class Estimate:
         n = len(values)
         stderr = float(np.std(values, ddof=1)) / math.sqrt(n) if n > 1 else None
         return cls(float(np.mean(values)), stderr, n - 1)
-
-    @classmethod
-    def of_pairings(cls, scores: Array, figure: Callable[[Array], float], decks: float) -> Self:
-        """From a matrix of seeds by seeds, with the standard error that its `decks` add.
-
-        Pairings that share a seed are not independent, so this leaves out one seed at a time (the
-        jackknife).
-        """
-        n = len(scores)
-        if n < 3:
-            return cls(figure(scores), None)
-        without = [figure(np.delete(np.delete(scores, i, 0), i, 1)) for i in range(n)]
-        return cls(figure(scores), math.sqrt((n - 1) * np.var(without) + decks**2), n - 1)
 
     @property
     def margin(self) -> float | None:

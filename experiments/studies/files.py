@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
 
@@ -78,6 +78,7 @@ class Plan:
 
     Attributes:
         decks: How many each pairing of an arm's seeds plays; 0 for no cross-play.
+        picks_best: Whether the arms are rivals, of which the report names the best.
     """
 
     title: str
@@ -86,6 +87,7 @@ class Plan:
     notes: Sequence[str] = ()
     published: Sequence[Published] = ()
     findings: Sequence[Finding] = ()
+    picks_best: bool = False
 
     def __post_init__(self) -> None:
         check_integer("the number of runs", sum(len(arm.seeds) for arm in self.arms), 1, MAX_RUNS)
@@ -101,15 +103,15 @@ class Plan:
             earlier[arm.name] = arm
 
     def changed(self, overrides: Overrides, seeds: int | None) -> Self:
-        """With the command line's changes to every arm, which the report then mentions."""
+        """With the caller's changes to every arm, which the report then mentions."""
         overrides = {key.lower(): text for key, text in overrides.items()}
         changes = [f"{key}={text}" for key, text in overrides.items()]
         arms = [replace(arm, overrides=layered(arm.overrides, overrides)) for arm in self.arms]
         if seeds is not None:
-            first = tuple(range(check_integer("--seeds", seeds, 1, MAX_SEEDS)))
+            first = tuple(range(check_integer("`seeds=`", seeds, 1, MAX_SEEDS)))
             arms = [replace(arm, seeds=first) for arm in arms]
-            changes.append(f"--seeds {seeds}")
-        notes = [f"Changed on the command line: {' '.join(changes)}"] if changes else []
+            changes.append(f"seeds={seeds}")
+        notes = [f"Changed from the file: {' '.join(changes)}"] if changes else []
         return replace(self, arms=arms, notes=[*self.notes, *notes])
 
 
@@ -161,7 +163,7 @@ def read_sweep(path: Path) -> Plan:
         overrides = layered(as_overrides(sweep.set), point)
         source = _beside(path, sweep.config)
         arms.append(Arm(_folder_name(words), " ".join(words), source, overrides, sweep.seeds))
-    return Plan(f"Sweep of {sweep.config}", arms, sweep.crossplay)
+    return Plan(f"Sweep of {sweep.config}", arms, sweep.crossplay, picks_best=True)
 
 
 def read_study(source: str, size_name: SizeName = "laptop") -> Plan:
@@ -171,6 +173,8 @@ def read_study(source: str, size_name: SizeName = "laptop") -> Plan:
     if not path.is_file() and name not in shipped_studies():
         raise InputError(f"no file {source}, and {unknown('study', name, shipped_studies())}")
     study = _Study.parse(read_config(path if path.is_file() else _SHIPPED + name, keep_empty=True))
+    if size_name not in get_args(SizeName):
+        raise unknown("size", size_name, get_args(SizeName))
     size: _Size | None = getattr(study, size_name)
     if size is None:
         raise InputError(f"{source} has no {size_name} size")

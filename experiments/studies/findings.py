@@ -12,7 +12,7 @@ from experiments.studies.estimates import Estimate
 from game_core.errors import InputError, unknown
 from game_core.settings import Settings
 
-Figures = Mapping[str, Estimate]
+Estimates = Mapping[str, Estimate]
 
 _OPERATORS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
 _NUMBER = r"\d+(?:\.\d+)?(?:e-?\d{1,2})?"
@@ -56,7 +56,7 @@ class Finding(Settings):
             if arm not in arms:
                 raise InputError(f"findings: {unknown('arm', arm, arms)}")
 
-    def judge(self, finished: Mapping[str, Figures]) -> Verdict:
+    def judge(self, finished: Mapping[str, Estimates]) -> Verdict:
         """`finished` holds the arms that have all their seeds: a part could be a lucky one."""
         for arm, figure in self._terms():
             if arm not in finished:
@@ -68,7 +68,7 @@ class Finding(Settings):
         if not all(holds):
             verdict = "not shown at this size"
         elif None in clear:
-            verdict = "shown, with too few seeds for an interval"
+            verdict = "holds for these seeds; for others it cannot be told"
         else:
             verdict = "shown" if all(clear) else "shown, but within the noise of the seeds"
         return Verdict(self.claim, verdict, list(measured))
@@ -77,8 +77,8 @@ class Finding(Settings):
         return [term.split(".") for text in self.check for term in re.findall(_FIGURE, text)]
 
 
-def _compare(text: str, finished: Mapping[str, Figures]) -> tuple[bool, bool | None, str]:
-    """Whether the means compare so, whether the whole interval does, and the text with numbers."""
+def _compare(text: str, finished: Mapping[str, Estimates]) -> tuple[bool, bool | None, str]:
+    """Whether the means compare so, whether any interval does too, and the text with numbers."""
     parts = _COMPARISON.fullmatch(text)
     assert parts
 

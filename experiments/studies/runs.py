@@ -1,7 +1,7 @@
 """Train what a plan still lacks."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from agents.learning.learner import DivergedError
@@ -11,7 +11,7 @@ from experiments.training.config import Config
 from experiments.training.config_files import leaves
 from experiments.training.loop import train
 from experiments.training.run_folder import CHECKPOINT, CONFIG, EVALUATION, RunFolder
-from experiments.workers import Workers
+from experiments.workers import Workers, cores
 from game_core.errors import InputError, unknown
 
 
@@ -48,14 +48,14 @@ class Run:
                 return
         elif not (self.path / CONFIG).exists():
             raise InputError(f"{self.path} has no {CONFIG}")
-        remedy = "delete it, or choose another --out"
+        remedy = "delete it, or choose another `out=`"
         if changes := self._changes(Config.load(self.path / CONFIG)):
             raise InputError(f"{self.path} holds a run with {', '.join(changes)}: {remedy}")
         if missing := self.waits_for():
             raise InputError(f"{self.path} builds on a run that has left {missing[0]}: {remedy}")
 
     def _changes(self, stored: Config) -> list[str]:
-        # Unlike `--resume`, this minds the budget: an extended run has had other schedules.
+        # Unlike resuming, this minds the budget: an extended run has had other schedules.
         free = {"version", "checkpoint", *HardwareConfig.model_fields}
         ours, theirs = (dict(leaves(c.model_dump(exclude=free))) for c in (self.config, stored))
         return [
@@ -88,7 +88,8 @@ def unfinished(runs: Sequence[Run], only: Sequence[str] = ()) -> list[Run]:
 
 def train_all(runs: Sequence[Run], workers: Workers) -> Iterator[tuple[Run, str | None]]:
     """Yield each run as it ends, with the reason if it has failed. That does not stop the rest."""
-    waiting = list(runs)
+    # A training is never brief enough to be worth trying in this process first.
+    workers, waiting = replace(workers, count=workers.count or cores()), list(runs)
     while ready := [run for run in waiting if not run.waits_for()]:
         started = {run.path for run in ready}
         waiting = [run for run in waiting if run.path not in started]

@@ -2,9 +2,7 @@
 
 import math
 import re
-import shutil
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -12,16 +10,18 @@ from agents import pretrained
 from agents.loading import load_team
 from agents.policies import archive
 from agents.policies.trained import POLICY_FILE, TrainedPolicy
-from experiments.analysis.evaluate import evaluate
+from experiments.analysis.evaluate import Metrics, evaluate
 from experiments.training.config import Config
 from experiments.training.run_folder import CONFIG, EVALUATION, VERSIONS, RunFolder
 from game_core.errors import InputError
+from game_core.files import write_atomically
 
 MAX_BYTES = 3_000_000
+SEED = 0
 _NAME = re.compile(r"[a-z0-9][a-z0-9-]{0,63}")
 
 
-def ship(run: Path, name: str, cpu_hours: float, *, replace: bool = False) -> dict[str, float]:
+def ship(run: Path, name: str, cpu_hours: float, *, replace: bool = False) -> Metrics:
     """Copy a run into the package as `pretrained/NAME`, and return its evaluation.
 
     The weights are rounded to float16, so the shipped file is scored afresh.
@@ -30,24 +30,21 @@ def ship(run: Path, name: str, cpu_hours: float, *, replace: bool = False) -> di
         raise InputError(f"a name has up to 64 small letters, digits and hyphens, unlike {name!r}")
     if not 0 < cpu_hours < math.inf:
         raise InputError(f"the CPU-hours must be a positive number, not {cpu_hours}")
-    target = pretrained.FOLDER / name
-    if target.exists() and not replace:
-        raise InputError(f"{pretrained.PREFIX}{name} exists already; --replace overwrites it")
+    if pretrained.PREFIX + name in pretrained.shipped() and not replace:
+        raise InputError(f"{pretrained.PREFIX}{name} exists already; `replace=True` overwrites it")
     steps = _steps_of(run)
     config = Config.load(run / CONFIG)
-    with TemporaryDirectory() as scratch:
-        draft = Path(scratch, name)
-        draft.mkdir()
+    with pretrained.installing(name) as draft:
         policy = _rounded(TrainedPolicy.load(run), draft / POLICY_FILE)
         against = config.evaluation.against
         others = load_team([against], config.game, **config.rules) if against else []
-        figures = evaluate([policy, *others * (policy.game.players - 1)], config.evaluation.games)
-        figures |= {"steps": steps, "cpu_hours": cpu_hours}
-        RunFolder(draft).write_evaluation(figures)
+        team = [policy, *others * (policy.game.players - 1)]
+        metrics = evaluate(team, config.evaluation.games, SEED)
+        metrics |= {"steps": steps, "cpu_hours": cpu_hours}
+        RunFolder(draft).write_evaluation(metrics)
         for file in (CONFIG, VERSIONS):
-            shutil.copyfile(run / file, draft / file)
-        shutil.copytree(draft, target, dirs_exist_ok=True)
-    return figures
+            write_atomically(draft / file, (run / file).read_bytes())
+    return metrics
 
 
 def _steps_of(run: Path) -> int:

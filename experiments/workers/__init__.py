@@ -1,5 +1,6 @@
 """Map a function over jobs: in this process, in local processes, or on a Ray cluster."""
 
+import contextlib
 import itertools
 import os
 import pickle
@@ -8,7 +9,12 @@ from collections.abc import Callable, Generator, Iterable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from experiments.workers.processes import in_processes
+import cloudpickle
+
+from experiments.workers.calls import pack, result_of
+from experiments.workers.cluster import on_cluster
+from experiments.workers.gpus import gpu_environments
+from experiments.workers.processes import ONE_THREAD, in_processes
 from game_core.errors import InputError, check_integer
 
 MAX_WORKERS = 1024
@@ -26,14 +32,18 @@ _WORTH_STARTING = 5  # Seconds of work. A new process takes about two to import 
 class Workers:
     """Where jobs run. A job whose worker dies runs again, so it must be safe to repeat.
 
+    Workers know the plug-ins of this process, those of a notebook included.
+
     Attributes:
         count: The number of single-threaded processes. With 1, jobs run in this process. With None
             they start here, and move to a process for each core if they take a while.
         ray: The address of a Ray cluster, or `local` to start one with `count` cores.
+        gpu: Whether each job gets a GPU. A `count` of None then means a process for each GPU.
     """
 
     count: int | None = 1
     ray: str | None = None
+    gpu: bool = False
 
     def __post_init__(self) -> None:
         if self.count is not None:
@@ -44,7 +54,7 @@ class Workers:
     ) -> Generator[Result, None, None]:
         """The results in the order of the jobs, which are taken only as they are needed."""
         jobs = iter(jobs)
-        if self.ray is None and self.count is None:
+        if self.ray is None and self.count is None and not self.gpu:
             deadline = time.monotonic() + _WORTH_STARTING
             for job in jobs:
                 yield function(job)
@@ -52,20 +62,27 @@ class Workers:
                     break
         if (first := list(itertools.islice(jobs, 1))) == []:
             return
-        jobs, count = itertools.chain(first, jobs), self.count or cores()
-        if (self.ray is None and count == 1) or (packed := self._pack(function)) is None:
+        jobs = itertools.chain(first, jobs)
+        environments = self._environments() if self.ray is None else []
+        if len(environments) == 1 or (packed := self._pack(function)) is None:
             yield from map(function, jobs)
-        elif self.ray is None:
-            yield from in_processes(packed, jobs, count)
+            return
+        packed_jobs = map(cloudpickle.dumps, jobs)
+        if self.ray is None:
+            outcomes = in_processes(packed, packed_jobs, environments)
         else:
-            from experiments.workers.cluster import on_cluster
+            outcomes = on_cluster(packed, packed_jobs, self.ray, self.count or cores(), self.gpu)
+        with contextlib.closing(outcomes):
+            yield from map(result_of, outcomes)
 
-            yield from on_cluster(packed, jobs, self.ray, count)
+    def _environments(self) -> list[dict[str, str]]:
+        own = gpu_environments(self.count) if self.gpu else [{}] * (self.count or cores())
+        return [ONE_THREAD | environment for environment in own]
 
     def _pack(self, function: Callable[..., Any]) -> bytes | None:
         """None if the function cannot travel, and nobody has asked that it should."""
         try:
-            return pickle.dumps(function)
+            return pack(function)
         except (pickle.PicklingError, AttributeError, TypeError) as error:
             if self.ray is None and self.count is None:
                 return None

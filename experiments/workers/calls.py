@@ -1,32 +1,68 @@
-"""One job on its way to a worker and back, the same for local processes and for Ray."""
+"""One job on its way to a worker and back, the same for local processes and for Ray.
 
+All travels by cloudpickle, which sends what a notebook or a script defines by value.
+"""
+
+import contextlib
 import functools
+import importlib
+import logging
+import os
 import pickle
+import sys
 import traceback
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import cloudpickle
+
+from game_core import plugins, registry
+
 RETRIES = 3
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Outcome:
-    value: Any = None
-    error: Exception | None = None
+class _Parcel:
+    """A function with the plug-ins that it may look up by name, each pickled on its own."""
 
-    def result(self) -> Any:
-        if self.error:
-            raise self.error
-        return self.value
+    search_path: list[str]
+    sources: list[str]
+    entries: dict[str, bytes]
+    function: bytes
 
 
-def call(packed: bytes, job: Any) -> Outcome:
-    """Apply a pickled function. An error is an outcome too: only a worker's death is retried."""
+def pack(function: Callable[[Any], Any]) -> bytes:
+    entries = {}
+    for entry in registry.plugin_entries():
+        with _dispensable(str(entry)):
+            entries[str(entry)] = cloudpickle.dumps(entry)
+    search_path = [os.path.abspath(folder) for folder in sys.path]  # noqa: PTH100
+    parcel = _Parcel(search_path, list(plugins.imported), entries, cloudpickle.dumps(function))
+    return pickle.dumps(parcel)
+
+
+def call(packed: bytes, job: bytes) -> bytes:
+    """Apply a packed function. An error is an outcome too: only a worker's death is retried."""
     try:
-        return Outcome(_unpacked(packed)(job))
+        return cloudpickle.dumps((_unpacked(packed)(pickle.loads(job)), None))
     except Exception as error:
         error.add_note(f"In the worker:\n{traceback.format_exc()}")
-        return Outcome(error=error)
+        return _packed_error(error)
+    except KeyboardInterrupt:
+        # A training has saved and stopped, as on a node that is being taken away. Ending the
+        # worker has the job run elsewhere; Ray would take the interrupt for a cancellation.
+        os._exit(1)
+
+
+def result_of(outcome: bytes) -> Any:
+    """What `call` returned or raised."""
+    value, error = pickle.loads(outcome)
+    if error is not None:
+        raise error
+    return value
 
 
 def gave_up() -> ChildProcessError:
@@ -35,4 +71,36 @@ def gave_up() -> ChildProcessError:
     )
 
 
-_unpacked = functools.lru_cache(maxsize=1)(pickle.loads)
+@functools.lru_cache(maxsize=1)
+def _unpacked(packed: bytes) -> Callable[[Any], Any]:
+    parcel: _Parcel = pickle.loads(packed)
+    sys.path += [folder for folder in parcel.search_path if folder not in sys.path]
+    if parcel.entries:
+        importlib.import_module("hanalab.register")  # As the plug-ins did: it has every registry.
+    for source in parcel.sources:
+        with _dispensable(source):
+            plugins.load(source)
+    for name, pickled in parcel.entries.items():
+        with _dispensable(name):
+            entry = pickle.loads(pickled)
+            # A file that was imported here has registered itself, with the digest that it has now.
+            if registry.registry_of(entry.kind).get(entry.name) is not entry.factory:
+                registry.adopt([entry])
+    return pickle.loads(parcel.function)
+
+
+def _packed_error(error: Exception) -> bytes:
+    try:
+        pickle.loads(outcome := cloudpickle.dumps((None, error)))
+    except Exception:  # Such as an error that holds a connection, or has arguments of its own.
+        return pickle.dumps((None, RuntimeError("".join(traceback.format_exception(error)))))
+    return outcome
+
+
+@contextlib.contextmanager
+def _dispensable(plugin: str) -> Iterator[None]:
+    """A plug-in that cannot travel costs only the jobs that ask for it."""
+    try:
+        yield
+    except Exception as error:
+        _log.warning("workers must do without %s: %r", plugin, error)

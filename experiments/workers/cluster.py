@@ -1,25 +1,27 @@
 """Workers on a Ray cluster. The connection lasts until this process ends."""
 
+import contextlib
 import itertools
 import logging
 import os
 import socket
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from typing import Any
-from unittest import mock
 from urllib.parse import urlsplit
 
 from experiments.extras import require_extra
-from experiments.workers.calls import RETRIES, Outcome, call, gave_up
+from experiments.workers.calls import RETRIES, call, gave_up
 from game_core.errors import InputError
 
 _AHEAD = 4096  # Jobs handed to Ray at once, which bounds the memory that they take.
 _CONNECT_SECONDS = 5
 
 
-def on_cluster(packed: bytes, jobs: Iterator[Any], address: str, cores: int) -> Iterator[Any]:
-    """The results of the pickled function, in order. `cores` sizes a `local` cluster.
+def on_cluster(
+    packed: bytes, jobs: Iterator[bytes], address: str, cores: int, gpu: bool
+) -> Generator[bytes, None, None]:
+    """The outcomes of the packed function, in order. `cores` sizes a `local` cluster.
 
     After an error, the jobs that Ray has been given go on until they end, or this process does.
     `ray.cancel` would abort this process if it met a job just as a worker took it (Ray 2.61).
@@ -28,31 +30,22 @@ def on_cluster(packed: bytes, jobs: Iterator[Any], address: str, cores: int) -> 
     _connect(address.strip(), cores)
     import ray
 
+    if gpu and not ray.cluster_resources().get("GPU"):
+        raise InputError("the jobs need a GPU, and the Ray cluster has none")  # Ray would wait.
     # As bytes, the function's arrays arrive writable. Ray would share them read-only, and numba
     # would then compile its kernels anew, or refuse them.
     stored = ray.put(packed)
-    task = ray.remote(num_cpus=1, max_retries=RETRIES)(_call_or_end)
+    task = ray.remote(num_cpus=1, num_gpus=int(gpu), max_retries=RETRIES)(call)
     submitted = (task.remote(stored, job) for job in jobs)
     pending = deque(itertools.islice(submitted, _AHEAD))
     try:
         while pending:
-            yield ray.get(pending.popleft()).result()
+            yield ray.get(pending.popleft())
             pending.extend(itertools.islice(submitted, 1))
     except (ray.exceptions.WorkerCrashedError, ray.exceptions.OutOfMemoryError):
         raise gave_up() from None
     except ray.exceptions.RayError as error:
         raise ChildProcessError(f"Ray could not run a job: {error}") from None
-
-
-def _call_or_end(packed: bytes, job: Any) -> Outcome:
-    """End the worker if a training has saved and stopped, as on a node that is being taken away.
-
-    Ray then runs the job elsewhere. It would take the interrupt itself for a cancellation.
-    """
-    try:
-        return call(packed, job)
-    except KeyboardInterrupt:
-        os._exit(1)
 
 
 def _connect(address: str, cores: int) -> None:
@@ -68,9 +61,7 @@ def _connect(address: str, cores: int) -> None:
     # Ray would print its workers' output and its own notices on our standard output.
     quiet: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
     if local:
-        # Even with the dashboard and usage statistics off, Ray starts a server whose one job is
-        # those statistics, and it probes the metadata addresses of three clouds.
-        with mock.patch("ray._private.node.Node.start_api_server"):
+        with _without_api_server():
             ray.init("local", num_cpus=cores, include_dashboard=False, **quiet)
         return
     try:
@@ -79,6 +70,22 @@ def _connect(address: str, cores: int) -> None:
         ray.init(address, **quiet)
     except (OSError, ValueError) as error:
         raise InputError(f"cannot reach a Ray cluster at {address!r}: {error}") from None
+
+
+@contextlib.contextmanager
+def _without_api_server() -> Iterator[None]:
+    """Keep Ray from starting a server that probes the metadata addresses of three clouds.
+
+    It does so even with the dashboard and usage statistics off, and no public option stops it.
+    """
+    from ray._private.node import Node
+
+    start = Node.start_api_server
+    Node.start_api_server = lambda *_, **__: None  # type: ignore[method-assign]
+    try:
+        yield
+    finally:
+        Node.start_api_server = start  # type: ignore[method-assign]
 
 
 def _knock(address: str) -> None:

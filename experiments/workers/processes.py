@@ -1,31 +1,37 @@
-"""Local workers. The standard library's pools will not do: one death breaks or hangs them all."""
+"""Local workers, in loky's processes, which unlike the standard library's do not rerun the script.
+
+Loky's pool will not do: at one death it kills all other workers, before a training can save.
+"""
 
 import contextlib
 import itertools
 import multiprocessing
-import os
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from multiprocessing.connection import Connection, wait
-from typing import Any
-from unittest import mock
 
-from experiments.workers.calls import RETRIES, Outcome, call, gave_up
+from loky.backend import get_context
 
-# A fork would copy the locks of torch's and numba's threads, but not the threads.
-_CONTEXT = multiprocessing.get_context("spawn")
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+from experiments.workers.calls import RETRIES, call, gave_up
+
+ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
+"""Libraries read these as they load. The last is Accelerate's, on macOS."""
 
 
-def in_processes(packed: bytes, jobs: Iterator[Any], count: int) -> Iterator[Any]:
-    """The results of the pickled function, in order, from at most `count` processes."""
+def in_processes(
+    packed: bytes, jobs: Iterator[bytes], environments: Sequence[Mapping[str, str]]
+) -> Generator[bytes, None, None]:
+    """The outcomes of the packed function, in order, from a process for each environment."""
     waiting = enumerate(jobs)
     workers: list[_Worker] = []
-    outcomes: dict[int, Outcome] = {}
+    outcomes: dict[int, bytes] = {}
+    lifeline, held = multiprocessing.Pipe(duplex=False)
     try:
-        for index, job in itertools.islice(waiting, count):
-            workers.append(_Worker(packed))
+        for environment, (index, job) in zip(environments, waiting, strict=False):
+            workers.append(_Worker(packed, environment, lifeline))
             workers[-1].begin(index, job)
         for wanted in itertools.count():
             while wanted not in outcomes:
@@ -34,11 +40,11 @@ def in_processes(packed: bytes, jobs: Iterator[Any], count: int) -> Iterator[Any
                 ready = wait([worker.pipe for worker in busy])
                 for worker in busy:
                     if worker.pipe in ready and worker.collect(outcomes):
-                        worker.begin(*next(waiting, (None, None)))
-            yield outcomes.pop(wanted).result()
+                        worker.begin(*next(waiting, (None, b"")))
+            yield outcomes.pop(wanted)
     finally:
-        for worker in workers:
-            worker.process.terminate()  # A training takes this as its cue to save and stop.
+        held.close()
+        lifeline.close()
         for worker in workers:
             worker.close()
 
@@ -46,21 +52,21 @@ def in_processes(packed: bytes, jobs: Iterator[Any], count: int) -> Iterator[Any
 class _Worker:
     """A process, and the job that it has in hand."""
 
-    def __init__(self, packed: bytes) -> None:
-        self._packed = packed
+    def __init__(self, packed: bytes, environment: Mapping[str, str], lifeline: Connection) -> None:
+        self._packed, self._environment, self._lifeline = packed, environment, lifeline
         self._start()
 
-    def begin(self, index: int | None, job: Any) -> None:
+    def begin(self, index: int | None, job: bytes) -> None:
         """Take on a job, or with no index be idle."""
         self.index, self._job, self._deaths = index, job, 0
         if index is not None:
             self._send(job)
 
-    def collect(self, outcomes: dict[int, Outcome]) -> bool:
+    def collect(self, outcomes: dict[int, bytes]) -> bool:
         """Store the outcome. If the process has died instead, try again in a new one."""
         assert self.index is not None
         try:
-            outcomes[self.index] = self.pipe.recv()
+            outcomes[self.index] = self.pipe.recv_bytes()
         except (EOFError, OSError):
             self.close()
             self._deaths += 1
@@ -73,33 +79,37 @@ class _Worker:
 
     def close(self) -> None:
         self.pipe.close()
-        self.process.join()
+        self._process.join()
 
     def _start(self) -> None:
-        self.pipe, theirs = _CONTEXT.Pipe()
-        self.process = _CONTEXT.Process(target=_serve, args=(theirs,), daemon=True)
-        # Libraries read these as they load, which is before any code of ours runs there.
-        with theirs, mock.patch.dict(os.environ, _ONE_THREAD):
-            self.process.start()
+        self.pipe, theirs = multiprocessing.Pipe()
+        self._process = get_context("loky").Process(
+            target=_serve, args=(theirs, self._lifeline), daemon=True, env=dict(self._environment)
+        )
+        with theirs:
+            self._process.start()
         self._send(self._packed)
 
-    def _send(self, message: Any) -> None:
+    def _send(self, message: bytes) -> None:
         with contextlib.suppress(ConnectionError):  # It has died, as `collect` will find.
-            self.pipe.send(message)
+            self.pipe.send_bytes(message)
 
 
-def _serve(pipe: Connection) -> None:
+def _serve(pipe: Connection, lifeline: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent hears Ctrl-C too, and ends us.
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-    with contextlib.suppress(EOFError, ConnectionError, KeyboardInterrupt):
-        packed = pipe.recv()
+    threading.Thread(target=_stop_when_cut, args=[lifeline], daemon=True).start()
+    with contextlib.suppress(EOFError, ConnectionError):
+        packed = pipe.recv_bytes()
         while True:
-            pipe.send(call(packed, pipe.recv()))
+            pipe.send_bytes(call(packed, pipe.recv_bytes()))
 
 
-def _end_with_parent() -> None:
-    """An orphan would go on training, and keep its run folder locked."""
-    parent = multiprocessing.parent_process()
-    assert parent
-    parent.join()
-    os.kill(os.getpid(), signal.SIGTERM)
+def _stop_when_cut(lifeline: Connection) -> None:
+    """Stop when the parent closes its end, or dies: an orphan would keep its run folder locked.
+
+    A training takes SIGTERM as its cue to save. It is raised from within, because on Windows one
+    sent by `terminate` or `os.kill` ends the process without running a handler.
+    """
+    with contextlib.suppress(EOFError, OSError):
+        lifeline.recv_bytes()
+    signal.raise_signal(signal.SIGTERM)

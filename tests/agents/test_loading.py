@@ -3,13 +3,24 @@ import pytest
 
 from agents import load, load_team
 from agents.bots.uniform import Uniform
-from agents.loading import Spec, parse_pairs
+from agents.loading import Spec, name_of, parse_pairs
 from agents.networks import make_network
 from agents.networks.base import NetworkConfig
 from agents.policies.trained import POLICY_FILE, TrainedPolicy
 from experiments.analysis.evaluate import evaluate
 from game_core import InputError
 from hanabi_env import Hanabi
+
+
+class Tunable(Uniform):
+    def __init__(self, game, bias: float = 1.0):
+        super().__init__(game)
+        self.bias = bias
+
+
+class Unmade(Uniform):
+    def __init__(self, game):
+        pass
 
 
 def save_agent(folder, encoding="canonical", **rules):
@@ -36,6 +47,21 @@ def test_options_follow_commas():
 def test_a_class_is_constructed_from_the_game():
     policy = load(Uniform, players=3)
     assert (type(policy), policy.game.players) == (Uniform, 3)
+
+
+def test_an_imported_class_may_be_named_with_options():
+    name = f"forgetful:{__name__}:Tunable,rate=0.5,bias=2"
+    assert load(name).agent.bias == 2
+    assert name_of(Spec.parse(name)) == name
+    assert name_of(Tunable) == name_of(load(Tunable)) == f"{__name__}:Tunable"
+
+
+def test_a_policy_that_is_made_sets_the_rules_for_its_team():
+    made = load("piers", players=3)
+    first, second = load_team(["iggi", made])
+    assert (first.game.players, second) == (3, made)
+    with pytest.raises(InputError, match=r"RuleList was made under other rules: players=3"):
+        load(made, players=2)
 
 
 def test_a_trained_agent_sets_the_rules_for_its_team(tmp_path):
@@ -109,7 +135,11 @@ def test_a_trained_agent_forgets_in_its_own_encoding(encoding, tmp_path):
         ("forgetful:piers,rate=2", None, "forgetful.rate: should be less than or equal to 1"),
         ("forgetful:piers,rate=nan", None, "forgetful.rate"),
         ("forgetful:random", "hanamikoji", "forgetful plays hanabi, not hanamikoji"),
-        ("agents.bots.uniform:Uniform", None, "module:Class works only on the command line"),
+        ("this:Policy", None, "this:Policy is not a policy that has been imported"),
+        ("os:system", None, "os:system is not a policy that has been imported"),
+        (3, None, "an agent is a name, a path, a Policy or its class, not 3"),
+        (Spec(Tunable, {"bias": "high"}), None, "Tunable.bias: should be a valid number"),
+        (Unmade, None, r"Unmade has no game: its __init__ must call super\(\)"),
         (Spec(Uniform, {"depth": "2"}), None, "Uniform takes no options, not depth"),
     ],
     ids=lambda value: str(value)[:30],

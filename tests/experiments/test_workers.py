@@ -5,16 +5,20 @@ import os
 import socket
 import subprocess
 import sys
+import threading
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import agents
+from agents.registry import AGENTS
 from experiments import workers as module
 from experiments.analysis.crossplay import crossplay
 from experiments.analysis.evaluate import evaluate
 from experiments.workers import Workers, processes
-from game_core import InputError
+from experiments.workers.gpus import gpu_environments
+from game_core import InputError, plugins
 from tests.experiments import jobs
 
 
@@ -43,7 +47,7 @@ def test_another_process_can_use_a_running_cluster(two_workers):
     address = sys.modules["ray"].get_runtime_context().gcs_address
     command = "-m", "experiments", "eval", "random", "--games", "40", "--json", "--ray", address
     printed = subprocess.check_output([sys.executable, *command], cwd=Path(__file__).parents[2])
-    assert json.loads(printed) == evaluate([agents.load("random")], 40)
+    assert json.loads(printed).items() >= evaluate([agents.load("random")], 40).items()
 
 
 def test_an_error_comes_back_as_itself_after_the_results_before_it(two_workers):
@@ -68,9 +72,58 @@ def test_long_work_moves_to_single_threaded_processes_if_it_can(monkeypatch):
     assert here == jobs.whereabouts(0) == (os.getpid(), "7")
     assert there[0] != here[0]
     assert there[1] == "1"
-    assert list(Workers(None).map(lambda job: -job, range(3))) == [0, -1, -2]
+    rooted = {0: 0, 1: -1, 2: -2, "lock": threading.Lock()}.get
+    assert list(Workers(None).map(rooted, range(3))) == [0, -1, -2]
     with pytest.raises(InputError, match="cannot be sent"):
-        list(Workers(2).map(lambda job: -job, range(3)))
+        list(Workers(2).map(rooted, range(3)))
+
+
+PLUGIN = """
+import hanalab
+from agents.bots.uniform import Uniform
+
+@hanalab.register.agent("{name}")
+class Mine(Uniform):
+    def __init__(self, game, luck: int = 1):
+        super().__init__(game)
+        self.luck = luck * {factor}
+"""
+
+
+def test_workers_know_the_plug_ins_of_files_and_of_a_notebook(two_workers, tmp_path, monkeypatch):
+    monkeypatch.setattr(AGENTS, "_entries", AGENTS._entries.copy())
+    monkeypatch.setattr(plugins, "imported", [])
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    file = tmp_path / f"filed_{two_workers.ray}.py"
+    file.write_text(PLUGIN.format(name=file.stem.lower(), factor=10))
+    plugins.load(file)
+
+    def luck(name):
+        return agents.load(f"{name},luck=2").luck
+
+    for factor in 100, 1000:  # The cell is edited, and runs again.
+        exec(PLUGIN.format(name="typed", factor=factor), {"__name__": "__main__"})
+        assert list(two_workers.map(luck, [file.stem, "typed"])) == [20, 2 * factor]
+
+
+@pytest.mark.parametrize(
+    ("visible", "workers", "expected"),
+    [(None, None, ["0", "1"]), ("3, GPU-5", None, ["3", "GPU-5"]), ("3,5", 3, ["3", "5", "3"])],
+)
+def test_workers_take_the_visible_gpus_in_turn(visible, workers, expected, monkeypatch):
+    monkeypatch.setattr("torch.cuda.device_count", lambda: 2)
+    monkeypatch.setattr(os, "environ", {"CUDA_VISIBLE_DEVICES": visible} if visible else {})
+    assert [own["CUDA_VISIBLE_DEVICES"] for own in gpu_environments(workers)] == expected
+
+
+def test_each_job_sees_its_own_gpu_and_ray_does_not_wait_for_one(two_workers, monkeypatch):
+    monkeypatch.setattr("experiments.workers.gpus.visible_gpus", lambda: ["4", "7"])
+    seen = replace(two_workers, gpu=True).map(os.getenv, ["CUDA_VISIBLE_DEVICES"] * 2)
+    if two_workers.ray is None:
+        assert list(seen) == ["4", "7"]
+    elif not pytest.importorskip("torch").cuda.is_available():
+        with pytest.raises(InputError, match="the Ray cluster has none"):
+            list(seen)
 
 
 def test_jobs_are_taken_only_as_they_are_needed():

@@ -34,7 +34,7 @@ def test_two_players_play_every_deck_in_both_seatings():
         }
     )
     assert sum(result.cells[0][1].results.values()) == 30
-    assert result.cells[1][1].figures["mean"] == evaluate([piers], 15)["mean"]
+    assert result.cells[1][1].metrics["mean"] == evaluate([piers], 15)["mean"]
 
 
 def test_a_guest_takes_one_seat_of_a_larger_table_and_each_in_turn():

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import agents
-from experiments import evaluate as module
+from experiments.analysis import evaluate as module
 from experiments.analysis.evaluate import evaluate, play, summarize
 from game_core import InputError
 from game_core.streams import Purpose
@@ -53,7 +53,7 @@ def test_opponents_alternate_seats_and_results_follow_the_first():
 
 def test_one_game_has_no_error_and_none_is_refused():
     team = [agents.load("piers")]
-    assert evaluate(team, 1)["stderr"] == 0
+    assert evaluate(team, 1)["stderr"] is None
     with pytest.raises(InputError, match="number of games"):
         evaluate(team, 0)
 

@@ -26,7 +26,7 @@ def _in_scratch_folder(tmp_path, monkeypatch):
 def as_json(hanalab):
     def run(*arguments):
         status, output, errors = hanalab(*arguments, "--json")
-        assert (status, errors) == (0, "")
+        assert (status, "hanalab:" in errors) == (0, False)
         return json.loads(output)
 
     return run
@@ -67,25 +67,26 @@ def sheet(path):
         return list(csv.DictReader(file))
 
 
-def test_eval_prints_its_figures(hanalab, as_json):
-    figures = as_json("eval", "piers", "iggi", "--games", 20)
-    assert figures.keys() >= {"mean", "stderr", "games", "lenient_mean", "perfect", "bombed"}
-    assert f"score {figures['mean']:.3f}" in hanalab("eval", "piers", "iggi", "--games", 20)[1]
+def test_eval_prints_its_metrics(hanalab, as_json):
+    metrics = as_json("eval", "piers", "iggi", "--games", 20)
+    assert metrics.keys() >= {"mean", "stderr", "games", "lenient_mean", "perfect", "bombed"}
+    assert f"score {metrics['mean']:.3f}" in hanalab("eval", "piers", "iggi", "--games", 20)[1]
 
 
 def test_a_class_may_be_named_alone_or_inside_a_wrapper(as_json):
     uniform = "agents.bots.uniform:Uniform"
-    assert as_json("eval", uniform, "--games", 5) == as_json("eval", "random", "--games", 5)
+    by_class, by_name = (as_json("eval", agent, "--games", 5) for agent in (uniform, "random"))
+    assert by_class == by_name | {"provenance": by_name["provenance"] | {"agents": [uniform]}}
     assert as_json("eval", f"forgetful:{uniform},rate=0.2", "--games", 5)["games"] == 5
 
 
 def test_recorded_games_replay_to_the_scores_of_the_evaluation(as_json):
     command = "eval", "piers", "outer", "piers", "--players", 3, "--games", 9
-    figures = as_json(*command, "--record", "games.jsonl")
-    assert figures == as_json(*command)
+    metrics = as_json(*command, "--record", "games.jsonl")
+    assert metrics == as_json(*command)
     replayed = as_json("replay", "games.jsonl")
     assert [game["line"] for game in replayed] == list(range(1, 10))
-    assert np.mean([game["score"] for game in replayed]) == figures["mean"]
+    assert np.mean([game["score"] for game in replayed]) == metrics["mean"]
     assert (replayed[0]["players"], replayed[0]["names"]) == (3, ["piers 0", "outer", "piers 2"])
 
 
@@ -93,6 +94,7 @@ def test_an_agent_and_its_records_measure_the_same(as_json, games):
     agent, recorded = as_json("conventions", "piers", games, "--games", 3)
     assert (agent.pop("name"), recorded.pop("name")) == ("piers", "games.jsonl")
     assert (list(agent.pop("by_player")), len(recorded.pop("by_player"))) == ([], 2)
+    assert agent.pop("provenance")["rules"] == recorded.pop("provenance")["rules"]
     assert agent == recorded
 
 
@@ -133,10 +135,12 @@ def test_crossplay_of_opponents_keeps_negative_numbers_numbers(as_json):
     as_json("crossplay", "random", "greedy", *options)
     assert float(sheet("t.csv")[1]["mean"]) < 0
     assert "Win rate" in Page("p.html").texts
+    heading = f"against the others, random {float(sheet('t.csv')[1]['mean']):+.2f}, greedy +"
+    assert heading in Path("p.html").read_text("utf-8")
 
 
 def test_a_matrix_wider_than_the_screen_loses_no_column(hanalab):
-    _, output, _ = hanalab("crossplay", *["random"] * 12, "--games", 1)
+    _, output, _ = hanalab("crossplay", *["random"] * 12, "--games", 2)
     assert "(continued)" in output
     assert output.count("±0.00") == 12 * 12
 
@@ -178,6 +182,11 @@ def test_agents_names_stay_text(as_json):
         ("eval piers --record absent/new.jsonl", "there is no folder absent"),
         ("eval piers --record new.jsonl --games 100001", "from 1 to 100,000"),
         ("eval random --game hanamikoji --record new.jsonl", "are for hanabi, not hanamikoji"),
+        ("eval piers --games 2.7", "--games must be a whole number, not 2.7"),
+        ("crossplay piers --players=25e-1", "--players must be a whole number"),
+        ("eval piers --record=", "--record is empty"),
+        ("train toy/levers --out=", "--out is empty"),
+        ("list --plugin absent.py", "there is no plug-in file absent.py"),
         ("replay", "name at least one file"),
         ("replay absent.json", "no file or folder absent.json"),
         ("replay ~nobody-at-all/a.json", "no file or folder ~nobody-at-all"),

@@ -54,7 +54,7 @@ def test_later_settings_win_and_a_config_may_lie_beside_the_file(written, tmp_pa
     [run] = planned_runs(plan.arms, tmp_path)
     assert (run.config.ppo.clip, run.config.ppo.epochs) == (0.5, 3)
     assert (run.config.budget.steps, run.config.budget.seconds) == (None, 9)
-    assert plan.notes == ["Changed on the command line: budget.seconds=9 --seeds 1"]
+    assert plan.notes == ["Changed from the file: budget.seconds=9 seeds=1"]
 
 
 def test_an_arm_or_section_with_nothing_after_it_is_empty(written):

@@ -10,10 +10,10 @@ import agents
 from agents.learning.learner import DivergedError
 from experiments.analysis.evaluate import evaluate
 from experiments.cli import main
-from experiments.reports import plots
+from experiments.studies import plots
 from experiments.studies import runs as module
 from experiments.studies.files import read_sweep
-from experiments.studies.results import measure
+from experiments.studies.results import measure_arms
 from experiments.studies.runs import planned_runs, train_all
 from experiments.workers import HERE
 from tests.experiments import jobs
@@ -50,9 +50,14 @@ def test_the_report_holds_the_runs_numbers(finished):
     means = [arm["figures"][name]["mean"] for name in ("self_play", "cross_play", "gap")]
     assert means == pytest.approx([own, crossed, own - crossed])
     assert [curve[-1][0] for curve in arm["curves"]] == [4096] * 3
-    assert report["findings"][1]["verdict"].startswith("shown") == (crossed > own - 0.5)
+    assert report["findings"][1]["verdict"].startswith("holds for these") == (crossed > own - 0.5)
+    assert arm["figures"]["cross_play"]["margin"] is None
+    assert (report["best"], report["provenance"]["agents"][0]) == (None, "levers/seed-0")
     text = (finished / "report.md").read_text()
     assert f"| levers | levers | 3 |  | {own:.2f} ± " in text
+    pairs = scores[~np.eye(3, dtype=bool)]
+    assert f"| {crossed:.2f} ({pairs.min():.2f} to {pairs.max():.2f}) |" in text
+    assert "| seed 2 | {:.2f} | {:.2f} | {:.2f} |".format(*scores[2]) in text
     for words in "4.1k steps", "| a minute | a paper (unconfirmed) |", "Paper size: not run.":
         assert words in text
     for name in "scores.png", "curves.png":
@@ -126,7 +131,7 @@ def test_a_sweep_is_the_same_although_a_worker_is_killed(two_workers, tmp_path, 
     def sweep(out, workers):
         runs = planned_runs(plan.arms[1:], out)
         assert not any(failure for _, failure in train_all(runs, workers))
-        result = measure(runs, plan.decks, HERE)
+        [result] = measure_arms(runs, plan, HERE)
         weights = [agents.load(run.path).weights for run in runs]
         return weights, result.pairings, result.curves
 

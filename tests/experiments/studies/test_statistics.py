@@ -21,23 +21,7 @@ def test_a_difference_has_welch_s_interval():
     assert interval == pytest.approx(tuple(expected))
 
 
-def test_the_jackknife_counts_seeds_and_not_pairings():
-    # Each pairing scores the mean of its seeds' strengths, so there are only four observations.
-    strengths = np.array([10.0, 12, 17, 21])
-    scores = (strengths + strengths[:, None]) / 2
-
-    def cross_play(matrix):
-        return matrix[~np.eye(len(matrix), dtype=bool)].mean()
-
-    by_seed = Estimate.of(strengths)
-    assert Estimate.of_pairings(scores, cross_play, 0).margin == pytest.approx(by_seed.margin)
-    assert Estimate.of_pairings(scores, cross_play, 2).stderr == pytest.approx(
-        np.hypot(by_seed.stderr, 2)
-    )
-    assert Estimate.of_pairings(scores[:2, :2], cross_play, 0).margin is None
-
-
-FIGURES = {
+ESTIMATES = {
     "good": {"self_play": Estimate.of([20, 20.1, 20.2]), "gap": Estimate.of([19.4, 19.5, 19.6])},
     "level-1": {"self_play": Estimate.of([10, 11, 12])},
     "noisy": {"self_play": Estimate.of([13, 19, 25])},
@@ -58,13 +42,13 @@ SHOWN, NOISE, NOT = "shown", "shown, but within the noise of the seeds", "not sh
         ("level-1.self_play >= 11", NOISE),
         ("level-1.self_play > 11", NOT),
         (["good.self_play > -1.5e1", "good.self_play <= 20"], NOT),
-        ("lone.self_play < 6", "shown, with too few seeds for an interval"),
+        ("lone.self_play < 6", "holds for these seeds; for others it cannot be told"),
         ("good.self_play > absent.self_play", "not run"),
         ("lone.cross_play > 1", "not measured"),
     ],
 )
 def test_the_numbers_decide_a_finding(check, verdict):
-    assert Finding.parse({"claim": "", "check": check}).judge(FIGURES).verdict == verdict
+    assert Finding.parse({"claim": "", "check": check}).judge(ESTIMATES).verdict == verdict
 
 
 @pytest.mark.parametrize("check", ["a > b", "a.b = 1", "a.b > 1,5", "a.b > c.d * 2", "1 < a.b", ""])

@@ -11,7 +11,7 @@ from matplotlib.ticker import EngFormatter
 
 from experiments.studies.estimates import Estimate
 from experiments.studies.files import Published
-from experiments.studies.results import Result
+from experiments.studies.results import ArmResult
 
 _COLORS = {"score": "#009e73", "self_play": "#0072b2", "cross_play": "#e69f00"}
 _WIDTH, _MAX_HEIGHT = 10, 100  # Inches.
@@ -22,10 +22,10 @@ Bars = Sequence[tuple[str, Mapping[str, Estimate]]]
 
 
 @_plain_text
-def scores(results: Sequence[Result], published: Sequence[Published]) -> bytes:
+def scores(results: Sequence[ArmResult], published: Sequence[Published]) -> bytes:
     """Our scores with their intervals on the left, and the published ones on the right."""
     ours = {
-        f"Ours: {game}": [(result.label, result.figures) for result in own]
+        f"Ours: {game}": [(result.label, result.estimates) for result in own]
         for game, own in _by_game(results).items()
     }
     theirs = {
@@ -48,7 +48,7 @@ def scores(results: Sequence[Result], published: Sequence[Published]) -> bytes:
 
 
 @_plain_text
-def curves(results: Sequence[Result]) -> bytes:
+def curves(results: Sequence[ArmResult]) -> bytes:
     """A line for each run. Training games explore, so they score less than an evaluation."""
     games = _by_game(results)
     figure = _figure(3.5 * max(1, len(games)))
@@ -66,7 +66,7 @@ def curves(results: Sequence[Result]) -> bytes:
     return _png(figure)
 
 
-def _by_game(results: Sequence[Result]) -> dict[str, list[Result]]:
+def _by_game(results: Sequence[ArmResult]) -> dict[str, list[ArmResult]]:
     measured = [result for result in results if result.seeds]
     return {r.game: [own for own in measured if own.game == r.game] for r in measured}
 
@@ -74,14 +74,14 @@ def _by_game(results: Sequence[Result]) -> dict[str, list[Result]]:
 def _published_bars(published: Published) -> tuple[str, dict[str, Estimate]]:
     means = published.model_dump(include=set(_COLORS), exclude_none=True)
     name = published.name + ("" if published.confirmed else "\n(unconfirmed)")
-    return name, {figure: Estimate(mean, None) for figure, mean in means.items()}
+    return name, {metric: Estimate(mean, None) for metric, mean in means.items()}
 
 
 def _draw_bars(axes: Axes, bars: Bars) -> None:
-    for row, (_, figures) in enumerate(bars):
-        names = [name for name in _COLORS if name in figures]
+    for row, (_, estimates) in enumerate(bars):
+        names = [name for name in _COLORS if name in estimates]
         for i, name in enumerate(names):
-            mean, margin = figures[name].mean, figures[name].margin
+            mean, margin = estimates[name].mean, estimates[name].margin
             y = row + _BAR * (i - (len(names) - 1) / 2)
             bar = axes.barh(y, mean, _BAR, xerr=margin, color=_COLORS[name])
             axes.bar_label(bar, [f"{mean:.2f}"], padding=3, fontsize="small")

@@ -1,0 +1,57 @@
+"""The agents that a caller names, loaded for one game."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+from agents.loading import Agent, imported, load_team, name_of
+from experiments.reports.provenance import provenance
+from game_core.errors import InputError
+from game_core.game import Game
+from game_core.policy import Policy
+
+Agents = Agent | Sequence[Agent]
+"""One agent or several: names with options, paths, runs, `module:Class`, policies or classes."""
+
+Rules = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Team:
+    """Policies, with the names by which they were asked for."""
+
+    policies: list[Policy]
+    names: list[str]
+
+    @classmethod
+    def load(
+        cls,
+        agents: Agents,
+        game: str | None = None,
+        players: int | None = None,
+        rules: Rules | None = None,
+    ) -> Self:
+        """It imports `module:Class`, so the agents must be a caller's and not a stored file's."""
+        if not (listed := as_list(agents)):
+            raise InputError("name at least one agent; `hanalab list` shows the built-in ones")
+        policies = load_team([*map(imported, listed)], game, **with_players(rules, players))
+        return cls(policies, [name_of(agent) for agent in listed])
+
+    @property
+    def game(self) -> Game:
+        return self.policies[0].game
+
+    def provenance(self, seed: int | None) -> dict[str, Any]:
+        return provenance(self.names, self.game, seed)
+
+
+def as_list(agents: Agents) -> list[Agent]:
+    return [*agents] if isinstance(agents, Sequence) and not isinstance(agents, str) else [agents]
+
+
+def with_players(rules: Rules | None, players: int | None) -> dict[str, Any]:
+    if not (isinstance(rules, Mapping | None) and all(isinstance(key, str) for key in rules or ())):
+        raise InputError(f"the rules are a mapping such as {{'colors': 4}}, not {rules!r}")
+    if players is not None and "players" in (rules or ()):
+        raise InputError("players is given twice")
+    return dict(rules or {}) | ({} if players is None else {"players": players})

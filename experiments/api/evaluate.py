@@ -1,0 +1,95 @@
+"""`hanalab.evaluate`"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from agents.loading import Agent
+from experiments.analysis import evaluate as analysis
+from experiments.analysis.teams import Agents, Rules, Team, as_list
+from experiments.reports.evaluation import Evaluation
+from experiments.reports.outputs import PathLike, output_paths
+from experiments.workers import Progress, Workers
+from game_core.errors import InputError, check_integer
+from hanabi_env.records.ids import require_hanabi
+from hanabi_env.records.writing import MAX_GAMES, from_batch, write
+
+
+def evaluate(
+    agents: Agents,
+    games: int = 10_000,
+    seed: int = 0,
+    *,
+    game: str | None = None,
+    players: int | None = None,
+    rules: Rules | None = None,
+    baseline: Agent | None = None,
+    record: PathLike | None = None,
+    latex: PathLike | None = None,
+    workers: int | None = None,
+    ray: str | None = None,
+    progress: Progress | None = None,
+) -> Evaluation:
+    """Score agents on the evaluation decks.
+
+    Args:
+        agents: One agent for all seats, or one for each.
+        games: How many games to play.
+        seed: Fixes the decks, and any randomness in the agents.
+        game: The game that bots play; hanabi by default. A trained agent knows its own.
+        players: The number of players; 2 by default.
+        rules: Other rule options, such as `{"colors": 4}`.
+        baseline: An agent that plays the same decks again in the first agent's place.
+        record: Also write the games to this new file, in hanab.live's JSON.
+        latex: Also write the table to this file.
+        workers: How many processes work at once; by default one for each core, unless the work is
+            brief. No result depends on it.
+        ray: Work on the Ray cluster at this address, or with `local` start one.
+        progress: Is called with the number of games played and the number in all.
+
+    Returns:
+        The first agent's `mean` result with its `stderr`, the number of `games`, the game's own
+        metrics and the `provenance`. With a baseline, also `baseline_mean` and the `difference`.
+    """
+    reports = output_paths({"record": record, "latex": latex})
+    record = reports.pop("record", None)
+    if record and (baseline, workers, ray) != (None, None, None):
+        raise InputError("`record=` works without `baseline=`, `workers=` and `ray=`")
+    seated = as_list(agents)
+    compared = [baseline] if seated and baseline is not None else []
+    loaded = Team.load([*seated, *compared], game, players, rules)
+    team = Team(loaded.policies[: len(seated)], loaded.names[: len(seated)])
+    if record:
+        require_hanabi(team.game)
+        check_integer("with `record=`, the number of games", games, 1, MAX_GAMES)
+        shards = analysis.play(team.policies, games, seed)
+        metrics = analysis.summarize(_recorded(shards, _seat_names(team), record))
+    else:
+        metrics = analysis.evaluate(
+            team.policies,
+            games,
+            seed,
+            baseline=loaded.policies[-1] if compared else None,
+            workers=Workers(workers, ray),
+            progress=progress,
+        )
+    named = {"baseline": loaded.names[-1]} if compared else {}
+    result = Evaluation(**metrics, **named, provenance=team.provenance(seed))
+    result.write(reports)
+    return result
+
+
+def _recorded(
+    shards: Iterable[analysis.Shard], names: Sequence[str], path: Path
+) -> Iterator[analysis.Shard]:
+    """Pass the shards on, and after the last one write their games."""
+    records = []
+    for shard in shards:
+        records += from_batch(shard.games, names)
+        yield shard
+    write(path, records)
+
+
+def _seat_names(team: Team) -> list[str]:
+    """The agents' names, with the seat's number added to any that would otherwise be shared."""
+    names = [team.names[seat % len(team.names)] for seat in range(team.game.players)]
+    return [f"{name} {seat}" if names.count(name) > 1 else name for seat, name in enumerate(names)]

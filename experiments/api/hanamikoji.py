@@ -1,0 +1,133 @@
+"""`hanalab.solve` and `hanalab.exploit`, for the game between two opponents."""
+
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from agents.loading import Agent
+from agents.registry import make_game
+from agents.search.hanamikoji.cfr import SolverOptions, improve
+from agents.search.hanamikoji.tree import SOLVABLE, GameTree, is_solvable
+from experiments.analysis.exploit import by_enumeration, by_training
+from experiments.analysis.teams import Rules, Team, with_players
+from experiments.reports.provenance import provenance
+from experiments.reports.results import Result
+from experiments.reports.tables import Table
+from experiments.training.loop import Report
+from game_core.errors import InputError
+from hanamikoji_env.game import Hanamikoji
+
+SOLVER_DEFAULTS = SolverOptions()
+_RARE = 0.001  # Openings with a smaller share are left out of the table.
+
+
+class Equilibrium(Result):
+    """How near the solver came, the game's value, and the first moves."""
+
+    title = "Equilibrium"
+
+    def openings(self) -> Table:
+        shares = self["openings"].items()
+        rows = [[move, f"{share:.1%}"] for move, share in shares if share >= _RARE]
+        return Table("Openings", ["move", "share of games"], rows)
+
+    def tables(self) -> Iterable[Table]:
+        return [*super().tables(), self.openings()]
+
+
+class Exploitability(Result):
+    """What a best response wins, with a win as 1 and a loss as -1."""
+
+    title = "Exploitability"
+
+
+def solve(
+    *,
+    game: str | None = None,
+    players: int | None = None,
+    rules: Rules | None = None,
+    target: float = SOLVER_DEFAULTS.target,
+    iterations: int = SOLVER_DEFAULTS.iterations,
+    progress: Callable[[int, float], None] | None = None,
+) -> Equilibrium:
+    """Find an equilibrium of a small Hanamikoji game, by counterfactual regret minimisation.
+
+    Args:
+        game: Only hanamikoji will do.
+        players: Only 2 will do.
+        rules: `{"preset": "tiny"}`, the default, or `{"preset": "small"}`.
+        target: Stop at this exploitability,
+        iterations: or else after this many iterations.
+        progress: Is called with the iterations so far and the exploitability.
+
+    Returns:
+        The `exploitability` reached after so many `iterations`, the first player's `value` with
+        its `value_bounds`, the shares of the `openings`, and the `provenance`.
+    """
+    options = SolverOptions.parse({"target": target, "iterations": iterations})
+    name = game or Hanamikoji.name
+    smallest = {"preset": SOLVABLE[0]} if name.lower() == Hanamikoji.name else {}
+    tree = GameTree(make_game(name, smallest | with_players(rules, players)))
+    for solution in improve(tree, options):
+        if progress:
+            progress(solution.iterations, solution.exploitability)
+    first, second = tree.best_responses(solution.strategy)
+    shares = tree.openings(solution.strategy)
+    return Equilibrium(
+        rules=tree.game.config.model_dump(mode="json"),
+        information_sets=len(tree),
+        iterations=solution.iterations,
+        exploitability=solution.exploitability,
+        value=float(tree.values(0, solution.strategy)[0]),
+        value_bounds=[-second, first],
+        openings={
+            tree.game.action_name(a): float(shares[a]) for a in np.argsort(-shares) if shares[a]
+        },
+        provenance=provenance([], tree.game, None),
+    )
+
+
+def exploit(
+    agent: Agent,
+    *,
+    game: str | None = None,
+    players: int | None = None,
+    rules: Rules | None = None,
+    start: Agent | None = None,
+    steps: int = 3_000_000,
+    games: int = 20_000,
+    samples: int = 10,
+    seed: int = 0,
+    progress: Report | None = None,
+) -> Exploitability:
+    """Measure how much a best response wins against a Hanamikoji agent.
+
+    It is exact in the games that `solve` solves. In the others a response is trained, and what it
+    wins is a lower bound.
+
+    Args:
+        agent: Who is exploited.
+        game: Only hanamikoji will do.
+        players: Only 2 will do.
+        rules: Rule options for a bot, such as `{"preset": "tiny"}`.
+        start: A trained agent whose weights the response starts from; by default `agent`'s own.
+        steps: How many moves the response learns from.
+        games: How many games measure it.
+        samples: In a solvable game, how often an agent that searches at random is asked each move.
+        seed: Fixes the decks, and any randomness in the agents.
+        progress: Is called after each update with the share done, the steps and the metrics.
+
+    Returns:
+        The `exploitability`, its `method` (`exact`, `sampled` or `lower_bound`), what that method
+        adds, and the `provenance`.
+    """
+    game = game or Hanamikoji.name
+    if game.lower() != Hanamikoji.name:
+        raise InputError(f"only hanamikoji agents have an opponent to exploit them, not {game}")
+    team = Team.load([agent] if start is None else [agent, start], game, players, rules)
+    (policy, *origin), made = team.policies, provenance(team.names[:1], team.game, seed)
+    if is_solvable(team.game):
+        return Exploitability(by_enumeration(policy, samples, seed), provenance=made)
+    bound = by_training(policy, steps, games, seed, start=next(iter(origin), None), report=progress)
+    named = {"start": team.names[1]} if origin else {}
+    return Exploitability(bound, steps=steps, **named, provenance=made)

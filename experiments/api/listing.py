@@ -1,0 +1,87 @@
+"""`hanalab.list`"""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from agents import pretrained
+from agents.loading import load
+from agents.registry import AGENTS, GAMES, WRAPPERS, make_game
+from experiments.reports.results import Result
+from experiments.reports.tables import Table
+from experiments.training.config_files import leaves, shipped_configs
+from game_core.encodings import ENCODINGS
+from game_core.errors import InputError
+from game_core.registry import Entry
+
+_PARTS = {"encodings": ENCODINGS}
+
+
+class Listing(Result):
+    """For each kind of thing, those that have a name."""
+
+    title = "Names"
+
+    def tables(self) -> Iterable[Table]:
+        for kind, entries in self.items():
+            columns = list(dict.fromkeys(key for e in entries for key, value in e.items() if value))
+            if rows := [[_cell(entry.get(key, "")) for key in columns] for entry in entries]:
+                yield Table(kind.capitalize(), columns, rows)
+
+    def rows(self) -> list[dict[str, Any]]:
+        return [
+            {"kind": kind, "name": entry["name"], "summary": entry["summary"]}
+            for kind, entries in self.items()
+            for entry in entries
+        ]
+
+
+def listing() -> Listing:
+    """All that has a name, built in or a plug-in's.
+
+    Returns:
+        For `games`, `agents`, `configs` and each kind of part, a list of entries with a `name` and
+        a `summary`. A registered one also has its `options` with their defaults.
+    """
+    wrappers = [_described(e) | {"name": f"{e.name}:AGENT"} for e in WRAPPERS.entries()]
+    return Listing(
+        games=[_game(entry) for entry in GAMES.entries()],
+        agents=[*map(_described, AGENTS.entries()), *wrappers, *_pretrained()],
+        **{kind: list(map(_described, parts.entries())) for kind, parts in _PARTS.items()},
+        configs=[{"name": name, "summary": text} for name, text in shipped_configs().items()],
+    )
+
+
+def _described(entry: Entry[Any]) -> dict[str, Any]:
+    blank = entry.options.model_construct()
+    defaults = blank.model_dump(mode="json", warnings=False)
+    options = {key: defaults.get(key, "(required)") for key in entry.options.model_fields}
+    game = entry.game or "any"
+    return {"name": entry.name, "game": game, "summary": entry.summary, "options": options}
+
+
+def _game(entry: Entry[Any]) -> dict[str, Any]:
+    described = {key: value for key, value in _described(entry).items() if key != "game"}
+    if any(field.is_required() for field in entry.options.model_fields.values()):
+        return described | {"encodings": []}
+    game = make_game(entry.name, {})
+    rules = game.config.model_dump(mode="json")
+    return described | {"options": rules, "encodings": list(game.layouts)}
+
+
+def _pretrained() -> Iterator[dict[str, Any]]:
+    for name, path in pretrained.shipped().items():
+        try:
+            yield {"name": name, "game": load(path).game.name, "summary": pretrained.summary(name)}
+        except InputError as error:  # It may need a plug-in, and must not hide the others.
+            yield {"name": name, "game": "", "summary": f"cannot be loaded: {error}"}
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, dict):
+        return " ".join(f"{key}={_spelt(default)}" for key, default in leaves(value))
+    return value if isinstance(value, str) else ", ".join(value)
+
+
+def _spelt(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
