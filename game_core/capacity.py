@@ -1,11 +1,11 @@
 """Refusing a job that cannot fit in memory, before the system swaps or kills the process."""
 
 import functools
-import math
-import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+
+import psutil
 
 from game_core.errors import InputError
 
@@ -23,15 +23,16 @@ def require_memory(size: int, remedy: str) -> None:
 
 
 @functools.cache
-def memory_limit(root: Path = Path("/")) -> float:
+def memory_limit(root: Path = Path("/")) -> int:
     """The machine's memory in bytes, or less in a container or a cluster's job."""
-    if not hasattr(os, "sysconf"):
-        return math.inf
-    return min([os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"), *_group_limits(root)])
+    return min([psutil.virtual_memory().total, *_group_limits(root)])
 
 
 def _group_limits(root: Path) -> Iterator[int]:
-    """Those of Linux's control groups that hold this process, and of the groups above them."""
+    """Those of Linux's control groups that hold this process, and of the groups above them.
+
+    psutil does not read them: in a container it reports the host's memory.
+    """
     with suppress(OSError):
         for line in (root / "proc/self/cgroup").read_text().splitlines():
             _, controller, name = line.split(":", 2)

@@ -2,25 +2,21 @@
 
 import contextlib
 import functools
-import hashlib
 import pickle
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
+from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import is_jitted, register_jitable
 
+from game_core.kernels.digest import digest_of
 from game_core.types import Array, Record
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-
-_SOURCE_ROOT = Path(__file__).parents[2]
-_PACKAGES = r"(?:game_core|agents|\w+_env)"
-_IMPORT = re.compile(rf"^from ({_PACKAGES}[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
 # Python's error model would put a branch that can raise before every division. Without numba's
 # runtime no reference is counted, which halves the time of a step, and no kernel can allocate.
@@ -32,17 +28,37 @@ def kernel(function: Function) -> Function:
 
     It cannot allocate, so its caller supplies the arrays for results and for scratch work.
     """
-    return cast(Function, _compile(function, function))
-
-
-def _compile(function: Callable[..., Any], origin: Callable[..., Any]) -> Any:
     compiled = numba.njit(nogil=True, **_OPTIONS)(function)
     if is_jitted(compiled):
-        # Where no folder is writable, not even the user's cache, each process compiles anew.
-        # So does one whose function has no source file, as in a notebook.
-        with contextlib.suppress(OSError, RuntimeError):
-            compiled._cache = _SourceCache(origin, function.__qualname__)
-    return compiled
+        compiled.compile = functools.partial(_load_or_compile, compiled, compiled.compile)
+    return cast(Function, compiled)
+
+
+@global_compiler_lock  # type: ignore[untyped-decorator]
+def _load_or_compile(compiled: Any, compile_for: Callable[[Any], Any], signature: Any) -> Any:
+    """Give each version of a kernel, for each signature, cache files of its own.
+
+    With numba's one index for all signatures, processes that compile different ones at once can
+    end up with each other's code.
+    """
+    function = compiled.py_func
+    if signature in compiled.signatures:
+        return compile_for(signature)
+    digest = digest_of(function, str(signature), _OPTIONS, numba.config.BOUNDSCHECK, np.__version__)
+    name, function.__qualname__ = function.__qualname__, f"{function.__name__}-{digest}"
+    # Without a source file, or any folder that is writable, each process compiles anew.
+    with contextlib.suppress(OSError, RuntimeError):
+        compiled.enable_caching()  # It names the files after the function.
+    function.__qualname__ = name
+    try:
+        return compile_for(signature)
+    except (EOFError, OSError, pickle.UnpicklingError):
+        # A full disk, which leaves the code compiled, or a file that a power cut has left short.
+        for file in Path(compiled.stats.cache_path).glob(f"*-{digest}-*"):
+            file.unlink(missing_ok=True)
+        with contextlib.suppress(OSError):
+            compile_for(signature)
+        return compile_for(signature)
 
 
 def inline(function: Function) -> Function:
@@ -50,16 +66,18 @@ def inline(function: Function) -> Function:
     return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
 
 
+def _with_constants(states: Array, *arguments: Any) -> Any:
+    return _body(states, _constants[0], *arguments)  # type: ignore[name-defined]  # noqa: F821
+
+
 @functools.cache
 def _specialized(entry: Any, dtype: np.dtype[np.void], data: bytes) -> Callable[..., Any]:
-    body, constants = inline(entry.py_func), np.frombuffer(data, dtype)
-
-    def run(states: Array, *arguments: Any) -> Any:
-        return body(states, constants[0], *arguments)
-
+    # Globals and not a closure, whose pickle numba would put in its key: that differs by process.
+    names = {"_body": inline(entry.py_func), "_constants": np.frombuffer(data, dtype)}
+    run = FunctionType(_with_constants.__code__, {"__name__": __name__, **names}, entry.__name__)
     # Numba names machine code after the function, and two variants must not share a name.
-    run.__qualname__ = f"{body.__qualname__}_{hashlib.sha256(data).hexdigest()[:12]}"
-    return _compile(run, body)
+    run.__qualname__ = f"{entry.__name__}_{digest_of(run)}"
+    return kernel(run)
 
 
 def bind_rules(entry: Callable[..., Any], rules: Record, specialize: bool) -> Callable[..., Any]:
@@ -71,56 +89,3 @@ def bind_rules(entry: Callable[..., Any], rules: Record, specialize: bool) -> Ca
     if specialize and is_jitted(entry):
         return _specialized(entry, rules.dtype, bytes(rules.data))
     return lambda states, *arguments: entry(states, rules, *arguments)
-
-
-class _SourceCache(FunctionCache):  # type: ignore[misc]
-    """A cache that notices a change in a callee or constant in another file, as numba's does not.
-
-    Each overload also gets files of its own. With numba's shared index, processes that compile
-    different overloads at once can end up with each other's code.
-    """
-
-    def __init__(self, origin: Callable[..., Any], variant: str) -> None:
-        super().__init__(origin)
-        self._variant = variant
-        # Now, and not at the first call: by then the files may no longer be what was imported.
-        self._source = source_digest(Path(origin.__code__.co_filename))
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        self._open(signature, context.codegen())
-        try:
-            return super().load_overload(signature, context)
-        except (EOFError, OSError, pickle.UnpicklingError):
-            return None  # Numba does not sync its files, so a power cut can leave them short.
-
-    def save_overload(self, signature: Any, result: Any) -> None:
-        self._open(signature, result.codegen)
-        with contextlib.suppress(OSError):  # A full disk is no reason to stop.
-            self.flush()  # Saving reads the index, which may be such a file.
-            super().save_overload(signature, result)
-
-    def _open(self, signature: Any, codegen: Any) -> None:
-        target = codegen.magic_tuple(), numba.config.BOUNDSCHECK
-        key = repr((self._source, self._variant, str(signature), target))
-        name = f"{self._impl.filename_base}-{hashlib.sha256(key.encode()).hexdigest()[:16]}"
-        self._cache_file = IndexDataCacheFile(self._cache_path, name, self._source)
-
-
-@functools.cache
-def source_digest(file: Path, root: Path = _SOURCE_ROOT) -> str:
-    """A digest of a module and of all hanalab modules that it reaches by `from ... import`."""
-    sources: dict[Path, str] = {}
-    pending = [file]
-    while pending:
-        if (file := pending.pop()) not in sources:
-            sources[file] = file.read_text(encoding="utf-8")
-            pending.extend(_imported_files(sources[file], root))
-    return hashlib.sha256("\0".join(sources.values()).encode()).hexdigest()
-
-
-def _imported_files(source: str, root: Path) -> Iterator[Path]:
-    for module, names in _IMPORT.findall(source):
-        path = root.joinpath(*module.split("."))
-        for name in re.findall(r"(?:^|[(,])\s*(\w+)", names):
-            homes = path / f"{name}.py", path.with_suffix(".py"), path / "__init__.py"
-            yield from [home for home in homes if home.is_file()][:1]

@@ -1,25 +1,52 @@
+import importlib
 import os
+import sys
 
 import numba
 import numpy as np
 import pytest
-from numba.core.caching import CacheImpl, NullCache
+from numba.core.caching import CacheImpl, IndexDataCacheFile
 
-from game_core.kernels.jit import bind_rules, kernel, source_digest
+from game_core.kernels.jit import bind_rules, kernel
+
+OUTSIDE = {
+    "outside_rules": (
+        "from game_core.kernels.jit import kernel\n"
+        "import outside_helpers\n"
+        "@kernel\n"
+        "def score(out):\n"
+        "    out[0] = later()\n"
+        "@kernel\n"
+        "def later():\n"
+        "    return outside_helpers.bonus()\n"
+    ),
+    "outside_helpers": (
+        "from game_core.kernels.jit import inline\n"
+        "from outside_tables import POINTS\n"
+        "@inline\n"
+        "def bonus():\n"
+        "    return POINTS[1] {operator} 1\n"
+    ),
+    "outside_tables": "import numpy\nPOINTS = numpy.array([0, {points}])\nUNUSED = {unused}\n",
+}
 
 
-def test_the_cache_key_follows_imports_and_nothing_else(tmp_path):
-    package = tmp_path / "toy_env"
-    package.mkdir()
-    (package / "rules.py").write_text("from toy_env import (\n    other,\n    state,\n)\n")
-    (package / "state.py").write_text("from toy_env.config import LIMIT\n")
+def test_a_kernel_follows_its_helpers_and_constants_in_any_module(tmp_path, monkeypatch):
+    def run(operator="+", points=10, unused=0):
+        for name, source in OUTSIDE.items():
+            text = source.format(operator=operator, points=points, unused=unused)
+            (tmp_path / f"{name}.py").write_text(text)
+            monkeypatch.delitem(sys.modules, name, raising=False)
+        score, out = importlib.import_module("outside_rules").score, np.zeros(1)
+        score(out)
+        return out[0], "loaded" if score.stats.cache_hits else "compiled"
 
-    def digest(limit, unrelated):
-        (package / "config.py").write_text(f"LIMIT = {limit}\n")
-        (package / "render.py").write_text(f"WIDTH = {unrelated}\n")
-        return source_digest.__wrapped__(package / "rules.py", tmp_path)
-
-    assert digest(1, 1) == digest(1, 2) != digest(2, 2)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    assert run() == (11, "compiled")
+    assert run(unused=1) == (11, "loaded")
+    assert run(points=20) == (21, "compiled")
+    assert run(operator="-") == (9, "compiled")
 
 
 def scale(values, rules):
@@ -31,7 +58,26 @@ def test_a_kernel_works_where_nothing_is_writable(monkeypatch):
     compiled, values = kernel(scale), np.ones(1)
     compiled(values, np.array((3,), [("factor", int)])[()])
     assert values[0] == 3
-    assert isinstance(compiled._cache, NullCache)
+    assert compiled.stats.cache_path is None
+
+
+def test_a_kernel_works_on_a_full_disk(tmp_path, monkeypatch):
+    def refuse(*arguments):
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(IndexDataCacheFile, "save", refuse)
+    values = np.ones(1)
+    kernel(scale)(values, np.array((3,), [("factor", int)])[()])
+    assert values[0] == 3
+
+
+def test_each_signature_has_its_own_index(tmp_path, monkeypatch):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    compiled = kernel(scale)
+    for dtype in (np.float32, np.float64):
+        compiled(np.ones(1, dtype), np.array((3,), [("factor", int)])[()])
+    assert len(list(tmp_path.rglob("*.nbi"))) == 2
 
 
 def test_specialized_kernels_keep_their_own_rules():
