@@ -3,7 +3,7 @@
 import importlib
 import re
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from os import PathLike, fspath
 from os.path import exists
@@ -18,6 +18,7 @@ from game_core.errors import InputError, unknown
 from game_core.files import user_path
 from game_core.game import Game
 from game_core.options import Signature
+from game_core.pairs import parse_pairs as parse_pairs
 from game_core.policy import Policy
 from game_core.registry import HOW_TO_LOAD
 
@@ -106,19 +107,6 @@ def imported(agent: Agent) -> Spec:
 def name_of(agent: Agent) -> str:
     """What reports call an agent. For all but an object, it is also text that `load` takes."""
     return fspath(agent) if isinstance(agent, str | PathLike) else str(_as_spec(agent))
-
-
-def parse_pairs(pairs: Iterable[str]) -> dict[str, str]:
-    """`key=value` texts as a dictionary."""
-    values: dict[str, str] = {}
-    for pair in pairs:
-        key, equals, value = (part.strip() for part in pair.partition("="))
-        if not (key and equals):
-            raise InputError(f"expected key=value, not {pair!r}")
-        if key in values:
-            raise InputError(f"{key} is given twice")
-        values[key] = value
-    return values
 
 
 def _as_spec(agent: Agent) -> Spec:

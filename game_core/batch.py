@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from game_core import streams
 from game_core.capacity import require_memory
 from game_core.errors import IllegalMoveError, InputError, check_integer, check_integers
-from game_core.game import CHEATING, Game
+from game_core.game import Game
 from game_core.kernels.jit import kernel
 from game_core.kernels.threads import MAX_THREADS, in_shards
 from game_core.layout import Layout
@@ -174,7 +174,7 @@ class Batch:
             states = states.take(games)
         encoding = self.encoding if encoding is None else encoding
         out = self.game.new_observations(len(states), encoding)
-        self._encode(states, self._checked_seats(seat, states), encoding, out)
+        self.game.encode(states, self._checked_seats(seat, states), encoding, out)
         return out
 
     def privileged(self) -> Floats:
@@ -269,13 +269,7 @@ class Batch:
         turn.seat[...] = states["seat"]
         self.game.legal(states, legal)
         turn.action_mask[...] = legal
-        self._encode(states, turn.seat, self.encoding, turn.observation)
-
-    def _encode(self, states: Array, seats: Ints, encoding: str, out: Array) -> None:
-        if encoding == CHEATING:
-            out[:] = states
-        else:
-            self.game.observe(states, seats, encoding, out)
+        self.game.encode(states, turn.seat, self.encoding, turn.observation)
 
     def _require_sound(self, states: Array, finished: Array) -> None:
         ended = np.flatnonzero(finished != np.zeros((), finished.dtype))  # Blank until a game ends.

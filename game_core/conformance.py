@@ -1,9 +1,9 @@
-"""What every game must do. A game's tests call each of `CHECKS` on it, under several rules."""
+"""What every game must do. A game's tests call `check_game` on it, under several rules."""
 
 import copy
-import pickle
 from collections.abc import Callable, Iterator
 
+import cloudpickle
 import numpy as np
 from numpy.testing import assert_array_equal, assert_raises_regex
 
@@ -66,7 +66,7 @@ def observations_fit_their_layouts(game: Game) -> None:
         shown += [(games.observe(0, name), layout) for name, layout in game.layouts.items()]
         for array, layout in shown:
             assert (array.shape, array.dtype) == ((_GAMES, layout.size), layout.dtype)
-            assert layout.low <= array.min() <= array.max() <= layout.high
+            assert ((layout.low <= array) & (array <= layout.high)).all()
 
 
 def a_game_depends_on_seed_and_number_alone(game: Game) -> None:
@@ -110,7 +110,8 @@ def an_illegal_move_changes_nothing(game: Game) -> None:
 def a_copy_continues_like_its_original(game: Game) -> None:
     games = _dealt(game)
     _trace(games, 5)
-    snapshot, copies = games.snapshot(), [copy.deepcopy(games), pickle.loads(pickle.dumps(games))]
+    snapshot, sent_to_a_worker = games.snapshot(), cloudpickle.loads(cloudpickle.dumps(games))
+    copies = copy.deepcopy(games), sent_to_a_worker
     future = _trace(games)
     games.restore(snapshot)
     for twin in (games, *copies):
@@ -131,6 +132,8 @@ def a_snapshot_from_a_file_is_checked(game: Game) -> None:
 
 def nothing_hidden_is_observed(game: Game) -> None:
     """Redrawing what a seat cannot see changes the state, but no observation and not the mask."""
+    if not game.can_resample:
+        return
     games, redrawn = _dealt(game, autoreset=False), False
     for step, actions in enumerate(_random_moves(games)):
         seat, twin = step % game.players, copy.deepcopy(games)
@@ -145,6 +148,21 @@ def nothing_hidden_is_observed(game: Game) -> None:
     assert redrawn
 
 
+def a_view_is_enough_to_play_from(game: Game) -> None:
+    """It gives the mover's legal moves, every encoding and a text, but not the deals to come."""
+    games = _dealt(game)
+    for actions in _random_moves(games, 30):
+        turn = games.step(actions)
+        views, mask = games.observe(encoding=VIEW), np.empty_like(turn.action_mask)
+        assert not views["stream"].any(), "a view shows the random stream"
+        assert game.render_view(views[0])
+        assert_array_equal(game.observed(views, turn.seat, VIEW), views)
+        for name in game.layouts:
+            assert_array_equal(game.observed(views, turn.seat, name), games.observe(None, name))
+        game.legal(views, mask)
+        assert_array_equal(mask, turn.action_mask, "the legal moves depend on what is hidden")
+
+
 CHECKS: tuple[Callable[[Game], None], ...] = (
     games_end_and_rewards_add_up,
     observations_fit_their_layouts,
@@ -154,4 +172,15 @@ CHECKS: tuple[Callable[[Game], None], ...] = (
     a_copy_continues_like_its_original,
     a_snapshot_from_a_file_is_checked,
     nothing_hidden_is_observed,
+    a_view_is_enough_to_play_from,
 )
+
+
+def check_game(game: Game) -> None:
+    """Run all the `CHECKS`. The first to fail raises `AssertionError`, with its name in a note."""
+    for check in CHECKS:
+        try:
+            check(game)
+        except AssertionError as error:
+            error.add_note(f"{game.name} fails the check: {check.__name__.replace('_', ' ')}")
+            raise

@@ -106,9 +106,8 @@ class Layout(Mapping[str, slice]):
 
     def by_color(self) -> Ints:
         """The indices of the features about each colour, [colours, features]."""
-        colors = np.concatenate(
-            [np.broadcast_to(block.colors, block.shape).ravel() for block in self.blocks.values()]
-        )
+        labels = [np.broadcast_to(b.colors, b.shape).ravel() for b in self.blocks.values()]
+        colors = np.concatenate([*labels, [NO_COLOR]])
         places = [np.flatnonzero(colors == color) for color in range(colors.max() + 1)]
         return np.stack(places) if places else np.zeros((0, 0), np.int64)
 

@@ -51,6 +51,13 @@ def spawn(size: int, seed: int | None, *path: int, first: int = 0) -> Array:
     return streams
 
 
+def uniforms(sources: Array, count: int) -> Array:
+    """The next `count` results of `uniform` for each record, [records, count], in plain numpy."""
+    states = sources["stream"][:, None] + _GOLDEN_GAMMA * np.arange(count + 1, dtype=np.uint64)
+    sources["stream"] = states[:, -1]
+    return (_mix(states[:, 1:]) >> np.uint64(11)) * 2.0**-53
+
+
 @inline
 def _mix(z: Any) -> Any:
     z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)

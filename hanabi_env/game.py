@@ -1,16 +1,16 @@
 """Hanabi behind the generic `Game` interface."""
 
-from collections.abc import Mapping
-from typing import ClassVar
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar
 
 import numpy as np
 
-from game_core.game import VIEW, Game
+from game_core.game import Game
 from game_core.kernels.jit import bind_rules
 from game_core.types import Array, Bools, Floats, Ints, Record
 from hanabi_env import actions, belief, rules, soundness
 from hanabi_env.config import HanabiConfig
-from hanabi_env.observation import canonical, cards, rich_cards, view
+from hanabi_env.observation import cards, encodings, view
 from hanabi_env.render import picture
 from hanabi_env.render import text as render
 from hanabi_env.state import COLOR_HINT, STATE, tabulate
@@ -24,6 +24,7 @@ class Hanabi(Game):
     cooperative = True
     config_type = HanabiConfig
     state_dtype = STATE
+    encodings = encodings.NAMES
     reported: ClassVar[Mapping[str, str]] = {
         "strict_mean": "strict",
         "lenient_mean": "fireworks",
@@ -39,20 +40,15 @@ class Hanabi(Game):
         self.tables = tabulate(config)
         self.cards = self.tables["sorted_deck"][: config.deck_size].copy()
         self.actions = actions.layout(config)
-        self.layouts = {
-            "canonical": canonical.layout(config),
-            "cards": cards.layout(config),
-            "rich_cards": rich_cards.layout(config),
-        }
         self.privileged_layout = cards.privileged_layout(config)
-        self._cards_offsets = self.layouts["cards"].offsets()
-        self._rich_offsets = self.layouts["rich_cards"].offsets()
-        standard = config == HanabiConfig(players=config.players)
-        self._deal = bind_rules(rules.deal, self.tables, standard)
-        self._redeal = bind_rules(rules.redeal, self.tables, standard)
-        self._step = bind_rules(rules.step, self.tables, standard)
-        self._legal = bind_rules(rules.legal, self.tables, standard)
-        self._canonical = bind_rules(canonical.observe, self.tables, standard)
+        self._deal = self.bind(rules.deal)
+        self._redeal = self.bind(rules.redeal)
+        self._step = self.bind(rules.step)
+        self._legal = self.bind(rules.legal)
+
+    def bind(self, kernel: Callable[..., Any]) -> Callable[..., Any]:
+        """A kernel without its argument `rules`, which are compiled in if they are standard."""
+        return bind_rules(kernel, self.tables, self.config == HanabiConfig(players=self.players))
 
     def deal(self, states: Array, where: Bools, decks: Array | None = None) -> None:
         if decks is None:
@@ -69,15 +65,8 @@ class Hanabi(Game):
     def legal(self, states: Array, out: Bools) -> None:
         self._legal(states, out)
 
-    def observe(self, states: Array, seats: Ints, encoding: str, out: Array) -> None:
-        if encoding == VIEW:
-            view.observe(states, self.tables, seats, out)
-        elif encoding == "cards":
-            cards.observe(states, self.tables, seats, self._cards_offsets, out)
-        elif encoding == "rich_cards":
-            rich_cards.observe(states, self.tables, seats, self._rich_offsets, out)
-        else:
-            self._canonical(states, seats, out)
+    def write_views(self, states: Array, seats: Ints, out: Array) -> None:
+        view.observe(states, self.tables, seats, out)
 
     def privileged(self, states: Array, out: Floats) -> None:
         cards.privileged(states, self.tables, out)

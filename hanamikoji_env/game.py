@@ -5,11 +5,11 @@ from typing import ClassVar
 
 import numpy as np
 
-from game_core.game import VIEW, Game, within
+from game_core.game import Game, within
 from game_core.types import Array, Bools, Floats, Ints, Record
 from hanamikoji_env import actions, belief, render, rules
 from hanamikoji_env.config import COMPETITION, GIFT, KIND_NAMES, HanamikojiConfig
-from hanamikoji_env.observation import counts, view
+from hanamikoji_env.observation import counts, encodings, view
 from hanamikoji_env.state import NONE, PLAYERS, STATE, tabulate
 
 
@@ -21,6 +21,7 @@ class Hanamikoji(Game):
     cooperative = False
     config_type = HanamikojiConfig
     state_dtype = STATE
+    encodings = encodings.NAMES
     reported: ClassVar[Mapping[str, str]] = {
         "draws": "draw",
         "rounds": "rounds",
@@ -35,7 +36,6 @@ class Hanamikoji(Game):
         self.tables = tabulate(config)
         self.cards = self.tables["sorted_deck"][: config.deck_size].copy()
         self.actions = actions.layout(config)
-        self.layouts = {"counts": counts.layout(config)}
         self.privileged_layout = counts.privileged_layout(config)
 
     def deal(self, states: Array, where: Bools, decks: Array | None = None) -> None:
@@ -50,8 +50,8 @@ class Hanamikoji(Game):
     def legal(self, states: Array, out: Bools) -> None:
         rules.legal(states, self.tables, out)
 
-    def observe(self, states: Array, seats: Ints, encoding: str, out: Array) -> None:
-        (view if encoding == VIEW else counts).observe(states, self.tables, seats, out)
+    def write_views(self, states: Array, seats: Ints, out: Array) -> None:
+        view.observe(states, self.tables, seats, out)
 
     def privileged(self, states: Array, out: Floats) -> None:
         counts.privileged(states, self.tables, out)

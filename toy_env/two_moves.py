@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 import numpy as np
-from PIL import Image, ImageDraw
 from pydantic import Field
 
-from game_core.game import STATE_HEADER, VIEW, Game
+from game_core.encodings import ENCODINGS, VIEW, Encoding
+from game_core.game import STATE_HEADER, Game
 from game_core.layout import NO_COLOR, Block, Layout, Scope
 from game_core.settings import Settings
 from game_core.streams import sample
@@ -39,7 +39,8 @@ class TwoMoveGame(Game):
     first_move_is_public: ClassVar[bool]
     move_colors: ClassVar[Array | int] = NO_COLOR
 
-    version = 0
+    name = "toy"
+    encodings = ("one_hot",)
     cooperative = True
     config_type = ToyConfig
     state_dtype = np.dtype(
@@ -54,12 +55,6 @@ class TwoMoveGame(Game):
         self.cards = np.arange(self._faces**PLAYERS, dtype=np.int8)
         card, move = ((self._faces,),), ((self._moves,), self.move_colors)
         self.actions = Layout([Block("move", *move)], np.bool_)
-        blocks = [
-            Block("seat", (PLAYERS,), scope=Scope.PUBLIC),
-            Block("card", *card),
-            Block("last_move", *move, scope=Scope.MOVE),
-        ]
-        self.layouts = {"one_hot": Layout(blocks, np.uint8)}
         self.privileged_layout = Layout(
             [Block("partner_card", *card), Block("partner_move", *move)], np.float32
         )
@@ -86,16 +81,11 @@ class TwoMoveGame(Game):
     def legal(self, states: Array, out: Bools) -> None:
         out[:] = ~states["done"][:, None]
 
-    def observe(self, states: Array, seats: Ints, encoding: str, out: Array) -> None:
-        rows, views = np.arange(len(states)), states.copy()
-        views["stream"] = 0
-        views["cards"][~states["done"], 1 - seats[~states["done"]]] = UNKNOWN
-        views["moves"][self._first_move_is_hidden(states, seats), 0] = UNKNOWN
-        if encoding == VIEW:
-            out[:] = views
-            return
-        last_move = views["moves"][rows, 1 - views["seat"]]
-        out[:] = _one_hots(self.layouts[encoding], seats, views["cards"][rows, seats], last_move)
+    def write_views(self, states: Array, seats: Ints, out: Array) -> None:
+        out[:] = states
+        out["stream"] = 0
+        out["cards"][~states["done"], 1 - seats[~states["done"]]] = UNKNOWN
+        out["moves"][self._first_move_is_hidden(states, seats), 0] = UNKNOWN
 
     def privileged(self, states: Array, out: Floats) -> None:
         partner = np.arange(len(states)), 1 - states["seat"]
@@ -112,9 +102,6 @@ class TwoMoveGame(Game):
     def details(self, states: Array) -> dict[str, Array]:
         return {"perfect": states["score"] == self.payoffs.max()}
 
-    def action_name(self, action: int) -> str:
-        return f"move {action}"
-
     def why_illegal(self, state: Record, action: int) -> str:
         return "the game is over"
 
@@ -124,13 +111,28 @@ class TwoMoveGame(Game):
             lines.append(f"player_{seat}: card {card}, move {'-' if move == UNKNOWN else move}")
         return "\n".join(lines)
 
-    def render_image(self, state: Record) -> Array:
-        picture = Image.new("RGB", (160, 64), "white")
-        ImageDraw.Draw(picture).text((8, 8), self.render_text(state), "black")
-        return np.array(picture)
-
     def _first_move_is_hidden(self, states: Array, seats: Ints) -> Bools:
         return (seats == 1) & (states["seat"] == 1) & (not self.first_move_is_public)
+
+
+@ENCODINGS.register("toy_one_hot", game=TwoMoveGame.name)
+class OneHot(Encoding):
+    """The seat, its card, and the last move if it was seen."""
+
+    def __init__(self, game: TwoMoveGame) -> None:
+        super().__init__(game)
+        move = game.actions.blocks["move"]
+        blocks = [
+            Block("seat", (PLAYERS,), scope=Scope.PUBLIC),
+            Block("card", game.payoffs.shape[:1]),
+            Block("last_move", move.shape, move.colors, scope=Scope.MOVE),
+        ]
+        self.layout = Layout(blocks, np.uint8)
+
+    def write(self, states: Array, seats: Ints, out: Array) -> None:
+        rows, views = np.arange(len(states)), self.game.observed(states, seats, VIEW)
+        last_move = views["moves"][rows, 1 - views["seat"]]
+        out[:] = _one_hots(self.layout, seats, views["cards"][rows, seats], last_move)
 
 
 def _draw(choices: int, streams: Array) -> Ints:

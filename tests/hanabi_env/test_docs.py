@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from hanabi_env import Hanabi, HanabiConfig
+from hanamikoji_env import Hanamikoji
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -31,3 +32,15 @@ def test_the_tables_have_every_option_and_every_block():
         for name, span in layout.items():
             indices = f"{span.start}-{span.stop - 1}" if span.stop > span.start else "none"
             assert f"| `{name}` | {indices} |" in text
+
+
+@pytest.mark.parametrize(("game", "count"), [(Hanabi, 33), (Hanamikoji, 14)])
+def test_a_view_has_the_fields_that_its_page_promises(game, count):
+    section = page(f"{game.name}.md").split("### `view`")[1].split("\n## ")[0]
+    rows = re.findall(r"^\| `([\w.]+)` \|([\d, ]*)\|", section, re.MULTILINE)
+    assert len(rows) == count
+    for path, shape in rows:
+        dtype = game.state_dtype
+        for name in path.split("."):
+            dtype = dtype.base[name]
+        assert ", ".join(map(str, dtype.shape)) == shape.strip()

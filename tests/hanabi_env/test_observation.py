@@ -64,8 +64,8 @@ def test_renaming_the_colours_permutes_what_the_layouts_say(players, seed, turns
     twin = played_on(players, seed, np.argsort(action_order)[np.array(moves, int)], renamed_deck)
 
     assert_array_equal(twin.turn.action_mask, games.turn.action_mask[:, action_order])
-    for name, layout in game.layouts.items():
-        expected = games.observe(encoding=name)[:, layout.permutation(order)]
+    for name in game.layouts.keys() - {"history"}:  # Its colours are in ids, not in places.
+        expected = games.observe(encoding=name)[:, game.layout(name).permutation(order)]
         assert_array_equal(twin.observe(encoding=name), expected)
     blind = game.layouts["cards"]["color_touches"].stop
     for name in ("cards", "rich_cards"):

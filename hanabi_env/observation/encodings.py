@@ -1,0 +1,89 @@
+"""Hanabi's flat encodings, registered by name."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from pydantic import Field
+
+from game_core.encodings import ENCODINGS, Encoding
+from game_core.types import Array, Ints
+from hanabi_env.observation import canonical, canonical_v0, cards, history, rich_cards
+from hanabi_env.state import MAX_TURNS
+
+if TYPE_CHECKING:
+    from hanabi_env.game import Hanabi
+
+NAMES = ("canonical", "cards", "rich_cards", "canonical_v0", "history")
+
+
+@ENCODINGS.register("canonical", game="hanabi")
+class Canonical(Encoding):
+    """The bits of the Hanabi Learning Environment."""
+
+    def __init__(self, game: "Hanabi") -> None:
+        super().__init__(game)
+        self.layout, self._kernel = canonical.layout(game.config), game.bind(canonical.observe)
+
+    def write(self, states: Array, seats: Ints, out: Array) -> None:
+        self._kernel(states, seats, out)
+
+
+@ENCODINGS.register("cards", game="hanabi")
+class Cards(Encoding):
+    """Each card by its use, not by its colour."""
+
+    game: "Hanabi"
+
+    def __init__(self, game: "Hanabi") -> None:
+        super().__init__(game)
+        self.layout = cards.layout(game.config)
+        self._offsets = self.layout.offsets()
+
+    def write(self, states: Array, seats: Ints, out: Array) -> None:
+        cards.observe(states, self.game.tables, seats, self._offsets, out)
+
+
+@ENCODINGS.register("rich_cards", game="hanabi")
+class RichCards(Encoding):
+    """`cards`, with the facts that conventions are built on."""
+
+    game: "Hanabi"
+
+    def __init__(self, game: "Hanabi") -> None:
+        super().__init__(game)
+        self.layout = rich_cards.layout(game.config)
+        self._offsets = self.layout.offsets()
+
+    def write(self, states: Array, seats: Ints, out: Array) -> None:
+        rich_cards.observe(states, self.game.tables, seats, self._offsets, out)
+
+
+@ENCODINGS.register("canonical_v0", game="hanabi")
+class CanonicalV0(Encoding):
+    """`canonical` with V0 beliefs, as SAD, Off-Belief and JaxMARL agents read it."""
+
+    game: "Hanabi"
+
+    def __init__(self, game: "Hanabi") -> None:
+        super().__init__(game)
+        self.layout = canonical_v0.layout(game.config)
+
+    def write(self, states: Array, seats: Ints, out: Array) -> None:
+        out[:] = self.game.observed(states, seats, "canonical")
+        if knowledge := self.layout.get("knowledge"):
+            canonical_v0.weigh(states, self.game.tables, seats, knowledge.start, out)
+
+
+@ENCODINGS.register("hanabi_history", game="hanabi")
+class History(Encoding):
+    """The table and the last `length` moves, by default all, as tokens."""
+
+    game: "Hanabi"
+
+    def __init__(
+        self, game: "Hanabi", length: Annotated[int | None, Field(ge=1, le=MAX_TURNS)] = None
+    ) -> None:
+        super().__init__(game)
+        self.layout = history.layout(game.config, length or history.longest_game(game.config))
+
+    def write(self, states: Array, seats: Ints, out: Array) -> None:
+        history.observe(states, self.game.tables, seats, out)
