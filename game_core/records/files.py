@@ -1,21 +1,27 @@
-"""Files of recorded games, whatever the game. In reading, a bad game costs only itself."""
+"""Read files of recorded games, whatever the game. A bad game costs only itself."""
 
 import dataclasses
 import itertools
-import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from os import PathLike
+from os import PathLike, fsencode
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+import safetensors
 
 from game_core.errors import InputError
-from game_core.files import read_text, target_path, user_path, write_atomically
+from game_core.files import read_bytes, user_path
+from game_core.records.parsing import LINK, games_in_arrays, games_in_text
 from game_core.records.record import SHARD, GameRecord
-from game_core.records.text import Fields, decode, split
+from game_core.records.text import Fields
 
 MAX_BYTES = 10**9
 MAX_GAMES = 100_000  # So that the longest games still make a file that may be read.
 SUFFIXES = (".json", ".jsonl", ".ndjson", ".jsonc")
+_ARRAYS = ".safetensors"
+
+Source = str | PathLike[str]
+"""A file, a folder of files, or a link that spells out a game. Nothing is fetched."""
 
 Check = Callable[[Sequence[Fields]], list[GameRecord | str]]
 """From the JSON of some games to the record of each, or else the reason why it is refused."""
@@ -45,9 +51,10 @@ class _Entry(NamedTuple):
     game: Fields
 
 
-def read_games(paths: Iterable[str | PathLike[str]], check: Check) -> Reading:
-    """The games in JSON and JSON Lines files, and in folders of them."""
-    entries = (entry for file in files_in(paths) for entry in _entries(file))
+def read_games(paths: Iterable[Source], check: Check) -> Reading:
+    """The games in files, in folders of them, and in links."""
+    sources = [s for path in paths for s in ([str(path)] if _is_link(path) else files_in([path]))]
+    entries = itertools.chain.from_iterable(map(_entries, sources))
     reading = Reading([], [])
     while chunk := list(itertools.islice(entries, SHARD)):
         for result in _checked(chunk, check):
@@ -58,45 +65,55 @@ def read_games(paths: Iterable[str | PathLike[str]], check: Check) -> Reading:
     return reading
 
 
-def write_games(path: str | PathLike[str], games: Iterable[dict[str, Any]]) -> None:
-    """Write a game on each line. A `.json` file of several games has them in an array."""
-    path = target_path(path)
-    lines = [json.dumps(game, separators=(",", ":")) for game in games]
-    if path.suffix.lower() == ".json" and len(lines) > 1:
-        lines = ["[", ",\n".join(lines), "]"]
-    write_atomically(path, "\n".join([*lines, ""]).encode())
-
-
-def files_in(paths: Iterable[str | PathLike[str]]) -> list[Path]:
+def files_in(paths: Iterable[Source]) -> list[Path]:
     """The files themselves, and in place of a folder its files of games, by name."""
     files = []
-    for path in map(user_path, paths):
+    for path in map(user_path, itertools.filterfalse(_is_link, paths)):
         if not path.exists():
             raise InputError(f"no file or folder {path}")
-        found = sorted(filter(_holds_games, path.iterdir())) if path.is_dir() else [path]
+        found = [path]
+        if path.is_dir():
+            found = sorted(p for p in path.iterdir() if holds_games(p) and p.name[0] != ".")
         if not found:
             raise InputError(f"{path} holds no .json or .jsonl file")
         files += found
     return files
 
 
-def _holds_games(path: Path) -> bool:
-    return path.suffix.lower() in SUFFIXES and not path.name.startswith(".")
-
-
-def _entries(path: Path) -> Iterator[_Entry | Refusal]:
+def holds_games(path: Source) -> bool:
+    """Whether a link or a file is one of games. Only its header tells safetensors from an agent."""
+    file = user_path(path)
+    if _is_link(path) or file.suffix.lower() != _ARRAYS:
+        return _is_link(path) or file.suffix.lower() in SUFFIXES
     try:
-        games = split(read_text(path, MAX_BYTES))
-        if not games:
-            raise InputError(f"{path} holds no game")
+        with safetensors.safe_open(file, "numpy") as arrays:
+            return "actions" in arrays.keys()  # noqa: SIM118
+    except (OSError, safetensors.SafetensorError):
+        return False
+
+
+def _is_link(path: Source) -> bool:
+    return isinstance(path, str) and bool(LINK.fullmatch(fsencode(path)))
+
+
+def _entries(source: Source) -> Iterator[_Entry | Refusal]:
+    name, line = str(source), 0
+    try:
+        data = read_bytes(source, MAX_BYTES) if isinstance(source, Path) else fsencode(source)
     except InputError as error:
-        yield Refusal(str(path), 0, str(error))
+        yield Refusal(name, 0, str(error))
         return
-    for line, game in games:
-        try:
-            yield _Entry(str(path), line, decode(game))
-        except InputError as error:
-            yield Refusal(str(path), line, str(error))
+    is_arrays = name.lower().endswith(_ARRAYS)
+    try:
+        for line, game in games_in_arrays(data, MAX_GAMES) if is_arrays else games_in_text(data):
+            if isinstance(game, Fields):
+                yield _Entry(name, line, game)
+            else:
+                yield Refusal(name, line, str(game))
+        if not line:
+            raise InputError("holds no game")
+    except InputError as error:
+        yield Refusal(name, 0, f"{name} {error}")
 
 
 def _checked(entries: list[_Entry | Refusal], check: Check) -> Iterator[GameRecord | Refusal]:

@@ -8,11 +8,18 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from game_core.batch import Batch
-from game_core.errors import IllegalMoveError, InputError, check_integer
+from game_core.errors import IllegalMoveError, InputError, check_integer, check_integers
 from game_core.game import Game
 from game_core.types import Array, Bools, Ints, Record
 
 SHARD = 2048  # Games replayed side by side. Results do not depend on it.
+
+
+class Stop(NamedTuple):
+    """Why a game was broken off (`player`, `timeout`, `idle` or `vote`), and by which seat."""
+
+    reason: str
+    seat: int | None = None
 
 
 @dataclass(frozen=True)
@@ -26,6 +33,8 @@ class GameRecord:
         actions: The action ids, in the order of play.
         first_seat: Who moved first.
         file, line: Where it was read, if it was. Comparisons leave them out.
+        source: Whose format it came in, unless in hanalab's. Comparisons leave it out too.
+        stop: How it was broken off, if the record says that it was.
     """
 
     game: Game
@@ -35,11 +44,34 @@ class GameRecord:
     first_seat: int = 0
     file: str = field(default="", compare=False)
     line: int = field(default=0, compare=False)
+    source: str = field(default="", compare=False, kw_only=True)
+    stop: Stop | None = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
         if len(self.players) != self.game.players:
             raise InputError(f"{len(self.players)} names do not fit {self.game.players} players")
         check_integer("first_seat", self.first_seat, 0, self.game.players - 1)
+        if len(self.actions):
+            ids = check_integers("actions", self.actions, (len(self.actions),))
+            size = self.game.actions.size
+            if not 0 <= ids.min() <= ids.max() < size:
+                raise IllegalMoveError(f"a record's actions must run from 0 to {size - 1}")
+
+    @property
+    def stopped(self) -> bool:
+        return self.stop is not None
+
+    @property
+    def turns(self) -> int:
+        """The number of moves: the `actions`, and any that `play_on` makes."""
+        return len(self.actions)
+
+    def play_on(self, games: Batch) -> Iterator[int | None]:
+        """In a batch of this one game, after its `actions`, make any moves outside our rules.
+
+        After each, yield its action id, or None if it has none.
+        """
+        return iter(())
 
     def followed_by(self, action: int, state: Record) -> Self:
         """The record with one more move, which has led to `state`."""
@@ -166,18 +198,30 @@ def first_places(records: Sequence[GameRecord]) -> Ints:
 
 
 def outcomes(records: Sequence[GameRecord]) -> list[dict[str, Any]]:
-    """For each record: `score`, whether the game was `finished`, and the game's own details."""
-    found = {}
-    for game, indices in shards(record.game for record in records):
-        shard = [records[i] for i in indices]
-        replay = Replay.of(shard)
-        for _ in replay.follow(shard):
-            pass
-        facts = {"score": replay.games.turn.score, "finished": replay.finished}
-        facts |= game.details(replay.games.states)
-        for row, index in enumerate(indices):
-            found[index] = {name: values[row].tolist() for name, values in facts.items()}
-    return [found[index] for index in range(len(records))]
+    """For each record: `score`, whether it was `finished` or `stopped`, and the game's details."""
+    found: dict[int, dict[str, Any]] = {}
+    for _, indices in shards(record.game for record in records):
+        found.update(zip(indices, _outcomes([records[i] for i in indices]), strict=True))
+    return [
+        _outcomes([record])[0] if record.turns > len(record.actions) else found[index]
+        for index, record in enumerate(records)
+    ]
+
+
+def _outcomes(shard: Sequence[GameRecord]) -> list[dict[str, Any]]:
+    """A record is played on past its `actions` only if it is alone."""
+    replay = Replay.of(shard)
+    for _ in replay.follow(shard):
+        pass
+    if len(shard) == 1:
+        for _ in shard[0].play_on(replay.games):
+            replay.finished[:] = replay.games.turn.done
+    facts = {"score": replay.games.turn.score, "finished": replay.finished}
+    facts |= replay.games.game.details(replay.games.states)
+    return [
+        {name: values[row].tolist() for name, values in facts.items()} | {"stopped": record.stopped}
+        for row, record in enumerate(shard)
+    ]
 
 
 def to_arrays(records: Sequence[GameRecord], encoding: str | None = None) -> Moves:

@@ -1,18 +1,10 @@
-"""From a file's text to the JSON of each game in it, however the games are laid out."""
+"""The entries of a recorded game's JSON, checked as they are asked for."""
 
 import json
-import re
-from collections import Counter
-from collections.abc import Iterator
 from typing import Any
 
 from game_core.errors import InputError
 
-_COMMENT = re.compile(r"^[ \t]*//.*", re.MULTILINE)
-_BETWEEN_GAMES = re.compile(r"[\s,]*")
-_GAME_ON_A_LINE = re.compile(
-    r'^[ \t]*\{.*"(?:actions|rounds)".*\}[ \t,]*$', re.MULTILINE | re.IGNORECASE
-)
 _SHOWN = 40
 _MAX_VERSION = 9999
 
@@ -78,53 +70,3 @@ def shown(value: Any) -> str:
     """A value as the file spells it, cut short."""
     text = json.dumps(value, ensure_ascii=False)
     return text if len(text) <= _SHOWN else f"{text[:_SHOWN]}..."
-
-
-def split(text: str) -> list[tuple[int, str]]:
-    """The line on which each game starts, and its text.
-
-    Games may follow one another or stand in one array. Where they take a line each, a broken line
-    spoils no other.
-    """
-    text = _COMMENT.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
-    try:
-        return list(_values(text))
-    except (RecursionError, ValueError):
-        if not _GAME_ON_A_LINE.search(text):
-            return [(1, text)]  # Decoding it will say what is wrong, and where.
-    lines = enumerate((line.rstrip(" \t,") for line in text.split("\n")), 1)
-    return [(number, line) for number, line in lines if line.strip() not in ("", "[", "]")]
-
-
-def decode(text: str) -> Fields:
-    """One game's JSON."""
-    try:
-        return Fields(json.loads(text, object_pairs_hook=_fold_keys), "a game")
-    except json.JSONDecodeError as error:
-        line = f"line {error.lineno}, " if "\n" in text else ""
-        problem = error.msg.removesuffix(" at")
-        raise InputError(f"not valid JSON: {problem} at {line}column {error.colno}") from None
-    except InputError:
-        raise
-    except (RecursionError, ValueError):
-        raise InputError("not a game: its JSON is too deep, or has too long a number") from None
-
-
-def _values(text: str) -> Iterator[tuple[int, str]]:
-    if text.lstrip().startswith("[") and text.rstrip().endswith("]"):
-        text = text.replace("[", " ", 1).rstrip()[:-1]
-    decoder = json.JSONDecoder()
-    line, start, end = 1, 0, 0
-    while (gap := _BETWEEN_GAMES.match(text, end)) and gap.end() < len(text):
-        line += text.count("\n", start, gap.end())
-        start = gap.end()
-        _, end = decoder.raw_decode(text, start)
-        yield line, text[start:end]
-
-
-def _fold_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    values = {key.strip().lower(): value for key, value in pairs}
-    if len(values) < len(pairs):
-        [(repeated, _)] = Counter(key.strip().lower() for key, _ in pairs).most_common(1)
-        raise InputError(f"the key {shown(repeated)} is given twice")
-    return values

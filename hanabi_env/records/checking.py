@@ -11,9 +11,10 @@ import numpy as np
 from game_core.batch import Batch
 from game_core.errors import InputError
 from game_core.records.record import GameRecord, Replay, shards
-from game_core.types import Ints, Record
+from game_core.types import Bools, Ints, Record
 from hanabi_env.config import HAND_SIZES, MAX_HAND, MAX_RANKS, HanabiConfig
 from hanabi_env.game import Hanabi
+from hanabi_env.records.deck_plays import DeckPlayRecord, playing_deck
 from hanabi_env.records.formats import Log, Move
 from hanabi_env.records.ids import NO_ACTION, ids_of
 from hanabi_env.state import COLOR_HINT, MAX_TURNS, PLAY
@@ -99,25 +100,45 @@ def _follow(game: Hanabi, logs: Sequence[Log]) -> list[GameRecord | str]:
         moves[row, :length] = log.moves[:length] or 0
     ids = np.zeros(moves.shape[:2], np.int64)
     refusals: dict[int, str] = {}
+    deck_turns: dict[int, int] = {}
+    may_play_deck = np.array([log.deck_plays for log in logs])
 
     replay = Replay(game, [log.deck for log in logs], [log.first_seat for log in logs])
     rows = np.arange(len(logs))
     for turn in range(lengths.max()):
         rows = rows[turn < lengths[rows]]
-        chosen = ids[rows, turn] = _action_ids(replay.games, rows, moves[rows, turn])
+        chosen = _action_ids(replay.games, rows, moves[rows, turn])
+        blind = may_play_deck[rows] & _is_deck_play(replay.games, rows, moves[rows, turn])
+        chosen[blind] = ids_of(game)[PLAY, 0, 0]
+        ids[rows, turn] = chosen
         legal = (chosen != NO_ACTION) & replay.games.turn.action_mask[rows, chosen]
         for row in rows[~legal]:
             state, log = replay.games.states[row], logs[row]
             reason = _why_refused(game, state, log.moves[turn], ids[row, turn])
             words = _in_words(log, state["seat"], log.moves[turn])
             refusals[row] = f"move {turn + 1} ({words}): {reason}"
-        rows = rows[legal]
-        replay.step(rows, chosen[legal])
+        rows, blind_rows = rows[legal], rows[legal & blind]
+        deck_turns |= dict.fromkeys(blind_rows.tolist(), turn)
+        with playing_deck(replay.games, blind_rows):
+            replay.step(rows, chosen[legal])
     return [
-        refusals.get(row)
-        or GameRecord(game, log.players, log.deck, tuple(ids[row, :n].tolist()), log.first_seat)
+        refusals.get(row) or _record(game, log, tuple(ids[row, :n].tolist()), deck_turns.get(row))
         for row, (log, n) in enumerate(zip(logs, lengths, strict=True))
     ]
+
+
+def _record(game: Hanabi, log: Log, ids: tuple[int, ...], deck_turn: int | None) -> GameRecord:
+    start = game, log.players, log.deck, ids[:deck_turn], log.first_seat
+    if deck_turn is None:
+        return GameRecord(*start, source=log.source, stop=log.stop)
+    later = ids[deck_turn + 1 :]
+    return DeckPlayRecord(*start, source=log.source, stop=log.stop, later_actions=later)
+
+
+def _is_deck_play(games: Batch, rows: Ints, moves: Ints) -> Bools:
+    kinds, targets, _ = moves.T
+    last = len(games.game.cards) - 1
+    return (kinds == PLAY) & (targets == last) & (games.states["drawn"][rows] == last)
 
 
 def _action_ids(games: Batch, rows: Ints, moves: Ints) -> Ints:
@@ -139,7 +160,7 @@ def _why_refused(game: Hanabi, state: Record, move: Move, action: int) -> str:
         to_self = move.target == state["seat"]
         return "nobody may hint themselves" if to_self else "these rules have no such hint"
     if move.kind == PLAY and move.target == state["drawn"] == len(game.cards) - 1:
-        return 'a deck play ("deckPlays": the last card, played unseen) is not supported'
+        return 'a deck play (the last card, played unseen) needs the option "deckPlays"'
     return "that card is not in their hand"
 
 

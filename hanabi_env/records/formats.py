@@ -5,15 +5,21 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
 from game_core.errors import InputError
+from game_core.records.record import Stop
 from game_core.records.text import Fields, shown
 from hanabi_env.config import MAX_COLORS, MAX_PLAYERS, MAX_RANKS
-from hanabi_env.records.options import read_rules
+from hanabi_env.records.options import OWN_KEY, own_entries, read_rules
 from hanabi_env.state import COLOR_HINT, DISCARD, MAX_DECK, MAX_SUITS, PLAY, RANK_HINT
 
 Item = TypeVar("Item")
 
 NUMBERED_KINDS = (PLAY, DISCARD, COLOR_HINT, RANK_HINT)
 """The kind of move of each action type in formats 2 and 3. Two more types stop the game."""
+
+STOPS = {"player": (4, 4), "timeout": (4, 3), "idle": (4, 6), "vote": (5, 10)}
+"""For each reason to stop a game, its action's type and value in format 3."""
+
+SITE = "hanab.live"
 
 _FIRST_COLORS = 4  # Format 1 runs blue, green, yellow, red: the later formats' order backwards.
 
@@ -35,6 +41,9 @@ class Log:
     moves: tuple[Move, ...]
     first_seat: int
     rules: dict[str, Any]
+    source: str = ""
+    stop: Stop | None = None
+    deck_plays: bool = False
 
 
 def parse(game: Fields) -> Log:
@@ -53,23 +62,28 @@ def parse(game: Fields) -> Log:
         suits[:turned] = reversed(suits[:turned])
     reader = _Reader(len(players), suits)
     read_action = {1: reader.nested, 4: reader.worded}.get(version, reader.numbered)
-    moves = _each(actions, "move", 1, read_action)
-    while moves and moves[-1] is None:
-        moves.pop()
-    if None in moves:
-        raise InputError(f"move {moves.index(None) + 1} stops the game, but more moves follow")
+    if "actions" in (own := own_entries(game)):
+        actions += _objects(own, "actions")
+    events = _each(actions, "move", 1, read_action)
+    moves = [event for event in events if isinstance(event, Move)]
+    stops = {number: event for number, event in enumerate(events, 1) if isinstance(event, Stop)}
+    if stops and min(stops) <= len(moves):
+        raise InputError(f"move {min(stops)} stops the game, but more moves follow")
     return Log(
         players=players,
         deck=tuple(_each(deck, "card", 0, reader.card)),
-        moves=tuple(filter(None, moves)),
+        moves=tuple(moves),
         first_seat=_first_seat(game, len(players)),
         rules=rules,
+        source="" if OWN_KEY in game else SITE,
+        stop=next(iter(stops.values()), None),
+        deck_plays=bool(Fields(game.get("options", {}), '"options"').get("deckPlays")),
     )
 
 
 @dataclass(frozen=True)
 class _Reader:
-    """Reads one game's cards and actions. An action that stops the game reads as None."""
+    """Reads one game's cards and actions."""
 
     players: int
     suits: list[int]
@@ -78,32 +92,41 @@ class _Reader:
         suit = card.integer(_suit_key(card), 0, MAX_SUITS - 1)
         return self.suits[suit] * MAX_RANKS + card.integer("rank", 1, MAX_RANKS) - 1
 
-    def nested(self, action: Fields) -> Move | None:
+    def nested(self, action: Fields) -> Move | Stop:
         """Format 1."""
         if number := action.integer("type", 0, 2):
             return self._taken(PLAY if number == 1 else DISCARD, action, "target")
         clue = Fields(action["clue"], '"clue"')
         return self._hint(COLOR_HINT if clue.integer("type", 0, 1) else RANK_HINT, action, clue)
 
-    def numbered(self, action: Fields) -> Move | None:
+    def numbered(self, action: Fields) -> Move | Stop:
         """Formats 2 and 3."""
         number = action.integer("type", 0, len(NUMBERED_KINDS) + 1)
         if number >= len(NUMBERED_KINDS):
-            return None
+            codes = number, action.get("value")
+            named = (reason for reason in STOPS if STOPS[reason] == codes)
+            return self._stop(next(named, "vote" if number == 5 else "player"), action, "target")
         if (kind := NUMBERED_KINDS[number]) in (PLAY, DISCARD):
             return self._taken(kind, action, "target")
         return self._hint(kind, action, action)
 
-    def worded(self, action: Fields) -> Move | None:
+    def worded(self, action: Fields) -> Move | Stop:
         """Format 4."""
         word = _word(action, "play", "discard", "clue", "gameOver")
         if word == "gameOver":
-            return None
+            condition = str(action.get("endCondition")).lower()
+            named = (reason for reason in ("idle", "vote", "timeout") if reason in condition)
+            return self._stop(next(named, "player"), action, "playerIndex")
         if word != "clue":
             return self._taken(PLAY if word == "play" else DISCARD, action, "order")
         clue = Fields(action["clue"], '"clue"')
         kind = COLOR_HINT if _word(clue, "color", "rank") == "color" else RANK_HINT
         return self._hint(kind, action, clue)
+
+    def _stop(self, reason: str, action: Fields, key: str) -> Stop:
+        seat = action.get(key)
+        is_personal = reason in ("player", "timeout") and seat in range(self.players)
+        return Stop(reason, int(seat) if is_personal else None)
 
     def _taken(self, kind: int, action: Fields, key: str) -> Move:
         return Move(kind, action.integer(key, 0, MAX_DECK - 1))

@@ -10,7 +10,8 @@ from game_core.records.text import Fields, shown
 from hanabi_env.config import HAND_SIZES, HanabiConfig
 
 OWN_KEY = "hanalab"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Version 2 adds `actions`. A game that has none is still written as version 1."""
 
 VARIANTS = {
     "No Variant": (5, "none"),
@@ -22,16 +23,25 @@ VARIANTS = {
 }
 """For each variant, our `colors` and `extra_suit`."""
 
+VARIANT_IDS = {
+    **{0: "No Variant", 1: "6 Suits", 15: "4 Suits", 18: "3 Suits"},
+    **{3: "Rainbow (6 Suits)", 16: "Rainbow (5 Suits)", 17: "Rainbow (4 Suits)"},
+    **{19: "Rainbow (3 Suits)", 2: "Black (6 Suits)", 21: "Black (5 Suits)"},
+}
+
+_SITE_COLORS = ("red", "yellow", "green", "blue", "purple")
+_ORDER_OF_ADDING = ("red", "blue", "green", "yellow", "purple")
+
 _FORMER_NAMES = {"six suits": "6 Suits", "four suits": "4 Suits", "three suits": "3 Suits"}
 _SPELLINGS = {name.lower(): name for name in VARIANTS} | _FORMER_NAMES
 
 _READ = (
     *("variant", "variantName", "variantID", "startingPlayer", "detrimentalCharacters"),
-    *("emptyClues", "oneExtraCard", "oneLessCard", "allOrNothing"),
+    *("emptyClues", "oneExtraCard", "oneLessCard", "allOrNothing", "deckPlays"),
 )
-# None of these changes what a move does. A deck play is refused where it is made.
+# None of these changes what a move does.
 _HARMLESS = (
-    *("timed", "timeBase", "timePerTurn", "speedrun", "cardCycle", "deckPlays"),
+    *("timed", "timeBase", "timePerTurn", "speedrun", "cardCycle"),
     *("numPlayers", "maxPlayers", "tableName"),
 )
 _KNOWN = {key.lower() for key in _READ + _HARMLESS}
@@ -55,7 +65,7 @@ def read_rules(game: Fields, players: int) -> dict[str, Any]:
         rules["empty_hints"] = True
     if options.switch("allOrNothing"):
         rules["ending"] = "all_or_nothing"
-    return rules | _own_rules(game)
+    return rules | Fields(own_entries(game).get("rules", {}), '"rules"').values
 
 
 def write_rules(config: HanabiConfig) -> dict[str, Any]:
@@ -74,7 +84,20 @@ def write_rules(config: HanabiConfig) -> dict[str, Any]:
     usual = HanabiConfig(players=config.players).model_dump()
     implied = usual | read_rules(as_read, config.players)
     rest = {key: value for key, value in config if value != implied[key]}
-    return {"options": options, OWN_KEY: {"version": FORMAT_VERSION, "rules": rest}}
+    return {"options": options, OWN_KEY: {"version": 1, "rules": rest}}
+
+
+def own_entries(game: Fields) -> Fields:
+    """What a game has under our own key."""
+    own = Fields(game.get(OWN_KEY, {"version": 1}), f'"{OWN_KEY}"')
+    own.require_version(FORMAT_VERSION)
+    return own
+
+
+def site_suit_names(config: HanabiConfig) -> tuple[str, ...]:
+    """What the site calls each suit. With few colours it leaves out yellow, and then green."""
+    present = _ORDER_OF_ADDING[: config.colors]
+    return *(name for name in _SITE_COLORS if name in present), *config.suit_names[config.colors :]
 
 
 def _variant(game: Fields, options: Fields) -> str:
@@ -84,8 +107,13 @@ def _variant(game: Fields, options: Fields) -> str:
         for key in ("variant", "variantName")
         if key in place
     ]
-    if not given and options.get("variantID"):
-        raise InputError('the variant has only a number: give its name as "variant"')
+    if not given and (number := options.get("variantID")):
+        if not (isinstance(number, int) and number in VARIANT_IDS):
+            raise InputError(
+                f"the variant has only a number, {shown(number)}, which is that of none of these: "
+                f"{', '.join(VARIANTS)}"
+            )
+        return VARIANT_IDS[number]
     names = set()
     for name in given or ["No Variant"]:
         if (spelling := " ".join(str(name).lower().split())) not in _SPELLINGS:
@@ -96,11 +124,3 @@ def _variant(game: Fields, options: Fields) -> str:
     if len(names) > 1:
         raise InputError(f"it names two variants: {' and '.join(sorted(names))}")
     return names.pop()
-
-
-def _own_rules(game: Fields) -> dict[str, Any]:
-    if OWN_KEY not in game:
-        return {}
-    own = Fields(game[OWN_KEY], f'"{OWN_KEY}"')
-    own.require_version(FORMAT_VERSION)
-    return Fields(own.get("rules", {}), '"rules"').values

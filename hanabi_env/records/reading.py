@@ -9,16 +9,24 @@ from game_core.records.files import Check, Reading, read_games
 from game_core.records.record import GameRecord
 from game_core.records.text import Fields
 from hanabi_env.config import HanabiConfig
-from hanabi_env.records import formats
+from hanabi_env.records import ah2ac2, formats, links
 from hanabi_env.records.checking import check
+from hanabi_env.records.ids import require_hanabi
+from hanabi_env.records.options import site_suit_names
 
 
 def read(*paths: str | PathLike[str], **rules: Any) -> Reading:
-    """The games in JSON and JSON Lines files, and in folders of them, each replayed to check it.
+    """The games in files, in folders of them and in share links, each replayed to check it.
 
     `rules` override the rule options that the games state.
     """
     return read_games(paths, checker(rules))
+
+
+def suit_names(record: GameRecord) -> tuple[str, ...]:
+    """What the players of a game called its suits: in one from hanab.live, the site's names."""
+    config = require_hanabi(record.game).config
+    return site_suit_names(config) if record.source == formats.SITE else config.suit_names
 
 
 def checker(rules: Mapping[str, Any]) -> Check:
@@ -34,6 +42,8 @@ def checker(rules: Mapping[str, Any]) -> Check:
 
 def _parsed(game: Fields) -> formats.Log | str:
     try:
-        return formats.parse(game)
+        if "link" in game and "actions" not in game:
+            return links.parse(game["link"])
+        return ah2ac2.parse(game) if "num_actions" in game else formats.parse(game)
     except InputError as error:
         return str(error)

@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import Any
 
-from game_core.errors import InputError, check_integer
-from game_core.records.files import MAX_GAMES, Check, Reading, read_games, write_games
+from game_core.errors import InputError
+from game_core.records.files import Check, Reading, read_games
 from game_core.records.record import GameRecord, Replay
+from game_core.records.recorder import write_games
 from game_core.records.text import Fields, shown
 from hanamikoji_env.actions import card_name
 from hanamikoji_env.config import HanamikojiConfig
@@ -31,8 +32,7 @@ def read(*paths: str | PathLike[str], **rules: Any) -> Reading:
 
 def write(path: str | PathLike[str], records: Sequence[GameRecord]) -> None:
     """Write a match on each line. A `.json` file of several matches has them in an array."""
-    check_integer("the number of games in a file", len(records), 1, MAX_GAMES)
-    write_games(path, map(_as_json, records))
+    write_games(path, records, lambda shard: map(_as_json, shard))
 
 
 def checker(rules: Mapping[str, Any]) -> Check:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Self, cast
 
 from game_core.batch import Batch
+from game_core.errors import InputError
 from game_core.records.record import GameRecord
 from game_core.types import Record
 from hanamikoji_env.config import GIFT, HanamikojiConfig
@@ -23,6 +24,12 @@ class MatchRecord(GameRecord):
 
     game: Hanamikoji
     later_decks: tuple[tuple[int, ...], ...] = ()
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for number, deck in enumerate(self.later_decks, 2):
+            if sorted(deck) != self.game.cards.tolist():
+                raise InputError(f"the deck of round {number} is not a permutation of the cards")
 
     @property
     def decks(self) -> tuple[tuple[int, ...], ...]:

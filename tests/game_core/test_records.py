@@ -51,6 +51,9 @@ def test_records_that_break_the_rules_raise():
         outcomes([dataclasses.replace(SORTED, actions=(5, 5, 5, 5, 5))])
     with pytest.raises(IllegalMoveError, match="nobody may discard"):
         to_arrays([dataclasses.replace(SORTED, actions=(0,))])
+    for actions in ((20,), (-1,), (5.5,), (2**70,), ((5,),)):
+        with pytest.raises(InputError, match="actions"):
+            dataclasses.replace(SORTED, actions=actions)
     with pytest.raises(InputError, match="first_seat"):
         dataclasses.replace(SORTED, first_seat=2)
     with pytest.raises(InputError, match="1 names do not fit 2 players"):

@@ -1,12 +1,15 @@
 """Games from hanab.live and from a study with people, scored by an independent engine."""
 
 import csv
+import json
 from pathlib import Path
 
+import safetensors.numpy
+
+from game_core.records.record import Replay
 from hanabi_env.records import outcomes, read, write
 
 FOUR_CARD_HANDS = "game_80_6p.json", "game_84_6p.json", "game_86_6p.json"
-DECK_PLAY = "game_78_5p.json"
 
 
 def listed(folder):
@@ -18,8 +21,7 @@ def test_games_from_the_site(shared_data, tmp_path):
     folder = shared_data / "hanab_live"
     records, refused = read(folder)
     reasons = {Path(refusal.file).name: refusal.reason for refusal in refused}
-    assert set(reasons) == {DECK_PLAY, *FOUR_CARD_HANDS}
-    assert "deck play" in reasons[DECK_PLAY]
+    assert set(reasons) == set(FOUR_CARD_HANDS)
     assert all(reasons[name].endswith("with --rule hand_size=4") for name in FOUR_CARD_HANDS)
 
     records += read(*(folder / name for name in FOUR_CARD_HANDS), hand_size=4).records
@@ -33,10 +35,35 @@ def test_games_from_the_site(shared_data, tmp_path):
             row["ended"] not in ("stopped", "early_end"),
         )
         for row in listed(folder)
-        if row["file"] != DECK_PLAY
     }
+    stopped = {row["file"] for row in listed(folder) if row["ended"] == "stopped"}
+    assert {Path(record.file).name for record in records if record.stopped} == stopped
     write(tmp_path / "all.jsonl", records)
     assert read(tmp_path / "all.jsonl") == (records, [])
+    # In game 44 alone the site went on, with the last card needed in a hand that had no turn left.
+    assert (tmp_path / "all.jsonl").read_text().count('"version":2') == 1
+
+
+def test_exports_end_where_the_site_ended_its_own_games(shared_data, tmp_path):
+    folder = shared_data / "hanab_live"
+    early = [folder / row["file"] for row in listed(folder) if row["ended"] == "early_end"]
+    records = read(*early).records
+    assert len(records) == 9
+    for record in records:
+        replay = Replay.of([record])
+        list(replay.follow([record]))
+        longer = record.followed_by(int(replay.games.turn.action_mask.argmax()), None)
+        write(tmp_path / "game.json", [longer])
+        game = json.loads((tmp_path / "game.json").read_text())
+        assert (len(game["actions"]), len(game["hanalab"]["actions"])) == (len(record.actions), 1)
+
+
+def test_the_games_of_ah2ac2_reach_their_scores(shared_data):
+    records, refused = read(shared_data / "ah2ac2")
+    arrays = safetensors.numpy.load_file(records[0].file)
+    assert (len(records), refused) == (221, [])
+    assert [end["score"] for end in outcomes(records)] == arrays["scores"].tolist()
+    assert [record.turns for record in records] == arrays["num_actions"].tolist()
 
 
 def test_games_of_people_with_an_ai(shared_data):

@@ -1,4 +1,5 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -8,10 +9,11 @@ from hypothesis import strategies as st
 
 import hanabi_env
 from game_core import InputError
-from hanabi_env.records import outcomes, read, write
+from hanabi_env.records import outcomes, read, recording, write
 from hanabi_env.records.writing import from_batch
 
 SAMPLE = Path(__file__).with_name("hanalab_1.jsonl")
+PAST_THE_END = SAMPLE.with_name("hanalab_2.jsonl")
 
 RULES = st.fixed_dictionaries(
     {"players": st.integers(2, 6)},
@@ -85,6 +87,53 @@ def test_a_json_file_of_several_games_is_one_value(tmp_path):
     write(tmp_path / "games.JSON", records)
     assert len(json.loads((tmp_path / "games.JSON").read_text())) == 3
     assert read(tmp_path / "games.JSON").records == records
+
+
+@pytest.mark.parametrize("name", ["games.jsonl", "games.json"])
+@pytest.mark.parametrize("count", [1, 2, 3])
+def test_games_added_before_a_failure_are_kept_whole(tmp_path, name, count):
+    records = random_games(count)[0]
+
+    def fail():
+        with recording(tmp_path / name) as file:
+            for record in records:
+                file.add([record])
+            assert not (tmp_path / name).exists()
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        fail()
+    write(tmp_path / f"whole-{name}", records)
+    assert (tmp_path / name).read_bytes() == (tmp_path / f"whole-{name}").read_bytes()
+    assert read(tmp_path / name) == (records, [])
+
+
+def test_of_two_recorders_of_one_file_one_is_refused(tmp_path):
+    path, (first, second) = tmp_path / "games.jsonl", random_games(2)[0]
+
+    def record(game):
+        with recording(path) as file:
+            file.add([game])
+
+    def overtaken():
+        with recording(path) as file, ThreadPoolExecutor() as other:
+            file.add([first])
+            other.submit(record, second).result()
+
+    for attempt in (overtaken, lambda: record(first)):
+        with pytest.raises(InputError, match=r"games\.jsonl"):
+            attempt()
+    assert (read(path).records, list(tmp_path.iterdir())) == ([second], [path])
+
+
+def test_moves_after_the_sites_end_are_kept_apart(tmp_path):
+    """The stored game goes on in the last round, when nothing can be played any more."""
+    [record], _ = read(PAST_THE_END)
+    write(tmp_path / "again.jsonl", [record])
+    game = json.loads((tmp_path / "again.jsonl").read_text())
+    assert game == json.loads(PAST_THE_END.read_text())
+    assert len(game["actions"]) < len(record.actions)
+    assert outcomes([record])[0]["finished"]
 
 
 def test_a_stored_export_still_reads_and_is_written_the_same(tmp_path):
