@@ -3,16 +3,18 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
 from game_core.adapters.base import as_action
 from game_core.batch import Batch
 from game_core.errors import IllegalMoveError, InputError, unknown
-from game_core.game import VIEW
-from game_core.types import Array
-from hanabi_env.compat.pyhanabi import COLOR_CHAR, HanabiGame, HanabiMove, HanabiState
+from hanabi_env.compat.pyhanabi import (
+    COLOR_CHAR,
+    HanabiGame,
+    HanabiMove,
+    HanabiObservation,
+    HanabiState,
+    ObservationEncoder,
+)
 from hanabi_env.compat.pyhanabi.cards import NONE
-from hanabi_env.game import Hanabi
 
 __all__ = ["Agent", "HanabiEnv", "make"]
 
@@ -31,6 +33,7 @@ class HanabiEnv:
     Attributes:
         game: The rules and the numbering of moves.
         games: The batch of one underneath.
+        observation_encoder: What makes the entry `vectorized`.
         players: The number of players.
     """
 
@@ -39,15 +42,14 @@ class HanabiEnv:
             raise InputError(f"config must be a dictionary, not {config!r}")
         self.game = HanabiGame(config)
         self.players = self.game.num_players()
-        seed = config.get("seed", NONE)
-        rules = Hanabi(self.game.config)
-        self.games = Batch(rules, 1, seed=None if seed == NONE else seed, autoreset=False)
+        self.observation_encoder = ObservationEncoder(self.game)
+        self.games = Batch(self.game.engine, 1, seed=self.game.seed, autoreset=False)
 
     @property
     def state(self) -> HanabiState:
         """The position as it is now. Later moves do not change the object."""
-        views = self._see_from_every_seat(VIEW)
-        return HanabiState(self.game, self.games.states.copy()[0], views, self._legal())
+        self.games.require_deal()
+        return HanabiState(self.game, self.games.states.copy(), frozen=True)
 
     def vectorized_observation_shape(self) -> list[int]:
         return [self.games.layout.size]
@@ -64,47 +66,43 @@ class HanabiEnv:
         """Make a move, given as a dictionary or an id; return observations, reward, done, info."""
         if self.games.turn.done.item():
             raise InputError("the game is over: call reset()")
-        turn = self.games.step([self._action_id(action)])
+        turn = self.games.step([action_id(self.game, action)])
         return self._observations(), int(turn.reward[0, 0]), turn.done.item(), {}
 
-    def _action_id(self, action: Any) -> int:
-        move = HanabiMove.from_dict(action) if isinstance(action, Mapping) else action
-        if not isinstance(move, HanabiMove):
-            return as_action(action)
-        if (action_id := self.game.get_move_uid(move)) == NONE:
-            raise IllegalMoveError(f"these rules have no move {move.to_dict()}")
-        return action_id
-
-    def _legal(self) -> list[int]:
-        return np.flatnonzero(self.games.turn.action_mask).tolist()
-
-    def _see_from_every_seat(self, encoding: str) -> Array:
-        seats = np.arange(self.players)
-        return self.games.observe(seats, encoding, games=np.zeros_like(seats))
-
     def _observations(self) -> dict[str, Any]:
-        state, vectors = self.state, self._see_from_every_seat("canonical").tolist()
-        seen = [self._observation(state, seat, vector) for seat, vector in enumerate(vectors)]
+        state, encoder = self.state, self.observation_encoder
+        seen = [as_dict(state.observation(seat), encoder) for seat in range(self.players)]
         return {"player_observations": seen, "current_player": state.cur_player()}
 
-    def _observation(self, state: HanabiState, seat: int, vector: list[int]) -> dict[str, Any]:
-        seen = state.observation(seat)
-        return {
-            "current_player": state.cur_player(),
-            "current_player_offset": seen.cur_player_offset(),
-            "life_tokens": seen.life_tokens(),
-            "information_tokens": seen.information_tokens(),
-            "num_players": self.players,
-            "deck_size": seen.deck_size(),
-            "fireworks": dict(zip(COLOR_CHAR, seen.fireworks(), strict=False)),
-            "legal_moves": _dicts(seen.legal_moves()),
-            "legal_moves_as_int": self._legal() if seat == state.cur_player() else [],
-            "observed_hands": [_dicts(hand) for hand in seen.observed_hands()],
-            "discard_pile": _dicts(seen.discard_pile()),
-            "card_knowledge": [_dicts(hand) for hand in seen.card_knowledge()],
-            "vectorized": vector,
-            "pyhanabi": seen,
-        }
+
+def action_id(game: HanabiGame, action: Any) -> int:
+    """The id of a move that is given as a dictionary, a `HanabiMove` or an id."""
+    move = HanabiMove.from_dict(action) if isinstance(action, Mapping) else action
+    if not isinstance(move, HanabiMove):
+        return as_action(action)
+    if (found := game.get_move_uid(move)) == NONE:
+        raise IllegalMoveError(f"these rules have no move {move}")
+    return found
+
+
+def as_dict(seen: HanabiObservation, encoder: ObservationEncoder) -> dict[str, Any]:
+    """One player's observation, as an `Agent` takes it."""
+    return {
+        "current_player": int(seen.record["seat"]),
+        "current_player_offset": seen.cur_player_offset(),
+        "life_tokens": seen.life_tokens(),
+        "information_tokens": seen.information_tokens(),
+        "num_players": seen.num_players(),
+        "deck_size": seen.deck_size(),
+        "fireworks": dict(zip(COLOR_CHAR, seen.fireworks(), strict=False)),
+        "legal_moves": _dicts(seen.legal_moves()),
+        "legal_moves_as_int": seen.legal_moves_as_int(),
+        "observed_hands": [_dicts(hand) for hand in seen.observed_hands()],
+        "discard_pile": _dicts(seen.discard_pile()),
+        "card_knowledge": [_dicts(hand) for hand in seen.card_knowledge()],
+        "vectorized": encoder.encode(seen),
+        "pyhanabi": seen,
+    }
 
 
 def _dicts(items: list[Any]) -> list[dict[str, Any]]:

@@ -114,6 +114,15 @@ def test_recorded_games_reach_their_scores(shared_data):
         assert (sum(rewards), dones.index(True)) == (score, len(dones) - 1)
 
 
+def test_the_state_of_an_environment_moves_only_as_a_copy():
+    env, _ = after([HINT_RED])
+    move, branch = env.state.legal_moves()[0], env.state.copy()
+    with pytest.raises(InputError, match=r"call env\.step"):
+        env.state.apply_move(move)
+    branch.apply_move(move)
+    assert (branch.information_tokens(), env.state.information_tokens()) == (3, 2)
+
+
 def test_a_seed_fixes_the_deals():
     def hands(seed):
         env = rl_env.HanabiEnv({"seed": seed})

@@ -71,3 +71,10 @@ class HanabiCardKnowledge:
     def to_dict(self) -> dict[str, Any]:
         color = None if self._color is None else COLOR_CHAR[self._color]
         return {"color": color, "rank": self._rank}
+
+    def __repr__(self) -> str:
+        color = "X" if self._color is None else COLOR_CHAR[self._color]
+        rank = "X" if self._rank is None else self._rank + 1
+        colors = "".join(char for c, char in enumerate(COLOR_CHAR) if self.color_plausible(c))
+        ranks = "".join(str(r + 1) for r in range(MAX_RANKS) if self.rank_plausible(r))
+        return f"{color}{rank}|{colors}{ranks}"

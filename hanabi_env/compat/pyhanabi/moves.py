@@ -7,7 +7,13 @@ from numbers import Integral
 from typing import Any, Self
 
 from game_core.errors import InputError, unknown
-from hanabi_env.compat.pyhanabi.cards import NONE, HanabiCard, color_char_to_idx, color_idx_to_char
+from hanabi_env.compat.pyhanabi.cards import (
+    COLOR_CHAR,
+    NONE,
+    HanabiCard,
+    color_char_to_idx,
+    color_idx_to_char,
+)
 from hanabi_env.state import COLOR_HINT, DISCARD, PLAY
 
 CHANCE_PLAYER_ID = -1
@@ -103,10 +109,20 @@ class HanabiMove:
             move["color"] = color_idx_to_char(self._color)
         return move
 
+    def __repr__(self) -> str:
+        if self._type == HanabiMoveType.DEAL:
+            return f"(Deal {HanabiCard(self._color, self._rank)})"
+        if self._type in (HanabiMoveType.PLAY, HanabiMoveType.DISCARD):
+            return f"({self._type.name.title()} {self._card_index})"
+        color = COLOR_CHAR[self._color] if self._color in range(len(COLOR_CHAR)) else "X"
+        by_color = self._type == HanabiMoveType.REVEAL_COLOR
+        named = f"color {color}" if by_color else f"rank {self._rank + 1}"
+        return f"(Reveal player +{self._target_offset} {named})"
+
 
 @dataclass(frozen=True)
 class HanabiHistoryItem:
-    """A move and what came of it. Players count from the observer."""
+    """A move and what came of it. In an observation, players count from the observer."""
 
     _move: HanabiMove
     _player: int
@@ -116,6 +132,11 @@ class HanabiHistoryItem:
     _revealed: tuple[int, ...] = ()
     _newly_revealed: tuple[int, ...] = ()
     _deal_to_player: int = NONE
+
+    @classmethod
+    def deal(cls, card: HanabiCard, player: int) -> Self:
+        move = HanabiMove(HanabiMoveType.DEAL, _color=card.color(), _rank=card.rank())
+        return cls(move, CHANCE_PLAYER_ID, _deal_to_player=player)
 
     def move(self) -> HanabiMove:
         return self._move
@@ -143,3 +164,13 @@ class HanabiHistoryItem:
 
     def deal_to_player(self) -> int:
         return self._deal_to_player
+
+    def __repr__(self) -> str:
+        parts = (
+            f" by player {self._player}" * (self._player != CHANCE_PLAYER_ID),
+            " scored" * self._scored,
+            " info_token" * self._information_token,
+            f" {self._card}" * self._card.valid(),
+            f" reveal {','.join(map(str, self._revealed))}" * bool(self._revealed),
+        )
+        return f"<{self._move}{''.join(parts)}>"

@@ -1,15 +1,25 @@
 """The rules of a table, and its numbering of moves."""
 
 import enum
+import secrets
 from collections.abc import Mapping
 from numbers import Integral
 from typing import Any
 
+import numpy as np
+
 from game_core.errors import InputError, check_integer
+from game_core.streams import MAX_SEED
 from hanabi_env import actions
 from hanabi_env.compat.pyhanabi.cards import NONE
 from hanabi_env.compat.pyhanabi.moves import HanabiMove
 from hanabi_env.config import HanabiConfig
+from hanabi_env.game import Hanabi
+
+_PARAMETERS = (
+    *("players", "colors", "ranks", "hand_size"),
+    *("max_information_tokens", "max_life_tokens", "random_start_player"),
+)
 
 
 class AgentObservationType(enum.IntEnum):
@@ -18,8 +28,13 @@ class AgentObservationType(enum.IntEnum):
     SEER = 2
 
 
-class HanabiGame:
-    """`params` are rule options. `observation_type` may be a number, and `seed` is skipped."""
+class Rules:
+    """The part of a `HanabiGame` that its states and observations need.
+
+    Attributes:
+        engine: The game whose kernels they run on.
+        seed, random: What deals their cards.
+    """
 
     def __init__(self, params: Mapping[str, Any] | None = None) -> None:
         rules = {key: value for key, value in (params or {}).items() if key != "seed"}
@@ -30,6 +45,17 @@ class HanabiGame:
         if self.config.extra_suit != "none":
             raise InputError("rl_env has no name for an extra_suit: use hanabi_env.env() for it")
         self._moves = [HanabiMove.of(*row) for row in actions.table(self.config)]
+        self._ids = {move: action for action, move in enumerate(self._moves)}
+        self.engine, self.deck_size = Hanabi(self.config), self.config.deck_size
+        seed = (params or {}).get("seed")
+        seed = secrets.randbits(31) if seed in (None, NONE) else seed
+        self.seed = check_integer("seed", seed, 0, MAX_SEED)
+        self.random = np.random.default_rng(self.seed)
+
+    def parameter_string(self) -> str:
+        values = {key: getattr(self.config, key) for key in _PARAMETERS}
+        values |= {"observation_type": self.observation_type().value, "seed": self.seed}
+        return "".join(f"{key}={value}\n".lower() for key, value in values.items())
 
     def num_players(self) -> int:
         return self.config.players
@@ -64,4 +90,4 @@ class HanabiGame:
 
     def get_move_uid(self, move: HanabiMove) -> int:
         """The action id of a move, or -1 if these rules have no such move."""
-        return self._moves.index(move) if move in self._moves else NONE
+        return self._ids.get(move, NONE)
