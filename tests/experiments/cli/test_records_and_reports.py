@@ -190,7 +190,7 @@ def test_agents_names_stay_text(as_json):
         ("replay", "name at least one file"),
         ("replay absent.json", "no file or folder absent.json"),
         ("replay ~nobody-at-all/a.json", "no file or folder ~nobody-at-all"),
-        ("replay trio/policy.safetensors", "trio/policy.safetensors, line 1"),
+        ("replay trio/policy.safetensors", "holds no games, but perhaps an agent"),
         ("crossplay piers trio --players 2", "trio was trained under other rules: players=3"),
         ("crossplay piers --games 0", "the number of games"),
         ("crossplay piers --html same --csv same", "both name"),
