@@ -73,9 +73,9 @@ def write_atomically(path: Path, data: bytes) -> None:
 def whole_file(path: Path, *, replace: bool = True) -> Iterator[BinaryIO]:
     """A file to write, which appears at `path` only once it is complete.
 
-    Without `replace`, of several writers of one path only the first to finish succeeds.
+    Without `replace`, only one of several writers of a path succeeds.
     """
-    with drafting(path) as draft:
+    with drafting(path, alone=not replace) as draft:
         with draft.open("xb") as file:
             yield file
             file.flush()
@@ -89,10 +89,11 @@ def whole_file(path: Path, *, replace: bool = True) -> Iterator[BinaryIO]:
 
 
 @contextlib.contextmanager
-def drafting(path: Path) -> Iterator[Path]:
+def drafting(path: Path, *, alone: bool = False) -> Iterator[Path]:
     """A free name beside `path` for this thread's draft of a file or folder, which it cleans up.
 
-    The drafts that dead processes have left go too. The system's errors name `path`.
+    The drafts that dead processes have left go too. With `alone`, a living one's is an error.
+    The system's errors name `path`.
     """
     # A digest, since the name itself may fill the 255 bytes that a file system allows.
     stem = f".{zlib.crc32(os.fsencode(path.name)):08x}."
@@ -102,6 +103,8 @@ def drafting(path: Path) -> Iterator[Path]:
             owner = other.name.removeprefix(stem).partition("-")[0]
             if other == draft or (owner.isdecimal() and not psutil.pid_exists(int(owner))):
                 _remove(other)
+            elif alone:
+                raise InputError(f"another process is writing {path}, as {other.name}")
         try:
             yield draft
         finally:

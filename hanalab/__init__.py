@@ -15,7 +15,7 @@ from experiments.reports.results import Result
 from game_core.errors import InputError
 from game_core.game import Game
 from game_core.policy import Policy
-from hanalab import register
+from hanalab import games, register
 
 __version__ = _version()
 list = _listing  # Not in `__all__`, lest `import *` hide the built-in.
@@ -29,6 +29,7 @@ __all__ = [
     "crossplay",
     "evaluate",
     "exploit",
+    "games",
     "register",
     "reproduce",
     "ship",

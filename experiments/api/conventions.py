@@ -25,7 +25,7 @@ _log = logging.getLogger(__name__)
 
 
 @overload
-def conventions(subjects: Agent, games: int = ..., seed: int = ..., **_: Any) -> Conventions: ...  # type: ignore[overload-overlap]
+def conventions(subjects: Agent, games: int = ..., seed: int = ..., **_: Any) -> Conventions: ...
 @overload
 def conventions(subjects: Agents, games: int = ..., seed: int = ..., **_: Any) -> Comparison: ...
 def conventions(  # type: ignore[misc]
@@ -65,7 +65,7 @@ def conventions(  # type: ignore[misc]
         require_hanabi(make_game(game, {}), "conventions")
     rules, names = with_players(rules, players), [name_of(subject) for subject in listed]
     files = {i: names[i] for i, subject in enumerate(listed) if _is_recorded(subject)}
-    inputs = [*names, *files_in(files.values())]
+    inputs: list[PathLike] = [*names, *files_in(files.values())]
     reports = output_paths({"html": html, "csv": csv, "latex": latex}, inputs)
     teams = {i: Team.load([s], game, rules=rules) for i, s in enumerate(listed) if i not in files}
     for team in teams.values():

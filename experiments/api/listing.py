@@ -24,9 +24,12 @@ class Listing(Result):
 
     def tables(self) -> Iterable[Table]:
         for kind, entries in self.items():
-            columns = list(dict.fromkeys(key for e in entries for key, value in e.items() if value))
-            if rows := [[_cell(entry.get(key, "")) for key in columns] for entry in entries]:
+            filled = (key for entry in entries for key, value in entry.items() if value)
+            columns = [key for key in dict.fromkeys(filled) if key != "options"]
+            if rows := [[_cell(entry[key]) for key in columns] for entry in entries]:
                 yield Table(kind.capitalize(), columns, rows)
+            if rows := [[e["name"], _cell(e["options"])] for e in entries if e.get("options")]:
+                yield Table(f"Options of the {kind}", ["name", "defaults"], rows)
 
     def rows(self) -> list[dict[str, Any]]:
         return [

@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
-from agents.loading import parse_pairs
 from experiments.extras import require_extra
 from experiments.reports.outputs import PathLike, output_paths
 from experiments.studies.arms import as_overrides
@@ -15,6 +14,7 @@ from experiments.studies.results import measure_arms
 from experiments.studies.runs import Run, planned_runs, train_all, unfinished
 from experiments.workers import Workers
 from game_core.files import target_path
+from game_core.pairs import parse_pairs
 
 Overrides = Mapping[str, Any] | Sequence[str]
 """Changes to a config: `{"budget.steps": 1e6}`, or `["budget.steps=1e6"]`."""

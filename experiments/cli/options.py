@@ -7,9 +7,9 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from agents.loading import parse_pairs
 from experiments.analysis.teams import Team
 from experiments.reports import outputs
+from game_core.pairs import parse_pairs
 from game_core.policy import Policy
 
 AsJson = Annotated[bool, Parameter(name="--json", help="Print one JSON value and nothing else.")]

@@ -14,6 +14,7 @@ from rich.console import Console
 from rich.table import Table
 
 from experiments.reports.results import scalars, shown, with_error
+from experiments.reports.tables import printable as printable
 
 # Without markup, a name with brackets in it stays text.
 out = Console(markup=False, highlight=False, emoji=False)
@@ -26,11 +27,6 @@ _LOGGERS = "agents", "experiments", "game_core"
 
 def print_json(value: Any) -> None:
     print(json.dumps(value, indent=2, allow_nan=False))
-
-
-def printable(value: object) -> str:
-    """Text with its control characters spelt out, so that a name cannot command the terminal."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(value))
 
 
 def print_problems(problems: Iterable[object]) -> None:

@@ -56,6 +56,11 @@ class Table(NamedTuple):
         )
 
 
+def printable(value: object) -> str:
+    """Text with its control characters spelt out, so that a name cannot command a terminal."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(value))
+
+
 def markdown_text(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", _one_line(text))
 
@@ -75,7 +80,7 @@ def to_csv(rows: Sequence[Mapping[str, Any]]) -> str:
 
 
 def _one_line(text: str) -> str:
-    return "".join(c if c.isprintable() else "?" for c in " ".join(text.split()))
+    return printable(" ".join(text.split()))
 
 
 def _latex_cell(text: str) -> str:

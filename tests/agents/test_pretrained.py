@@ -1,4 +1,6 @@
+import errno
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -85,6 +87,23 @@ def test_an_agent_is_replaced_only_by_one_that_fits(package, hanalab, monkeypatc
     with pytest.raises(InputError, match="must stay under 1,000"):
         ship.ship(RUN, "tiny", 3, replace=True)
     assert "2 CPU-hours" in pretrained.summary("pretrained/tiny")
+
+
+@pytest.mark.parametrize("failing", ["write", "second rename"])
+def test_a_replacement_that_fails_leaves_the_old_agent(failing, package, hanalab, monkeypatch):
+    def fail(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    def rename(source, target, real=Path.rename):
+        return fail() if source.suffix == ".partial" else real(source, target)
+
+    with monkeypatch.context() as broken:
+        broken.setattr(*(os, "fsync", fail) if failing == "write" else (Path, "rename", rename))
+        assert hanalab("ship", RUN, "tiny", "--cpu-hours", 2, "--replace")[0] == 1
+    assert list(pretrained.shipped()) == ["pretrained/tiny"]
+    assert "0.25 CPU-hours" in json.loads(hanalab("list", "--json")[1])["agents"][-1]["summary"]
+    ship.ship(RUN, "tiny", 3, replace=True)
+    assert [path.name for path in package.iterdir()] == ["tiny"]
 
 
 @pytest.mark.parametrize(("name", "folder"), pretrained.shipped().items())
