@@ -4,6 +4,7 @@ import contextlib
 import functools
 import itertools
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -45,7 +46,8 @@ class Cell:
 class Crossplay:
     """The cells by agent and partner, and the means on and off their diagonal, with errors.
 
-    One agent alone has no cross-play, which is then None.
+    One agent alone has no cross-play, which is then None. The summary also has the
+    `illegal_replies` of all pairings, if any policy counts those.
     """
 
     cells: list[list[Cell]]
@@ -74,16 +76,16 @@ def crossplay(
     """
     check_integer("the number of games", decks, 1, MAX_DECKS)
     agents = range(len(policies))
-    cells = {}
+    cells, counts = {}, Counter[str]()
     # All cells share their decks, so the error of a mean over cells must be taken deck by deck.
     own, crossed = np.zeros(decks), np.zeros(decks)
-    for row, column, seatings in _pairings(policies, decks, seed, purpose, workers):
+    for row, column, seatings in _pairings(policies, decks, seed, purpose, workers, counts):
         by_deck = {name: np.mean([s[name] for s in seatings], axis=0) for name in seatings[0]}
         means = {name: float(values.mean()) for name, values in by_deck.items()}
-        results, counts = np.unique([s["mean"] for s in seatings], return_counts=True)
+        results, times = np.unique([s["mean"] for s in seatings], return_counts=True)
         cells[row, column] = Cell(
             {"mean": means["mean"], "stderr": _stderr(by_deck["mean"])} | means,
-            dict(zip(results.astype(int).tolist(), counts.tolist(), strict=True)),
+            dict(zip(results.astype(int).tolist(), times.tolist(), strict=True)),
         )
         (own if row == column else crossed)[:] += by_deck["mean"]
         if progress:
@@ -94,39 +96,56 @@ def crossplay(
     for name, totals, n in ("self_play", own, on_diagonal), ("cross_play", crossed, off_diagonal):
         summary[name] = float(totals.mean()) / n if n else None
         summary[f"{name}_stderr"] = _stderr(totals / n) if n else None
-    return Crossplay([[cells[row, column] for column in agents] for row in agents], summary)
+    return Crossplay(
+        [[cells[row, column] for column in agents] for row in agents], summary | dict(counts)
+    )
 
 
 def _pairings(
-    policies: Sequence[Policy], decks: int, seed: int, purpose: Purpose, workers: Workers
+    policies: Sequence[Policy],
+    decks: int,
+    seed: int,
+    purpose: Purpose,
+    workers: Workers,
+    counts: Counter[str],
 ) -> Iterator[tuple[int, int, Seatings]]:
+    """Each cell's row, column and games. What the shards count is added to `counts`."""
     game, agents = policies[0].game, range(len(policies))
     pairs = list(itertools.combinations(agents, 2))
     jobs = [(i, i) for i in agents] + [job for i, j in pairs for job in ((i, j), (j, i))]
     played = workers.map(functools.partial(_by_seat, policies, decks, seed, purpose), jobs)
+
+    def take() -> Seatings:
+        seatings, counted = next(played)
+        counts.update(counted)
+        return seatings
+
     with contextlib.closing(played):
         for i in agents:
-            guest, partner = next(played)
+            guest, partner = take()
             # A team of equals plays the same game in any seating, but opponents see two sides.
             yield i, i, [guest] if game.cooperative or game.players > 2 else [guest, partner]
         for i, j in pairs:
-            (i_first, j_second), (j_first, i_second) = next(played), next(played)
+            (i_first, j_second), (j_first, i_second) = take(), take()
             yield i, j, [i_first, i_second] if game.players == 2 else [i_first]
             yield j, i, [j_first, j_second] if game.players == 2 else [j_first]
 
 
 def _by_seat(
     policies: Sequence[Policy], decks: int, seed: int, purpose: Purpose, pair: tuple[int, int]
-) -> Seatings:
-    """The metrics of a guest among copies of a host, and of the player after it."""
+) -> tuple[Seatings, Counter[str]]:
+    """The metrics of a guest among copies of a host and of the player after it, and the counts."""
     guest, host = pair
     team = [policies[guest], *[policies[host]] * (policies[0].game.players - 1) * (guest != host)]
-    played = play(team, decks, seed, rotate=True, purpose=purpose)
-    shards = [(shard.metrics(0), shard.metrics(1)) for shard in played]
-    return [
+    shards, counts = [], Counter[str]()
+    for shard in play(team, decks, seed, rotate=True, purpose=purpose):
+        shards.append((shard.metrics(0), shard.metrics(1)))
+        counts.update(shard.counts)
+    seatings = [
         {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
         for parts in zip(*shards, strict=True)
     ]
+    return seatings, counts
 
 
 def _stderr(values: Array) -> float | None:

@@ -2,8 +2,9 @@
 
 import functools
 import math
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -21,20 +22,27 @@ MAX_GAMES = 10**10
 _SHARD = 2048  # Games in memory at once. Results do not depend on it.
 # Even a short evaluation comes in pieces, so that a slow agent shows progress and fills workers.
 _JOBS, _SMALLEST_JOB = 32, 16
+_REPLIES = "illegal_replies"
 
 Metrics = dict[str, Any]
 """Means by name. A standard error among them is None if there was only one game."""
 
 _Sums = dict[str, Array]
-"""For each metric: the number of games, the sum over them, and the sum of squares."""
+"""For each metric: the number of games, the sum over them, and the sum of squares. For each of a
+shard's counts, only that number."""
 
 
 @dataclass(frozen=True)
 class Shard:
-    """Finished games, and each one's results by seat, counted from the first policy's."""
+    """Finished games, and each one's results by seat, counted from the first policy's.
+
+    Attributes:
+        counts: The `illegal_replies` that these games took, if any policy counts such replies.
+    """
 
     games: Batch
     results: Array
+    counts: Counter[str] = field(default_factory=Counter)
 
     def metrics(self, seat: int = 0) -> dict[str, Array]:
         """For each metric of an evaluation, what every game adds to it for that seat."""
@@ -76,19 +84,20 @@ def play(
     *,
     rotate: bool | None = None,
     purpose: Purpose = Purpose.EVALUATION,
+    size: int | None = None,
 ) -> Iterator[Shard]:
     """Play one policy in all seats, or one in each.
 
     With `rotate`, everyone moves one seat on from each game to the next. By default they do if they
-    are opponents.
+    are opponents. A shard has at most `size` games.
     """
-    for span in spans(games):
+    for span in spans(games, size):
         yield _play_out(policies, span, seed, rotate, purpose)
 
 
 def summarize(shards: Iterable[Shard]) -> Metrics:
     """The first policy's mean result with its standard error, and the game's own metrics."""
-    return _summary(_sums(shard.metrics()) for shard in shards)
+    return _summary(_sums(shard.metrics(), shard.counts) for shard in shards)
 
 
 def evaluate(
@@ -114,6 +123,18 @@ def evaluate(
     return _summary(parts, lambda done: progress and progress(done, games))
 
 
+def declared(policies: Iterable[Policy], attribute: str) -> list[Any]:
+    """The values of an optional attribute, from each policy that has it, wrapped or not."""
+    values, pending = {}, list(policies)
+    while pending:
+        policy = pending.pop()
+        if hasattr(policy, attribute):
+            values[id(policy)] = getattr(policy, attribute)
+        elif isinstance(inner := getattr(policy, "agent", None), Policy):
+            pending.append(inner)
+    return list(values.values())
+
+
 def _play_out(
     policies: Sequence[Policy],
     span: range,
@@ -128,24 +149,28 @@ def _play_out(
     first_seat = np.arange(span.start, span.stop) % game.players * rotate
     table = Table(batch, policies, order[np.arange(game.players) - first_seat[:, None]])
     totals = np.zeros((len(span), game.players))
+    before = declared(policies, _REPLIES)
     while not batch.turn.done.all():
         totals += batch.step(table.choose()).reward
     seats = (first_seat[:, None] + np.arange(game.players)) % game.players
-    return Shard(batch, np.take_along_axis(totals, seats, axis=1))
+    counts = {_REPLIES: sum(declared(policies, _REPLIES)) - sum(before)} if before else {}
+    return Shard(batch, np.take_along_axis(totals, seats, axis=1), Counter(counts))
 
 
 def _measure(
     policies: Sequence[Policy], baseline: Policy | None, seed: int, purpose: Purpose, span: range
 ) -> _Sums:
-    metrics = _play_out(policies, span, seed, purpose=purpose).metrics()
+    shard = _play_out(policies, span, seed, purpose=purpose)
+    metrics = shard.metrics()
     if baseline:
         theirs = _play_out([baseline, *policies[1:]], span, seed, purpose=purpose).metrics()["mean"]
         metrics |= {"baseline_mean": theirs, "difference": metrics["mean"] - theirs}
-    return _sums(metrics)
+    return _sums(metrics, shard.counts)
 
 
-def _sums(metrics: Mapping[str, Array]) -> _Sums:
-    return {name: np.array([len(x), x.sum(), np.square(x).sum()]) for name, x in metrics.items()}
+def _sums(metrics: Mapping[str, Array], counts: Mapping[str, int]) -> _Sums:
+    sums = {name: np.array([len(x), x.sum(), np.square(x).sum()]) for name, x in metrics.items()}
+    return sums | {name: np.array(count) for name, count in counts.items()}
 
 
 def _summary(parts: Iterable[_Sums], tell: Callable[[int], object] = lambda done: None) -> Metrics:
@@ -155,6 +180,9 @@ def _summary(parts: Iterable[_Sums], tell: Callable[[int], object] = lambda done
         tell(int(totals["mean"][0]))
     summary: Metrics = {}
     for name, sums in totals.items():
+        if sums.ndim == 0:
+            summary[name] = int(sums)
+            continue
         games, total, squares = sums.tolist()
         summary[name] = mean = total / games
         if name in ERRORS:

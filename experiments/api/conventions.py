@@ -16,7 +16,7 @@ from experiments.reports.outputs import PathLike, output_paths
 from experiments.reports.provenance import provenance
 from game_core.errors import InputError, check_integer
 from game_core.files import user_path
-from game_core.records.files import SUFFIXES, files_in
+from game_core.records.files import files_in, holds_games
 from hanabi_env.records import read
 from hanabi_env.records.ids import require_hanabi
 from hanabi_env.records.writing import MAX_GAMES, from_batch
@@ -87,7 +87,7 @@ def _is_recorded(subject: Agent) -> bool:
     if not text or text.lower() in AGENTS or os.path.exists(path / POLICY_FILE):  # noqa: PTH110
         return False
     exists = os.path.exists(path)  # noqa: PTH110 (`Path.exists` raises for a very long name.)
-    return path.suffix.lower() in SUFFIXES or (exists and path.suffix != ".safetensors")
+    return holds_games(text) or (exists and path.suffix != ".safetensors")
 
 
 def _of_agent(team: Team, games: int, seed: int) -> dict[str, Any]:

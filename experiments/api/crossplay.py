@@ -49,6 +49,13 @@ class CrossplayResult(Result):
         ]
         return f"against the others, {', '.join(means)}" if means else ""
 
+    def footnotes(self) -> list[str]:
+        replies = self.get("illegal_replies")
+        return [
+            *([] if replies is None else [f"Illegal replies: {replies:,}."]),
+            *super().footnotes(),
+        ]
+
     def tables(self) -> Iterable[Table]:
         matrix = zip(self["agents"], self["mean"], self["stderr"], strict=True)
         rows = [[agent, *map(with_error, means, errors)] for agent, means, errors in matrix]

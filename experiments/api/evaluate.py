@@ -1,6 +1,7 @@
 """`hanalab.evaluate`"""
 
-from collections.abc import Iterable, Iterator, Sequence
+import logging
+from collections.abc import Iterator
 from pathlib import Path
 
 from agents.loading import Agent
@@ -11,7 +12,9 @@ from experiments.reports.outputs import PathLike, output_paths
 from experiments.workers import Progress, Workers
 from game_core.errors import InputError, check_integer
 from hanabi_env.records.ids import require_hanabi
-from hanabi_env.records.writing import MAX_GAMES, from_batch, write
+from hanabi_env.records.writing import MAX_GAMES, from_batch, recording
+
+_log = logging.getLogger(__name__)
 
 
 def evaluate(
@@ -59,10 +62,7 @@ def evaluate(
     loaded = Team.load([*seated, *compared], game, players, rules)
     team = Team(loaded.policies[: len(seated)], loaded.names[: len(seated)])
     if record:
-        require_hanabi(team.game)
-        check_integer("with `record=`, the number of games", games, 1, MAX_GAMES)
-        shards = analysis.play(team.policies, games, seed)
-        metrics = analysis.summarize(_recorded(shards, _seat_names(team), record))
+        metrics = _recorded(team, games, seed, record, progress)
     else:
         metrics = analysis.evaluate(
             team.policies,
@@ -79,14 +79,29 @@ def evaluate(
 
 
 def _recorded(
-    shards: Iterable[analysis.Shard], names: Sequence[str], path: Path
-) -> Iterator[analysis.Shard]:
-    """Pass the shards on, and after the last one write their games."""
-    records = []
-    for shard in shards:
-        records += from_batch(shard.games, names)
-        yield shard
-    write(path, records)
+    team: Team, games: int, seed: int, path: Path, progress: Progress | None
+) -> analysis.Metrics:
+    """Write the games a shard at a time. If an agent fails, those before it are kept."""
+    require_hanabi(team.game)
+    check_integer("with `record=`, the number of games", games, 1, MAX_GAMES)
+    names, kept = _seat_names(team), 0
+    size = min(analysis.declared(team.policies, "games_at_once"), default=None)
+
+    def shards() -> Iterator[analysis.Shard]:
+        nonlocal kept
+        for shard in analysis.play(team.policies, games, seed, size=size):
+            file.add(from_batch(shard.games, names))
+            kept = file.count
+            if progress:
+                progress(kept, games)
+            yield shard
+
+    try:
+        with recording(path) as file:
+            return analysis.summarize(shards())
+    finally:
+        if 0 < kept < games and path.exists():
+            _log.warning("kept the first %s games in %s", f"{kept:,}", path)
 
 
 def _seat_names(team: Team) -> list[str]:

@@ -59,3 +59,5 @@ def _print_matrix(result: CrossplayResult) -> None:
             rows.append(["", *(f"±{error:.2f}" for error in errors)])
     print_wide_table(result.caption(), ["", *result["agents"]], rows)
     print(printable(result.summary()))
+    if "illegal_replies" in result:
+        print(f"illegal replies {result['illegal_replies']:,}")

@@ -79,6 +79,35 @@ def test_a_result_says_what_made_it():
             assert words in text
 
 
+class Chatty(Uniform):
+    """Like a language model, it plays a game at a time, and counts its illegal replies."""
+
+    games_at_once = 1
+
+    def __init__(self, game, patience: int = 1000):
+        super().__init__(game)
+        self.illegal_replies, self.patience = 0, patience
+
+    def act(self, observation, action_mask, memory, streams):
+        self.illegal_replies += int((observation["turn"] == 0).sum())
+        if self.illegal_replies > self.patience:
+            raise lab.InputError("the server has gone")
+        return super().act(observation, action_mask, memory, streams)
+
+
+def test_illegal_replies_are_added_up():
+    assert lab.evaluate(f"forgetful:{__name__}:Chatty", games=40)["illegal_replies"] == 40
+    assert lab.evaluate(Chatty, games=3, record="games.jsonl")["illegal_replies"] == 3
+    assert lab.crossplay([Chatty, "random"], games=5)["illegal_replies"] == 10
+    assert "illegal_replies" not in lab.evaluate("random", games=1)
+
+
+def test_the_games_before_a_failure_stay_recorded(hanalab):
+    status, _, errors = hanalab("eval", f"{__name__}:Chatty,patience=4", "--record", "games.jsonl")
+    assert (status, "kept the first 4 games in games.jsonl" in errors) == (2, True)
+    assert lab.conventions("games.jsonl")["games"] == 4
+
+
 def test_a_message_names_a_keyword_here_and_a_flag_there(hanalab):
     with pytest.raises(lab.InputError, match="`latex=`: there is no folder"):
         lab.evaluate("piers", latex="absent/a.tex")
