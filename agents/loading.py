@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any, Self
 
 from agents import pretrained
-from agents.policies.trained import TrainedPolicy
+from agents.networks import make_network
+from agents.policies.trained import TrainedOptions, TrainedPolicy
 from agents.registry import AGENTS, DEFAULT_GAME, WRAPPERS, make_bot, make_game
 from game_core import plugins
 from game_core.errors import InputError, unknown
@@ -22,7 +23,13 @@ from game_core.pairs import parse_pairs as parse_pairs
 from game_core.policy import Policy
 from game_core.registry import HOW_TO_LOAD
 
+MAX_WRAPPERS = 8
+
 _CLASS_PATH = re.compile(r"(?P<module>[\w.]+):(?P<name>[A-Za-z_]\w*)")
+
+
+class _FileOptions(TrainedOptions):
+    transfer: bool = False
 
 
 @dataclass(frozen=True)
@@ -52,6 +59,8 @@ class Spec:
         """An option goes to the outermost wrapper that has one of its name, or else to the core."""
         names = []
         while (name := _wrapper_of(text)) is not None:
+            if len(names) == MAX_WRAPPERS:
+                raise InputError(f"an agent may have at most {MAX_WRAPPERS} wrappers")
             names.append(name)
             text = text.partition(":")[2]
         core = _core_of(text)
@@ -77,16 +86,16 @@ def load_team(agents: Sequence[Agent], game: str | None = None, /, **rules: Any)
     """Policies that all play one game.
 
     A trained agent, or a policy that is already made, brings its own game and rules. It is refused
-    if `game`, `rules` or another agent differ from them. Among bots alone, the default is
-    two-player Hanabi. `module:Class` is looked up among the modules that are already imported.
+    if `game`, `rules` or another agent differ from them, unless it has `transfer=true` and its
+    weights fit. Among bots alone, the default is two-player Hanabi. `module:Class` is looked up
+    among the modules that are already imported.
     """
     specs = [_resolved(_as_spec(agent)) for agent in agents]
     made = {i: policy for i, spec in enumerate(specs) if (policy := _with_own_game(spec))}
-    table = _agreed_game([policy.game for policy in made.values()], game, rules)
-    for i, policy in made.items():
-        _require_same_rules(specs[i], policy.game, table)
+    firm_first = sorted(made, key=lambda i: _may_transfer(specs[i]))
+    table = _agreed_game([made[i].game for i in firm_first], game, rules)
     return [
-        _wrapped(made[i] if i in made else _for_game(spec, table), spec)
+        _wrapped(_fitted(made[i], spec, table) if i in made else _for_game(spec, table), spec)
         for i, spec in enumerate(specs)
     ]
 
@@ -171,15 +180,22 @@ def _with_own_game(spec: Spec) -> Policy | None:
             raise InputError(f"{_class_path(spec.core)} is already made, and takes no options")
         return _checked(spec.core)
     if isinstance(spec.core, str) and spec.core not in AGENTS:
-        return _trained(spec.core, spec.options)
+        path = _path_of(spec.core)
+        return TrainedPolicy.load(
+            path, _FileOptions.parse(spec.options).model_dump(exclude={"transfer"})
+        )
     return None
 
 
-def _trained(name: str, options: Mapping[str, str]) -> TrainedPolicy:
+def _may_transfer(spec: Spec) -> bool:
+    return _FileOptions.parse(spec.options).transfer
+
+
+def _path_of(name: str) -> Path:
     if _exists(name):
-        return TrainedPolicy.load(user_path(name), options)
+        return user_path(name)
     if name.lower().startswith(pretrained.PREFIX):
-        return TrainedPolicy.load(pretrained.folder_of(name), options)
+        return pretrained.folder_of(name)
     prefix, colon, _ = name.partition(":")
     if Path(name).name != name or Path(name).suffix:
         raise InputError(f"no run folder or checkpoint at {name}")
@@ -224,20 +240,35 @@ def _wrapped(policy: Policy, spec: Spec) -> Policy:
 
 
 def _agreed_game(known: Sequence[Game], name: str | None, rules: Mapping[str, Any]) -> Game:
-    if known and (name or known[0].name).lower() == known[0].name:
-        return make_game(known[0].name, known[0].config.model_dump() | dict(rules))
-    return make_game(name or DEFAULT_GAME, rules)
+    if not known or (name or known[0].name).lower() != known[0].name:
+        return make_game(name or DEFAULT_GAME, rules)
+    own = known[0].config.model_dump()
+    if not rules.keys() <= own.keys():  # A preset only supplies defaults, which these would hide.
+        own = {key: value for key, value in own.items() if key == "players"}
+    return make_game(known[0].name, own | dict(rules))
 
 
-def _require_same_rules(spec: Spec, own: Game, table: Game) -> None:
-    agent = str(Spec(spec.core))
+def _fitted(policy: Policy, spec: Spec, table: Game) -> Policy:
+    """The policy itself, or if it may transfer, its weights in a network for the table's rules."""
+    agent, own = str(Spec(spec.core)), policy.game
     if own.name != table.name:
         raise InputError(f"{agent} plays {own.name}, not {table.name}")
-    differences = [
+    differences = ", ".join(
         f"{key}={value} (here {getattr(table.config, key)})"
         for key, value in own.config
         if value != getattr(table.config, key)
-    ]
-    if differences:
-        made = "trained" if isinstance(spec.core, str) else "made"
-        raise InputError(f"{agent} was {made} under other rules: {', '.join(differences)}")
+    )
+    if not differences:
+        return policy
+    if not (isinstance(spec.core, str) and isinstance(policy, TrainedPolicy)):
+        raise InputError(f"{agent} was made under other rules: {differences}")
+    refusal = f"{agent} was trained under other rules: {differences}"
+    try:
+        network = make_network(table, policy.encoding, policy.network.config)
+        transferred = TrainedPolicy(network, policy.weights, policy.greedy)
+    except InputError as error:
+        reason = f"; it cannot transfer, since {error}" if _may_transfer(spec) else ""
+        raise InputError(refusal + reason) from None
+    if not _may_transfer(spec):
+        raise InputError(f"{refusal}. Its weights fit these: {agent},transfer=true lets it play")
+    return transferred

@@ -81,6 +81,30 @@ def test_other_rules_are_refused_by_name(tmp_path):
         load(two, "hanamikoji")
 
 
+def test_a_preset_is_not_hidden_by_a_trained_agent_s_rules(tmp_path):
+    with pytest.raises(InputError, match=r"colors=5 \(here 2\)"):
+        load(save_agent(tmp_path / "full"), preset="small")
+    small = save_agent(tmp_path / "small", preset="small", players=3)
+    assert load(small, preset="small").game == Hanabi.create(preset="small", players=3)
+
+
+def test_an_agent_transfers_to_rules_that_its_weights_fit():
+    name = "pretrained/hanabi-2p"
+    with pytest.raises(InputError, match=f"{name},transfer=true lets it play"):
+        load(name, colors=4)
+    policy = load(f"{name},transfer=true,greedy=true", colors=4)
+    assert policy.game == Hanabi.create(colors=4)
+    assert 19 < evaluate([policy], 50)["mean"] <= 20
+    with pytest.raises(InputError, match=r"players=2 \(here 3\); it cannot transfer, since the"):
+        load(f"{name},transfer=true", players=3)
+
+
+def test_an_agent_that_may_transfer_follows_one_that_may_not(tmp_path):
+    firm, loose = save_agent(tmp_path / "a", scoring="lenient"), save_agent(tmp_path / "b")
+    team = load_team([f"forgetful:{loose},transfer=yes", firm])
+    assert [policy.game.config.scoring for policy in team] == ["lenient"] * 2
+
+
 @pytest.mark.parametrize("name", ["lr=0.1,seed=2", "forgetful:piers", "forgetful"])
 def test_a_path_that_exists_is_not_taken_apart(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -130,6 +154,8 @@ def test_a_trained_agent_forgets_in_its_own_encoding(encoding, tmp_path):
         ("hgroup,level", None, "expected key=value, not 'level'"),
         ("hgroup,level=1,level=2", None, "level is given twice"),
         ("forgetful", None, "forgetful needs an agent to wrap"),
+        ("forgetful:" * 9 + "piers", None, "at most 8 wrappers"),
+        ("pretrained/hanabi-2p,transfr=1", None, "did you mean 'transfer'"),
         ("forgetful:", None, "unknown agent ''"),
         ("forgetfull:piers", None, "unknown wrapper 'forgetfull'; did you mean 'forgetful'"),
         ("forgetful:piers,rate=2", None, "forgetful.rate: should be less than or equal to 1"),
