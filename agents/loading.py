@@ -57,7 +57,7 @@ class Spec:
     @classmethod
     def parse(cls, text: str) -> Self:
         """An option goes to the outermost wrapper that has one of its name, or else to the core."""
-        names = []
+        names: list[str] = []
         while (name := _wrapper_of(text)) is not None:
             if len(names) == MAX_WRAPPERS:
                 raise InputError(f"an agent may have at most {MAX_WRAPPERS} wrappers")

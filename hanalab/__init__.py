@@ -3,6 +3,7 @@
 Each command has a function of its name (`eval` is `evaluate`), which returns what `--json` prints.
 """
 
+from agents.loading import load
 from experiments.api.conventions import conventions
 from experiments.api.crossplay import crossplay
 from experiments.api.evaluate import evaluate
@@ -10,8 +11,12 @@ from experiments.api.hanamikoji import exploit, solve
 from experiments.api.listing import listing as _listing
 from experiments.api.ship import ship
 from experiments.api.studies import reproduce, sweep
+from experiments.api.train import train
 from experiments.reports.provenance import version as _version
 from experiments.reports.results import Result
+from experiments.training.callbacks import Callback, Event
+from experiments.training.config import Config
+from experiments.training.run import Run
 from game_core.errors import InputError
 from game_core.game import Game
 from game_core.policy import Policy
@@ -21,18 +26,24 @@ __version__ = _version()
 list = _listing  # Not in `__all__`, lest `import *` hide the built-in.
 
 __all__ = [
+    "Callback",
+    "Config",
+    "Event",
     "Game",
     "InputError",
     "Policy",
     "Result",
+    "Run",
     "conventions",
     "crossplay",
     "evaluate",
     "exploit",
     "games",
+    "load",
     "register",
     "reproduce",
     "ship",
     "solve",
     "sweep",
+    "train",
 ]

@@ -1,1 +1,1 @@
-"""Networks and their training. Only training needs torch; `networks` and `trained` do not."""
+"""Training. It needs torch, but for `settings`, `registry`, `errors` and `runtime.group`."""

@@ -1,51 +1,59 @@
-"""A network's weights in torch, and the heads that only training uses."""
+"""The network in training, and the heads that an algorithm adds to it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, Self
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
-from agents.networks.base import NORM_EPSILON, Linear, Network
+from agents.networks import Architecture
+from agents.policies.torch_backend import in_torch
 from agents.policies.trained import TrainedPolicy
-from game_core.types import Array
+from game_core.errors import InputError
 
 _ILLEGAL = -1e4  # A logit. Unlike minus infinity, it leaves the entropy a number.
-SMALL_START = 0.01
+_CRITIC_WIDTH = 64
 
 
-class Position(NamedTuple):
+class ObservationBatch(NamedTuple):
     """What a model is shown of some games.
 
-    The axis of views has one entry for each seat, or else just the mover's.
+    The axis of observers has an entry for each seat, or else just the mover's.
 
     Attributes:
-        observations: [games, views, size].
+        inputs: The network's columns of the observations, [games, observers, size].
         action_masks, privileged, movers: Of the seat to move.
-        memories: The network's, with these observations taken in, [games, views, size].
+        states: The network's, with these observations taken in, [games, observers, size].
     """
 
-    observations: Tensor
+    inputs: Tensor
     action_masks: Tensor
     privileged: Tensor
     movers: Tensor
-    memories: Tensor
+    states: Tensor
 
-    def of_mover(self, by_view: Tensor) -> Tensor:
-        if by_view.shape[1] == 1:
-            return by_view.squeeze(1)
-        return by_view[torch.arange(len(by_view), device=by_view.device), self.movers]
+    def of_mover(self, by_observer: Tensor) -> Tensor:
+        if by_observer.shape[1] == 1:
+            return by_observer.squeeze(1)
+        return by_observer[torch.arange(len(by_observer), device=by_observer.device), self.movers]
+
+    def map(self, function: Callable[[Tensor], Tensor]) -> "ObservationBatch":
+        return ObservationBatch(*(function(tensor) for tensor in self))
 
 
-def linear(layer: Linear, generator: torch.Generator, scale: float = 1) -> nn.Linear:
-    """Torch's usual initial weights, but from a generator of our own."""
-    module = nn.utils.skip_init(nn.Linear, layer.inputs, layer.outputs)
-    for parameter in module.parameters():
-        bound = scale * layer.inputs**-0.5
-        nn.init.uniform_(parameter, -bound, bound, generator)
-    return module
+class Output(NamedTuple):
+    """What a model makes of an `ObservationBatch`.
+
+    Attributes:
+        logits: The mover's, for legal and illegal actions alike.
+        values: [games, value heads], in float32.
+        features: The mover's.
+    """
+
+    logits: Tensor
+    values: Tensor
+    features: Tensor
 
 
 def masked(logits: Tensor, action_masks: Tensor) -> Tensor:
@@ -53,113 +61,105 @@ def masked(logits: Tensor, action_masks: Tensor) -> Tensor:
 
 
 class Actor(nn.Module):
-    """A `Network` with trainable weights. It is the network's `Ops` for torch."""
+    """A network with weights to train, new from torch's global generator."""
 
-    def __init__(self, network: Network, generator: torch.Generator) -> None:
+    def __init__(self, architecture: Architecture) -> None:
         super().__init__()
-        self.network = network
-        self.layers = nn.ModuleDict(
-            {
-                name: linear(layer, generator, 1 if layer.hidden else SMALL_START)
-                for name, layer in network.layers.items()
-            }
-        )
+        self.architecture, self.backend = architecture, in_torch(architecture)
+        self.columns: Tensor
+        self.register_buffer("columns", torch.from_numpy(architecture.columns), persistent=False)
 
-    def linear(self, layer: str, x: Tensor) -> Tensor:
-        return self.layers[layer](x)
-
-    def relu(self, x: Tensor) -> Tensor:
-        # In place, the gradient of a view would pass through copies of the whole tensor.
-        return x.relu() if x.requires_grad and x.dim() > 2 else x.relu_()
-
-    def sigmoid(self, x: Tensor) -> Tensor:
-        return x.sigmoid()
-
-    def tanh(self, x: Tensor) -> Tensor:
-        return x.tanh()
-
-    def normalize(self, x: Tensor) -> Tensor:
-        return functional.layer_norm(x, x.shape[-1:], eps=NORM_EPSILON)
-
-    def take(self, x: Tensor, indices: Array) -> Tensor:
-        wanted = self.constant(indices).flatten().expand(*x.shape[:-1], -1)
-        return x.gather(-1, wanted).unflatten(-1, indices.shape)
-
-    def split(self, x: Tensor, parts: int) -> Sequence[Tensor]:
-        return x.chunk(parts, dim=-1)
-
-    def concat(self, parts: Sequence[Tensor]) -> Tensor:
-        return torch.cat(list(parts), dim=-1)
-
-    def constant(self, array: Array) -> Tensor:
-        return torch.as_tensor(array, device=next(self.parameters()).device)
-
-    def logits(self, observation: Tensor, memory: Tensor | None = None) -> tuple[Tensor, Tensor]:
-        """The network's own outputs, and the features behind them."""
-        return self.network.forward(self, _as_numbers(observation), memory)
+    @classmethod
+    def frozen(cls, policy: object) -> Self:
+        """A trained agent in torch, with weights that take no gradient."""
+        if not isinstance(policy, TrainedPolicy):
+            raise InputError(f"expected a trained network, not {type(policy).__name__}")
+        actor = cls(policy.network)
+        actor.backend.load(policy.weights)
+        return actor.requires_grad_(False).eval()
 
     def forward(
-        self, observation: Tensor, action_mask: Tensor, memory: Tensor | None = None
+        self, observation: Tensor, action_mask: Tensor, state: Tensor | None = None
     ) -> tuple[Tensor, Tensor]:
-        """The log-probability of each move, and the features behind them."""
-        logits, features = self.logits(observation, memory)
+        """The log-probability of each action, and the features behind them."""
+        if observation.shape[-1] != self.architecture.observation_size:
+            raise InputError(
+                f"this network reads {self.architecture.encoding}, which has "
+                f"{self.architecture.observation_size} features, not {observation.shape[-1]}"
+            )
+        logits, features = self.backend(observation[:, self.columns], state)
         return masked(logits, action_mask).log_softmax(-1), features
 
-    def unroll(self, observations: Tensor, memory: Tensor, done: Tensor | None = None) -> Tensor:
-        """The memory after each of some observations, [time, games, views, size].
+    def unroll(self, inputs: Tensor, state: Tensor, done: Tensor | None = None) -> Tensor:
+        """The recurrent state after each of some inputs, [time, games, observers, size].
 
-        It starts from `memory`, and is blanked between a move that is `done` and the next game.
+        It starts from `state`, and is blanked between a move that is `done` and the next game.
         """
-        if not self.network.memory:
-            return memory.expand(len(observations), *memory.shape)
-        memories = []
-        for t, impressions in enumerate(self.network.impressions(self, _as_numbers(observations))):
+        if not self.architecture.state_size:
+            return state.expand(len(inputs), *state.shape)
+        states = []
+        for t, projection in enumerate(self.backend.project(inputs)):
             if t and done is not None:
-                memory = memory * ~done[t - 1, :, None, None]
-            memories.append(memory := self.network.remember(self, impressions, memory))
-        return torch.stack(memories)
-
-    def hidden_matrices(self) -> list[Tensor]:
-        layers: Mapping[str, Linear] = self.network.layers
-        return [self.layers.get_parameter(f"{n}.weight") for n in layers if layers[n].hidden]
+                state = state * ~done[t - 1, :, None, None]
+            states.append(state := self.backend.step(projection, state))
+        return torch.stack(states)
 
     def policy(self) -> TrainedPolicy:
-        weights = {name: w.cpu().numpy() for name, w in self.layers.state_dict().items()}
-        return TrainedPolicy(self.network, weights)
-
-
-def _as_numbers(observation: Tensor) -> Tensor:
-    """Bits in the type in which they will be multiplied, which spares a second conversion."""
-    if observation.is_floating_point():
-        return observation
-    device = observation.device.type
-    reduced = torch.is_autocast_enabled(device)
-    return observation.to(torch.get_autocast_dtype(device) if reduced else torch.float32)
+        """A copy that plays."""
+        return TrainedPolicy(self.architecture, self.backend.weights())
 
 
 class Model(nn.Module, ABC):
-    """An actor with what one method of training adds to it.
+    """An actor, with the heads that an on-policy algorithm adds to it.
 
     Attributes:
-        views: How many seats' observations it reads in each position.
-        accounts: How many values it estimates there.
-        guess: A head that guesses the facts hidden from the mover, if any. It gives the features
-            something to learn from on every step.
+        observers: How many seats' observations it reads in each position: 1, or all.
+        value_heads: How many values it estimates there.
     """
 
-    views: int
-    accounts: int
-    guess: nn.Linear | None
+    observers: int
+    value_heads: int
 
-    def __init__(self, network: Network, generator: torch.Generator) -> None:
+    def __init__(self, architecture: Architecture) -> None:
         super().__init__()
-        self.actor = Actor(network, generator)
-
-    def add_guess(self, weight: float, generator: torch.Generator) -> None:
-        network = self.actor.network
-        layer = Linear(network.features, network.game.privileged_layout.size)
-        self.guess = linear(layer, generator, SMALL_START) if weight else None
+        self.actor = Actor(architecture)
 
     @abstractmethod
-    def decide(self, position: Position, progress: float) -> tuple[Tensor, Tensor]:
-        """The probability of each move while exploring, and the values, [games, accounts]."""
+    def forward(self, batch: ObservationBatch) -> Output: ...
+
+    @abstractmethod
+    def explore(self, batch: ObservationBatch, progress: float) -> tuple[Tensor, Tensor]:
+        """The probability of each action while collecting, and the values to bootstrap from."""
+
+
+class ActorCritic(Model):
+    """An actor whose features also feed a critic.
+
+    The critic values each seat's reward to come, from the mover on; a team has one value. With
+    `privileged` it also reads what is hidden from the mover, which lowers its variance.
+    """
+
+    def __init__(
+        self, architecture: Architecture, value_scale: float = 1, privileged: bool = True
+    ) -> None:
+        super().__init__(architecture)
+        game, hidden = architecture.game, architecture.game.privileged_layout.size
+        self.observers = game.players if architecture.state_size else 1
+        self.value_heads = 1 if game.cooperative else game.players
+        self.value_scale = value_scale
+        self.critic = nn.Linear(architecture.features, _CRITIC_WIDTH)
+        self.value = nn.Linear(_CRITIC_WIDTH, self.value_heads)
+        self.privileged = nn.Linear(hidden, _CRITIC_WIDTH) if privileged and hidden else None
+
+    def forward(self, batch: ObservationBatch) -> Output:
+        logits, features = self.actor.backend(*map(batch.of_mover, (batch.inputs, batch.states)))
+        hidden = self.critic(features).float()
+        # Bfloat16 would round a value near 20 to the nearest eighth of a point.
+        with torch.autocast(features.device.type, enabled=False):
+            if self.privileged is not None:
+                hidden = hidden + self.privileged(batch.privileged)
+            return Output(logits, self.value(hidden.relu()) * self.value_scale, features)
+
+    def explore(self, batch: ObservationBatch, progress: float) -> tuple[Tensor, Tensor]:
+        logits, values, _ = self(batch)
+        return masked(logits, batch.action_masks).softmax(-1), values

@@ -1,5 +1,6 @@
-"""The settings of the learners. They need no torch, so a config is checked before it loads."""
+"""The settings of training. They need no torch, so a config is checked before it loads."""
 
+import os
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
@@ -7,10 +8,30 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from game_core.batch import MAX_SIZE
 from game_core.kernels.threads import MAX_THREADS
-from game_core.settings import Settings
+from game_core.policy import Policy
+from game_core.settings import Settings, aliased
 
 
-class Ramp(Settings):
+def _as_names(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else (value,)
+
+
+def _as_text(value: Any) -> Any:
+    if isinstance(value, Policy):
+        raise ValueError("a config cannot hold an object: give its name, its class or its file")
+    if isinstance(value, type):
+        return f"{value.__module__}:{value.__name__}"
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+Name = Annotated[str, BeforeValidator(_as_text)]
+"""A name or a path. From Python, a run or a policy's class will do too."""
+
+Names = Annotated[tuple[Name, ...], BeforeValidator(_as_names)]
+"""A list of those, or just one."""
+
+
+class Schedule(Settings):
     """A value that moves from `start` to `end`, between two shares of the budget.
 
     It moves in a line, or if `geometric` by equal factors. A plain number stands for a constant.
@@ -25,14 +46,14 @@ class Ramp(Settings):
     @model_validator(mode="before")
     @classmethod
     def _from_number(cls, value: Any) -> Any:
-        return value if isinstance(value, Mapping | Ramp) else {"start": value, "end": value}
+        return value if isinstance(value, Mapping | Schedule) else {"start": value, "end": value}
 
     @model_validator(mode="after")
     def _check_course(self) -> Self:
         if self.after >= self.until:
             raise ValueError("`after` must be less than `until`")
         if self.geometric and not (self.start and self.end):
-            raise ValueError("a geometric ramp can neither start nor end at 0")
+            raise ValueError("a geometric schedule can neither start nor end at 0")
         return self
 
     def at(self, progress: float) -> float:
@@ -54,48 +75,48 @@ class OptimizerConfig(Settings):
     muon_learning_rate: float = Field(default=0.01, gt=0)
     weight_decay: float = Field(default=0.02, ge=0)
     max_gradient_norm: float = Field(default=1, gt=0)
-    schedule: Ramp = Ramp(start=1, end=0, after=0.4)
+    schedule: Schedule = Schedule(start=1, end=0, after=0.4)
 
 
 class RolloutConfig(Settings):
-    """What the methods that learn from their own games have in common."""
+    """The options of every on-policy algorithm. Their aliases are release 1's keys."""
 
-    games: int = Field(default=1024, ge=1, le=MAX_SIZE)
-    turns: int = Field(default=16, ge=1, le=10_000)
+    num_envs: int = aliased(1024, "num_envs", "games", ge=1, le=MAX_SIZE)
+    num_steps: int = aliased(16, "num_steps", "turns", ge=1, le=10_000)
     minibatch: int = Field(default=2048, ge=1)
     epochs: int = Field(default=1, ge=1, le=100)
-    discount: float = Field(default=0.995, ge=0, le=1)
-    trace: float = Field(default=0.8, ge=0, le=1)
+    gamma: float = aliased(0.995, "gamma", "discount", ge=0, le=1)
+    gae_lambda: float = aliased(0.8, "gae_lambda", "trace", ge=0, le=1)
     value_scale: float = Field(default=1, gt=0)
-    guess_weight: float = Field(default=1, ge=0)
-    bomb_cost: Ramp = Ramp(start=1, end=1)
+    aux_coef: float = aliased(1, "aux_coef", "guess_weight", ge=0)
+    bomb_cost: Schedule = Schedule(start=1, end=1)
 
 
 class PPOConfig(RolloutConfig):
     clip: float = Field(default=0.2, gt=0)
     normalize_advantages: bool = True
-    entropy: Ramp = Ramp(start=0.02, end=0.005)
+    entropy: Schedule = Schedule(start=0.02, end=0.005)
     value_weight: float = Field(default=0.25, ge=0)
     privileged_critic: bool = True
 
 
 class QConfig(RolloutConfig):
     vdn: bool = False
-    epsilon: Ramp = Ramp(start=0.1, end=0.1)
+    epsilon: Schedule = Schedule(start=0.1, end=0.1)
     epsilon_spread: float = Field(default=0, ge=0, le=100)
-    guess_weight: float = Field(default=0, ge=0)
+    aux_coef: float = aliased(0, "aux_coef", "guess_weight", ge=0)
 
     @field_validator("epsilon")
     @classmethod
-    def _check_chance(cls, epsilon: Ramp) -> Ramp:
+    def _check_probability(cls, epsilon: Schedule) -> Schedule:
         if max(epsilon.start, epsilon.end) > 1:
-            raise ValueError("it is a chance, so at most 1")
+            raise ValueError("it is a probability, so at most 1")
         return epsilon
 
 
 class OffBeliefConfig(Settings):
     level: int = Field(default=0, ge=0)
-    previous: str | None = None
+    previous: Name | None = None
     belief_share: float = Field(default=0.1, gt=0, lt=1)
     samples: int = Field(default=16, ge=2, le=256)
     slips: float = Field(default=0.05, ge=0, le=1)
@@ -105,14 +126,6 @@ class OffBeliefConfig(Settings):
         if (self.level > 1) != (self.previous is not None):
             raise ValueError("`previous` names the agent of the level before, from level 2 on")
         return self
-
-
-def _as_names(value: Any) -> Any:
-    return (value,) if isinstance(value, str) else value
-
-
-Names = Annotated[tuple[str, ...], BeforeValidator(_as_names)]
-"""A list of texts, or just one."""
 
 
 class CloneConfig(Settings):

@@ -1,26 +1,19 @@
 """The architectures, by the names that configs and checkpoints use."""
 
-from agents.networks.base import Network, NetworkConfig
+from agents.networks.architecture import Architecture, make_network
 from agents.networks.hanabi.color_blind import ColorBlind
 from agents.networks.hanabi.per_card import PerCard
 from agents.networks.hanamikoji.per_geisha import PerGeisha
 from agents.networks.lookup import LookupTable
 from agents.networks.mlp import Mlp
 from agents.networks.per_color import PerColor
-from game_core.errors import unknown
-from game_core.game import Game
+from agents.networks.registry import NETWORKS, NetworkConfig
 
-NETWORKS: dict[str, type[Network]] = {
-    "mlp": Mlp,
-    "color_blind": ColorBlind,
-    "per_card": PerCard,
-    "per_color": PerColor,
-    "per_geisha": PerGeisha,
-    "table": LookupTable,
-}
+__all__ = ["NETWORKS", "Architecture", "NetworkConfig", "make_network"]
 
-
-def make_network(game: Game, encoding: str, config: NetworkConfig) -> Network:
-    if config.kind.lower() not in NETWORKS:
-        raise unknown("network.kind", config.kind, NETWORKS)
-    return NETWORKS[config.kind.lower()](game, encoding, config)
+NETWORKS.register("mlp")(Mlp)
+NETWORKS.register("color_blind")(ColorBlind)
+NETWORKS.register("per_card")(PerCard)
+NETWORKS.register("per_color")(PerColor)
+NETWORKS.register("per_geisha")(PerGeisha)
+NETWORKS.register("table")(LookupTable)

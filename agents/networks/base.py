@@ -1,33 +1,52 @@
-"""A network is written once, against a few operations that both numpy and torch provide."""
+"""What a network is told of its game, and the base of the networks that play without torch.
+
+Such a network is written once, against a few operations that both numpy and torch provide.
+"""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal, Protocol, TypeAlias
+from typing import Annotated, Any, Protocol, TypeAlias
 
-import numpy as np
 from pydantic import Field
 
-from agents.learning.methods import sad as greedy_move
-from game_core.errors import InputError
 from game_core.game import Game
-from game_core.settings import Settings
-from game_core.types import Array
+from game_core.layout import Layout
+from game_core.types import Array, Ints
 
 NORM_EPSILON = 1e-5
+
+Width = Annotated[int, Field(ge=1, le=8192)]
+Depth = Annotated[int, Field(ge=1, le=32)]
 
 Values: TypeAlias = Any
 """A numpy array or a torch tensor. Besides `Ops`, a network may use what both spell alike:
 arithmetic, `@`, `abs`, indexing, `reshape`, `swapaxes`, `sum` and `mean`."""
 
 
-class NetworkConfig(Settings):
-    kind: str = "mlp"
-    width: int = Field(default=256, ge=1, le=8192)
-    depth: int = Field(default=2, ge=1, le=32)
-    layer_norm: bool = False
-    memory: Literal["none", "plain", "public_private"] = "none"
-    sad: bool = False
+@dataclass(frozen=True)
+class Spec:
+    """What a network is built for.
+
+    Attributes:
+        game: The game, with its rules as `game.config`.
+        encoding: The name of what the network observes.
+        layout: The named blocks of an observation.
+    """
+
+    game: Game
+    encoding: str
+    layout: Layout
+
+    @property
+    def observation_size(self) -> int:
+        """The length of an observation."""
+        return self.layout.size
+
+    @property
+    def action_count(self) -> int:
+        """The number of actions, legal or not."""
+        return self.game.actions.size
 
 
 @dataclass(frozen=True)
@@ -42,7 +61,11 @@ class Linear:
 class Ops(Protocol):
     """The operations, bound to one set of weights."""
 
-    def linear(self, layer: str, x: Values) -> Values: ...
+    def linear(self, layer: str, *parts: Values) -> Values:
+        """The layer on its input, which may come in parts to be joined along the last axis."""
+
+    def dense(self, layer: str, *parts: Values) -> Values:
+        """`linear`, and then ReLU."""
 
     def relu(self, x: Values) -> Values:
         """It may overwrite `x`."""
@@ -52,7 +75,7 @@ class Ops(Protocol):
     def tanh(self, x: Values) -> Values: ...
 
     def normalize(self, x: Values) -> Values:
-        """To mean 0 and variance 1 along the last axis."""
+        """Layer normalisation, to mean 0 and variance 1 along the last axis."""
 
     def take(self, x: Values, indices: Array) -> Values:
         """Some entries of the last axis, in the shape of `indices`."""
@@ -60,53 +83,42 @@ class Ops(Protocol):
     def concat(self, parts: Sequence[Values]) -> Values:
         """Join along the last axis."""
 
-    def split(self, x: Values, parts: int) -> Sequence[Values]:
-        """Cut the last axis into equal parts."""
+    def split(self, x: Values, sizes: Sequence[int]) -> Sequence[Values]:
+        """Cut the last axis into parts of these sizes."""
 
     def constant(self, array: Array) -> Values:
-        """A fixed float32 array, ready to combine with other values."""
+        """An attribute of the network that never changes, ready to combine with other values."""
 
 
-class Network(ABC):
-    """An architecture, without weights.
+class PortableNetwork(ABC):
+    """A network without its weights, which trains in torch and plays in numpy.
 
     Attributes:
         layers: The layers that `forward` uses, by name.
         features: The width of the features that `forward` returns.
-        layout: That of its input: the observation, and with `sad` the greedy move after it.
-        memory: The length of what `remember` carries from one position to the next, or 0.
+        columns: The entries of an observation that it reads, in the order in which it wants them,
+            or None for all. Training stores observations so, and no layer has to gather its input.
+        state_size: The length of the recurrent state, or 0.
     """
-
-    options: ClassVar[tuple[str, ...]] = ()
-    """The switches of `NetworkConfig` that it has."""
 
     layers: dict[str, Linear]
     features: int
-    memory: int = 0
-
-    def __init__(self, game: Game, encoding: str, config: NetworkConfig) -> None:
-        self.game, self.encoding, self.config = game, encoding, config
-        for option in ("layer_norm", "memory", "sad"):
-            if getattr(config, option) not in (False, "none") and option not in self.options:
-                raise InputError(f"network.{option}: {config.kind} does not have it; mlp does")
-        layout = game.layout(encoding)
-        self.layout = greedy_move.extend(layout, encoding) if config.sad else layout
+    columns: Ints | None = None
+    state_size: int = 0
 
     @abstractmethod
-    def forward(
-        self, ops: Ops, observation: Values, memory: Values = None
-    ) -> tuple[Values, Values]:
+    def forward(self, ops: Ops, inputs: Values, state: Values = None) -> tuple[Values, Values]:
         """A logit for every action, legal or not, and features for the critic and other heads.
 
-        `memory`, where the network has one, has already taken in this observation.
+        `inputs` are the observation's `columns`. A recurrent `state` has already taken them in.
         """
 
-    def impressions(self, ops: Ops, observation: Values) -> Values:
-        """What memory takes from an observation. Training computes a whole sequence's at once."""
+    def project(self, ops: Ops, inputs: Values) -> Values:
+        """The RNN's input projection. Training computes a whole sequence's at once."""
         raise NotImplementedError
 
-    def remember(self, ops: Ops, impressions: Values, memory: Values) -> Values:
-        """The memory one position on."""
+    def step(self, ops: Ops, projection: Values, state: Values) -> Values:
+        """One step of the RNN."""
         raise NotImplementedError
 
     def weight_shapes(self) -> dict[str, tuple[int, ...]]:
@@ -115,38 +127,3 @@ class Network(ABC):
             shapes[f"{name}.weight"] = layer.outputs, layer.inputs
             shapes[f"{name}.bias"] = (layer.outputs,)
         return shapes
-
-
-@dataclass(frozen=True)
-class NumpyOps:
-    weights: Mapping[str, Array]
-
-    def linear(self, layer: str, x: Array) -> Array:
-        # As one matrix: numpy would multiply a stack of matrices one by one.
-        y = x.reshape(-1, x.shape[-1]) @ self.weights[f"{layer}.weight"].T
-        y += self.weights[f"{layer}.bias"]
-        return y.reshape(*x.shape[:-1], -1)
-
-    def relu(self, x: Array) -> Array:
-        return np.maximum(x, 0, out=x)
-
-    def sigmoid(self, x: Array) -> Array:
-        return 0.5 + 0.5 * np.tanh(0.5 * x)  # It cannot overflow.
-
-    def tanh(self, x: Array) -> Array:
-        return np.tanh(x)
-
-    def normalize(self, x: Array) -> Array:
-        return (x - x.mean(-1, keepdims=True)) / np.sqrt(x.var(-1, keepdims=True) + NORM_EPSILON)
-
-    def take(self, x: Array, indices: Array) -> Array:
-        return x.take(indices, axis=-1)
-
-    def concat(self, parts: Sequence[Array]) -> Array:
-        return np.concatenate(parts, axis=-1)
-
-    def split(self, x: Array, parts: int) -> Sequence[Array]:
-        return np.split(x, parts, axis=-1)
-
-    def constant(self, array: Array) -> Array:
-        return array

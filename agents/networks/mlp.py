@@ -1,65 +1,80 @@
 """The plain network, for any game and encoding."""
 
-from agents.networks.base import Linear, Network, NetworkConfig, Ops, Values
+from typing import Literal
+
+from agents.networks.base import Depth, Linear, Ops, PortableNetwork, Spec, Values, Width
 from game_core.errors import InputError
-from game_core.game import Game
 from game_core.layout import Scope
+from game_core.settings import Settings
 
 _GATES = 4
 
 
-class Mlp(Network):
+class BodyOptions(Settings):
+    width: Width = 256
+    depth: Depth = 2
+    layer_norm: bool = False
+    memory: Literal["none", "plain", "public_private"] = "none"
+
+
+class MlpOptions(BodyOptions):
+    head_only_inputs: bool = True
+
+
+class Mlp(PortableNetwork):
     """ReLU layers, residual from the third on, and an output of its own for each action.
 
     With a memory, an LSTM runs beside those layers. A `plain` one reads all that they do, and its
     output is added to theirs. A `public_private` one (Hu et al. 2021) reads only what every seat
     knows, and its output multiplies theirs; so it stays valid when hidden cards are redrawn.
+
+    Without `head_only_inputs` it leaves out the blocks that a subclass's head reads by itself.
     """
 
-    options = "layer_norm", "memory", "sad"
-
-    def __init__(self, game: Game, encoding: str, config: NetworkConfig) -> None:
-        super().__init__(game, encoding, config)
+    def __init__(self, spec: Spec, options: MlpOptions) -> None:
+        self._options, layout = options, spec.layout
         # Layouts put their head-only blocks first, so that the rest is one slice.
-        self._skipped = sum(block.size for block in self.layout.blocks.values() if block.head_only)
-        self.features = width = config.width
-        inputs = [self.layout.size - self._skipped] + [width] * (config.depth - 1)
+        head_only = sum(block.size for block in layout.blocks.values() if block.head_only)
+        self._skipped = 0 if options.head_only_inputs else head_only
+        self.features = width = options.width
+        inputs = [layout.size - self._skipped] + [width] * (options.depth - 1)
         self.layers = {f"body_{i}": Linear(size, width) for i, size in enumerate(inputs)}
-        self.layers["head"] = Linear(width, game.actions.size, hidden=False)
-        if config.memory != "none":
-            self._public = self.layout.within(Scope.PUBLIC, Scope.MOVE, Scope.OUTCOME)
-            noticed = inputs[0] if config.memory == "plain" else len(self._public)
+        self.layers["head"] = Linear(width, spec.action_count, hidden=False)
+        if options.memory != "none":
+            self._public = layout.within(Scope.PUBLIC, Scope.MOVE, Scope.OUTCOME)
+            noticed = inputs[0] if options.memory == "plain" else len(self._public)
             if not noticed:
-                raise InputError(f"network.memory: the {encoding} encoding has no public blocks")
-            self.memory = 2 * width  # The LSTM's output, and then its cell.
+                raise InputError(
+                    f"network.memory: the {spec.encoding} encoding has no public blocks"
+                )
+            self.state_size = 2 * width  # The LSTM's output, and then its cell.
             self.layers["notice"] = Linear(noticed, width)
             self.layers["lstm_input"] = Linear(width, _GATES * width)
             self.layers["lstm_state"] = Linear(width, _GATES * width)
 
-    def forward(
-        self, ops: Ops, observation: Values, memory: Values = None
-    ) -> tuple[Values, Values]:
-        x = observation[:, self._skipped :]
-        for i in range(self.config.depth):
+    def forward(self, ops: Ops, inputs: Values, state: Values = None) -> tuple[Values, Values]:
+        x = inputs[:, self._skipped :]
+        for i in range(self._options.depth):
             y = self._layer(ops, f"body_{i}", x)
             x = x + y if i > 1 else y
-        if self.memory:
-            recalled = memory[:, : self.features]
-            x = x + recalled if self.config.memory == "plain" else x * (1 + recalled)
+        if self.state_size:
+            recalled = state[:, : self.features]
+            x = x + recalled if self._options.memory == "plain" else x * (1 + recalled)
         return ops.linear("head", x), x
 
-    def impressions(self, ops: Ops, observation: Values) -> Values:
-        plain = self.config.memory == "plain"
-        x = observation[..., self._skipped :] if plain else ops.take(observation, self._public)
+    def project(self, ops: Ops, inputs: Values) -> Values:
+        plain = self._options.memory == "plain"
+        x = inputs[..., self._skipped :] if plain else ops.take(inputs, self._public)
         return ops.linear("lstm_input", self._layer(ops, "notice", x))
 
-    def remember(self, ops: Ops, impressions: Values, memory: Values) -> Values:
-        width = self.features
-        gates = impressions + ops.linear("lstm_state", memory[..., :width])
-        write, keep, show, news = ops.split(gates, _GATES)
-        cell = ops.sigmoid(keep + 1) * memory[..., width:] + ops.sigmoid(write) * ops.tanh(news)
-        return ops.concat([ops.sigmoid(show) * ops.tanh(cell), cell])
+    def step(self, ops: Ops, projection: Values, state: Values) -> Values:
+        output, cell = ops.split(state, [self.features] * 2)
+        gates = projection + ops.linear("lstm_state", output)
+        i, f, o, g = ops.split(gates, [self.features] * _GATES)
+        cell = ops.sigmoid(f + 1) * cell + ops.sigmoid(i) * ops.tanh(g)
+        return ops.concat([ops.sigmoid(o) * ops.tanh(cell), cell])
 
     def _layer(self, ops: Ops, name: str, x: Values) -> Values:
-        y = ops.linear(name, x)
-        return ops.relu(ops.normalize(y) if self.config.layer_norm else y)
+        if self._options.layer_norm:
+            return ops.relu(ops.normalize(ops.linear(name, x)))
+        return ops.dense(name, x)

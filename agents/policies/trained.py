@@ -1,21 +1,21 @@
-"""A trained network as a policy. It runs on numpy alone."""
+"""A trained network as a policy. A built-in network plays on numpy alone."""
 
 import copy
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 import numpy as np
 
-from agents.learning.methods import sad as greedy_move
-from agents.networks import make_network
-from agents.networks.base import Network, NetworkConfig, NumpyOps
+from agents.networks import Architecture, NetworkConfig, make_network
 from agents.policies import archive
+from agents.policies.numpy_backend import NumpyBackend
 from game_core.errors import InputError
-from game_core.game import make_game
+from game_core.game import Game, make_game
 from game_core.policy import Policy
+from game_core.registry import PluginRecord, records_of
 from game_core.settings import Settings
-from game_core.types import Array, Bools
+from game_core.types import Array, Bools, Floats
 
 POLICY_FILE = "policy.safetensors"
 _WEIGHTS = "policy."  # A checkpoint is a policy file with more arrays, under other prefixes.
@@ -31,6 +31,13 @@ class _Description(Settings):
     rules: dict[str, Any]
     encoding: str
     network: NetworkConfig
+    plugins: tuple[PluginRecord, ...] = ()
+
+
+class _Backend(Protocol):
+    def logits(self, inputs: Floats, state: Array) -> Floats: ...
+
+    def next_state(self, inputs: Floats, state: Array) -> Floats: ...
 
 
 class TrainedPolicy(Policy):
@@ -42,17 +49,20 @@ class TrainedPolicy(Policy):
     """
 
     def __init__(
-        self, network: Network, weights: Mapping[str, Array], greedy: bool | None = None
+        self, network: Architecture, weights: Mapping[str, Array], greedy: bool | None = None
     ) -> None:
         super().__init__(network.game)
-        if {name: array.shape for name, array in weights.items()} != network.weight_shapes():
-            raise InputError("the weights do not fit the network")
+        _require_fit(network, weights)
         self.encoding = network.encoding
         self.network = network
-        self.weights = {name: array.astype(np.float32) for name, array in weights.items()}
+        self.weights = {
+            name: array.astype(np.float32 if array.dtype.kind == "f" else array.dtype)
+            for name, array in weights.items()
+        }
         self.greedy = self.game.cooperative if greedy is None else greedy
-        if network.memory:
-            self.memory_dtype = np.dtype((np.float32, (network.memory,)))
+        if network.state_size:
+            self.memory_dtype = np.dtype((np.float32, (network.state_size,)))
+        self._sources, self._backend = network.sources(), _backend(network, self.weights)
 
     def mixing(self) -> Self:
         """A copy that shares its weights, and draws its moves from the network's probabilities."""
@@ -60,27 +70,26 @@ class TrainedPolicy(Policy):
         twin.greedy = False
         return twin
 
+    def for_game(self, game: Game) -> Self:
+        """The same weights under other rules, if they fit the network that those call for."""
+        network = make_network(game, self.encoding, self.network.config)
+        return type(self)(network, self.weights, self.greedy)
+
     def act(self, observation: Array, action_mask: Bools, memory: Array, streams: Array) -> Array:
-        logits, _ = self.network.forward(
-            NumpyOps(self.weights), self._see(observation, memory), memory
-        )
+        logits = self._backend.logits(self._see(observation, memory), memory)
         logits = np.where(action_mask, logits, -np.inf)
         logits -= logits.max(axis=1, keepdims=True)
-        odds = (logits == 0).astype(np.float32) if self.greedy else np.exp(logits)
-        return odds / odds.sum(axis=1, keepdims=True)
+        weights = (logits == 0).astype(np.float32) if self.greedy else np.exp(logits)
+        return weights / weights.sum(axis=1, keepdims=True)
 
     def watch(self, observation: Array, memory: Array, streams: Array) -> None:
         self._see(observation, memory)
 
-    def _see(self, observation: Array, memory: Array) -> Array:
+    def _see(self, observation: Array, memory: Array) -> Floats:
         """The network's input, which any memory takes in."""
-        network, ops = self.network, NumpyOps(self.weights)
-        if network.config.sad:
-            extra = greedy_move.as_made(self.game.layout(self.encoding), observation)
-            observation = np.concatenate([observation, extra], axis=1)
-        inputs = observation.astype(np.float32, copy=False)
-        if network.memory:
-            memory[:] = network.remember(ops, network.impressions(ops, inputs), memory)
+        inputs = observation.take(self._sources, axis=1).astype(np.float32, copy=False)
+        if self.network.state_size:
+            memory[:] = self._backend.next_state(inputs, memory)
         return inputs
 
     def contents(self) -> tuple[dict[str, Any], dict[str, Array]]:
@@ -91,9 +100,10 @@ class TrainedPolicy(Policy):
             rules=self.game.config.model_dump(mode="json"),
             encoding=self.encoding,
             network=self.network.config,
+            plugins=tuple(records_of(self.network.parts())),
         )
         arrays = {_WEIGHTS + name: array for name, array in self.weights.items()}
-        return {"policy": description.model_dump()}, arrays
+        return {"policy": description.model_dump(mode="json")}, arrays
 
     def save(self, path: Path) -> None:
         archive.write(path, *self.contents())
@@ -114,9 +124,35 @@ class TrainedPolicy(Policy):
         }
         try:
             saved = _Description.parse(header.get("policy", {}))
+            for plugin in saved.plugins:
+                plugin.report_change(path)
             game = make_game(saved.game, saved.rules)
             if saved.game_version > game.version:
                 raise InputError(f"{game.name} version {saved.game_version} needs a newer hanalab")
-            return cls(make_network(game, saved.encoding, saved.network), weights, greedy)
+            network = saved.network.of_format_1(game.layout(saved.encoding))
+            return cls(make_network(game, saved.encoding, network), weights, greedy)
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
+
+
+def _require_fit(network: Architecture, weights: Mapping[str, Array]) -> None:
+    given, needed = {name: array.shape for name, array in weights.items()}, network.weight_shapes()
+    for name in sorted(given.keys() | needed.keys()):
+        if given.get(name) != needed.get(name):
+            raise InputError(
+                f"the weights do not fit the network {network.config.kind!r}: {name} is "
+                f"{given.get(name, 'absent')} in them, and {needed.get(name, 'absent')} in it"
+            )
+
+
+def _backend(network: Architecture, weights: Mapping[str, Array]) -> _Backend:
+    if network.is_portable:
+        return NumpyBackend(network.body, weights)
+    import torch
+
+    from agents.policies.torch_backend import in_torch
+
+    with torch.random.fork_rng(devices=[]):
+        backend = in_torch(network)
+    backend.load(weights)
+    return backend.eval()

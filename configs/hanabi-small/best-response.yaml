@@ -1,5 +1,5 @@
 # A best response to a pool of bots
-version: 1
+version: 2
 game: hanabi
 rules:
   preset: small
@@ -12,14 +12,14 @@ network:
 optimizer:
   learning_rate: 3e-3
 ppo:
-  games: 512
+  num_envs: 512
   minibatch: 1024
-  discount: 0.999
-  trace: 0.8
+  gamma: 0.999
+  gae_lambda: 0.8
   entropy: {start: 0.1, end: 0.01}
   value_scale: 4
   privileged_critic: true
-  guess_weight: 0
+  aux_coef: 0
   bomb_cost: {start: 0, end: 0.5, after: 0.15, until: 0.65}
 partners: [iggi, piers, van-den-bergh]
 evaluation:

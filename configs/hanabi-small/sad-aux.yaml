@@ -1,5 +1,5 @@
 # The Simplified Action Decoder with the auxiliary task
-version: 1
+version: 2
 game: hanabi
 rules:
   preset: small
@@ -13,16 +13,16 @@ network:
   sad: true
 optimizer:
   learning_rate: 3e-3
-method: q
+algorithm: q
 q:
   vdn: true
-  games: 512
-  turns: 8
+  num_envs: 512
+  num_steps: 8
   minibatch: 1024
-  discount: 0.999
-  trace: 0.5
+  gamma: 0.999
+  gae_lambda: 0.5
   epsilon: 0.2
   epsilon_spread: 2
   value_scale: 4
   bomb_cost: {start: 0, end: 0.5, after: 0.15, until: 0.65}
-  guess_weight: 1
+  aux_coef: 1

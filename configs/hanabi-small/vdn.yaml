@@ -1,5 +1,5 @@
 # Value decomposition: Q-learning on the sum over the seats
-version: 1
+version: 2
 game: hanabi
 rules:
   preset: small
@@ -12,14 +12,14 @@ network:
   layer_norm: true
 optimizer:
   learning_rate: 3e-3
-method: q
+algorithm: q
 q:
   vdn: true
-  games: 512
-  turns: 8
+  num_envs: 512
+  num_steps: 8
   minibatch: 1024
-  discount: 0.999
-  trace: 0.5
+  gamma: 0.999
+  gae_lambda: 0.5
   epsilon: 0.2
   epsilon_spread: 2
   value_scale: 4

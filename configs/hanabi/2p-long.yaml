@@ -1,5 +1,5 @@
 # The run that made pretrained/hanabi-2p
-version: 1
+version: 2
 game: hanabi
 rules:
   players: 2
@@ -16,10 +16,10 @@ optimizer:
   muon_learning_rate: 0.008
   schedule: {start: 1, end: 0, after: 0.1}
 ppo:
-  turns: 32
+  num_steps: 32
   minibatch: 4096
-  discount: 0.999
-  trace: 0.85
+  gamma: 0.999
+  gae_lambda: 0.85
   entropy: {start: 0.2, end: 0.006, geometric: true}
   value_scale: 10
   bomb_cost: {start: 0, end: 0.5, after: 0.05, until: 0.4}

@@ -1,5 +1,5 @@
 # Three players
-version: 1
+version: 2
 game: hanabi
 rules:
   players: 3
@@ -17,10 +17,10 @@ optimizer:
   learning_rate: 3e-3
   muon: true
 ppo:
-  discount: 0.999
-  trace: 0.9
+  gamma: 0.999
+  gae_lambda: 0.9
   entropy: {start: 0.05, end: 0.002}
   value_scale: 10
   privileged_critic: true
-  guess_weight: 1
+  aux_coef: 1
   bomb_cost: {start: 0, end: 0.5, after: 0.15, until: 0.65}

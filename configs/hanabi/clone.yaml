@@ -1,5 +1,5 @@
 # Imitate recorded players; add clone.records=FILE
-version: 1
+version: 2
 game: hanabi
 rules:
   players: 2
@@ -15,7 +15,7 @@ network:
   depth: 2
 optimizer:
   muon: true
-method: clone
+algorithm: clone
 clone:
   records: []
   players: []

@@ -1,5 +1,5 @@
 # Two players whose independent runs agree, as conventions form under a high entropy bonus
-version: 1
+version: 2
 game: hanabi
 rules:
   players: 2
@@ -15,8 +15,8 @@ optimizer:
   learning_rate: 3e-3
   schedule: {start: 1, end: 0, after: 0.2}
 ppo:
-  discount: 0.999
-  trace: 0.85
+  gamma: 0.999
+  gae_lambda: 0.85
   entropy: {start: 0.3, end: 0.025, geometric: true}
   value_scale: 10
   bomb_cost: {start: 0, end: 0.5, after: 0.15, until: 0.65}

@@ -1,5 +1,5 @@
 # The run behind pretrained/hanamikoji: longer than hanamikoji/quick, and less random in the end
-version: 1
+version: 2
 game: hanamikoji
 seed: 0
 threads: 1
@@ -18,10 +18,10 @@ optimizer:
   muon_learning_rate: 0.012
   schedule: {start: 1, end: 0, after: 0.1}
 ppo:
-  games: 1024
-  turns: 16
+  num_envs: 1024
+  num_steps: 16
   minibatch: 2048
-  discount: 1
-  trace: 0.9
+  gamma: 1
+  gae_lambda: 0.9
   entropy: {start: 0.08, end: 0.008}
   value_weight: 1

@@ -1,5 +1,5 @@
 # A strong agent for the full game in a few minutes
-version: 1
+version: 2
 game: hanamikoji
 seed: 0
 budget:
@@ -17,10 +17,10 @@ optimizer:
   muon_learning_rate: 0.015
   schedule: {start: 1, end: 0, after: 0.2}
 ppo:
-  games: 512
-  turns: 16
+  num_envs: 512
+  num_steps: 16
   minibatch: 1024
-  discount: 1
-  trace: 0.9
+  gamma: 1
+  gae_lambda: 0.9
   entropy: {start: 0.1, end: 0.03}
   value_weight: 1

@@ -1,5 +1,5 @@
 # Close to an equilibrium of the smallest game, which `hanalab exploit` measures exactly
-version: 1
+version: 2
 game: hanamikoji
 rules:
   preset: tiny
@@ -19,11 +19,11 @@ optimizer:
   muon_learning_rate: 0.015
   schedule: {start: 1, end: 0, after: 0.2}
 ppo:
-  games: 512
-  turns: 6
+  num_envs: 512
+  num_steps: 6
   minibatch: 768
-  discount: 1
-  trace: 0.9
+  gamma: 1
+  gae_lambda: 0.9
   # The critic comes to foresee every result. Normalising what is left would drown the entropy.
   normalize_advantages: false
   entropy: {start: 0.05, end: 0.01}

@@ -1,5 +1,5 @@
 # Q-learning on the lever game, with tiny batches whose noise lets it try every lever
-version: 1
+version: 2
 game: levers
 seed: 0
 budget:
@@ -15,11 +15,11 @@ network:
 optimizer:
   learning_rate: 0.03
   muon: false
-method: q
+algorithm: q
 q:
-  games: 4
-  turns: 2
+  num_envs: 4
+  num_steps: 2
   minibatch: 8
-  discount: 1
-  trace: 1
+  gamma: 1
+  gae_lambda: 1
   epsilon: 0.75

@@ -1,5 +1,5 @@
 # The lever game of the Other-Play paper, in seconds
-version: 1
+version: 2
 game: levers
 seed: 0
 budget:
@@ -15,9 +15,9 @@ optimizer:
   learning_rate: 1e-2
   muon: false
 ppo:
-  games: 256
-  turns: 2
+  num_envs: 256
+  num_steps: 2
   minibatch: 512
-  discount: 1
-  trace: 1
+  gamma: 1
+  gae_lambda: 1
   value_scale: 10

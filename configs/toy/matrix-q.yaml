@@ -1,5 +1,5 @@
 # Tabular Q-learning on the two-step matrix game, as in the SAD paper
-version: 1
+version: 2
 game: matrix
 seed: 0
 budget:
@@ -12,11 +12,11 @@ network:
 optimizer:
   learning_rate: 0.2
   muon: false
-method: q
+algorithm: q
 q:
-  games: 32
-  turns: 2
+  num_envs: 32
+  num_steps: 2
   minibatch: 64
-  discount: 1
-  trace: 1
+  gamma: 1
+  gae_lambda: 1
   epsilon: {start: 1, end: 0.05, until: 0.7}

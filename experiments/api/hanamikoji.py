@@ -13,7 +13,7 @@ from experiments.analysis.teams import Rules, Team, with_players
 from experiments.reports.provenance import provenance
 from experiments.reports.results import Result
 from experiments.reports.tables import Table
-from experiments.training.loop import Report
+from experiments.training.callbacks import Report
 from game_core.errors import InputError
 from hanamikoji_env.game import Hanamikoji
 

@@ -15,8 +15,8 @@ from experiments.benchmark import two_processes, workloads
 from experiments.benchmark.answers import MOVES, waits
 from experiments.benchmark.evaluation import GAMES, cost
 from experiments.benchmark.timing import Workload, race
+from experiments.training.assembly import make_algorithm
 from experiments.training.config import Config
-from experiments.training.learners import make_learner
 
 BATCH = 2048
 _OPENSPIEL = "OpenSpiel"
@@ -120,7 +120,7 @@ def pettingzoo(rounds: int) -> list[Result]:
 
 
 def training(rounds: int) -> list[Result]:
-    learner = make_learner(Config.load("hanabi/quick"))
+    learner = make_algorithm(Config.load("hanabi/quick"))
     updates = [learner.update(progress=0) for _ in range(max(_UPDATES, rounds))]
     speeds = {
         part: statistics.median(figures[f"speed/{part}"] for figures in updates)

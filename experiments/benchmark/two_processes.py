@@ -12,10 +12,10 @@ import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from agents.learning.runtime.group import ALONE, Peers
+from agents.learning.runtime.group import ALONE, ProcessGroup
 from experiments.benchmark.timing import Workload, race
+from experiments.training.assembly import make_algorithm
 from experiments.training.config import Config
-from experiments.training.learners import make_learner
 from experiments.training.loop import timed_update
 
 ONE, TWO, APART = "1 process", "2 processes", "2 separate runs"
@@ -32,10 +32,10 @@ def speeds(config: str, rounds: int) -> dict[str, float]:
 
 
 def _take_part(config: str, meeting: str, rounds: int, rank: int) -> dict[str, float]:
-    from agents.learning.runtime.distributed import Group
+    from agents.learning.runtime.distributed import TorchGroup
 
     os.environ["GLOO_SOCKET_IFNAME"] = socket.if_nameindex()[0][1]  # The loopback.
-    with Group(rank, 2, rank, 2).joined("cpu", meeting) as group:
+    with TorchGroup(rank, 2, rank, 2).joined("cpu", meeting) as group:
         one, two = _updates(config, ALONE), _updates(config, group)
         doubled = _updates(config, group, scale=2)
         # Without meeting first, one would start its round while the other was still in the last.
@@ -47,14 +47,14 @@ def _take_part(config: str, meeting: str, rounds: int, rank: int) -> dict[str, f
         return race(workloads, rounds)
 
 
-def _updates(config: str, peers: Peers, scale: int = 1) -> Workload:
+def _updates(config: str, group: ProcessGroup, scale: int = 1) -> Workload:
     ppo = Config.load(config).ppo
-    sizes = f"ppo.games={scale * ppo.games}", f"ppo.minibatch={scale * ppo.minibatch}"
-    learner = make_learner(Config.load(config, ["threads=1", *sizes]), peers)
+    sizes = f"ppo.num_envs={scale * ppo.num_envs}", f"ppo.minibatch={scale * ppo.minibatch}"
+    learner = make_algorithm(Config.load(config, ["threads=1", *sizes]), group)
 
     def run() -> None:
         for _ in range(_UPDATES):
-            timed_update(learner, 0, peers)
+            timed_update(learner, 0)
 
     run()  # To warm up, and to count the steps.
     return Workload(learner.steps, run)

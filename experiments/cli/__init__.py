@@ -10,7 +10,7 @@ from typing import Annotated
 
 from cyclopts import App, ArgumentCollection, CycloptsError, Group, Parameter
 
-from agents.learning.learner import DivergedError
+from agents.learning.errors import DivergedError
 from experiments.cli.output import logged_problems, with_flags
 from experiments.reports.provenance import version
 from game_core import plugins
@@ -64,6 +64,7 @@ app = App(
 )
 for _name, (_module, _summary) in _COMMANDS.items():
     app.command(f"{__name__}.{_module}:command", name=_name, help=_summary)
+app.meta.suppress_keyboard_interrupt = False
 
 
 @app.meta.default

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from agents.learning.learner import DivergedError
+from agents.learning.errors import DivergedError
 from agents.learning.settings import HardwareConfig
 from experiments.studies.arms import Arm, run_path
 from experiments.training.config import Config

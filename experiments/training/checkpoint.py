@@ -1,33 +1,39 @@
-"""A learner's state in one piece, however many processes hold it.
-
-Arrays named `games.*` have a row for each game, and each process has its own rows. All the others
-are the same in every process.
-"""
+"""An algorithm's state in one piece, however many processes hold it."""
 
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from pydantic import Field
 
-from agents.learning.learner import DivergedError, Learner
-from agents.learning.runtime.group import PeerError, Peers
+from agents.learning.errors import DivergedError, ProcessGroupError
+from agents.learning.state import BUFFER, PER_GAME
 from agents.policies import archive
 from agents.policies.trained import TrainedPolicy
+from experiments.training.migration import is_format_1, migrated
+from experiments.training.provenance import Provenance
 from game_core.errors import InputError
 from game_core.files import write_atomically
 from game_core.settings import Settings
 from game_core.types import Array
 
-_GAMES = "games."
+if TYPE_CHECKING:
+    from agents.learning.algorithm import Algorithm
 
 
 class Progress(Settings):
     steps: int = Field(ge=0, le=2**62)
     seconds: float = Field(ge=0)
+
+
+class Header(Settings, extra="ignore"):
+    """What a checkpoint says beside its policy. One of format 1 has no `provenance`."""
+
+    progress: Progress
+    provenance: Provenance | None = None
 
 
 @dataclass(frozen=True)
@@ -37,26 +43,29 @@ class Checkpoint:
     state: dict[str, Array]
 
     @classmethod
-    def take(cls, learner: Learner, seconds: float, peers: Peers) -> Self:
+    def take(cls, algorithm: "Algorithm[Any]", seconds: float) -> Self:
         """Gather the state from all processes, if it is fit to replace the last checkpoint."""
-        policy, state = learner.policy(), learner.state()
-        own = {name: state.pop(name) for name in list(state) if name.startswith(_GAMES)}
+        policy, state = algorithm.policy(), algorithm.state()
+        own = {name: state.pop(name) for name in list(state) if name.startswith(PER_GAME)}
         digest = hashlib.sha256(archive.pack(state)).digest()
-        parts = peers.gather(own | {"digest": np.frombuffer(digest, np.uint8)})
+        group = algorithm.spec.hardware.group
+        parts = group.gather(own | {"digest": np.frombuffer(digest, np.uint8)})
         if any(part["digest"].tobytes() != digest for part in parts):
-            raise PeerError("the processes' weights have drifted apart: use machines of one kind")
+            raise ProcessGroupError(
+                "the processes' weights have drifted apart: use machines of one kind"
+            )
         state |= {name: np.concatenate([part[name] for part in parts]) for name in own}
-        for name, array in state.items():
-            if not np.isfinite(array).all():
-                raise DivergedError(f"the weights or averages in {name} are not finite")
-        return cls(Progress(steps=learner.steps, seconds=seconds), policy, state)
+        if name := _first_not_finite(state):
+            raise DivergedError(f"the weights or averages in {name} are not finite")
+        return cls(Progress(steps=algorithm.steps, seconds=seconds), policy, state)
 
-    def write(self, path: Path) -> None:
+    def write(self, path: Path, provenance: Provenance | None = None) -> None:
         """Replace the checkpoint at `path`, which becomes the `previous` one."""
         header, weights = self.policy.contents()
+        header |= Header(progress=self.progress, provenance=provenance).model_dump(mode="json")
         # A copy, since a renaming would leave a moment without one, and not all disks have links.
         before = path.read_bytes() if path.exists() else None
-        archive.write(path, header | {"progress": self.progress.model_dump()}, weights | self.state)
+        archive.write(path, header, weights | self.state)
         if before:
             write_atomically(previous(path), before)
 
@@ -71,21 +80,37 @@ def way_back(path: Path) -> str:
     return f"\nto go on from the one before, copy {spare} to {path}" if spare.exists() else ""
 
 
-def restore(learner: Learner, path: Path, peers: Peers) -> float:
-    """Put the checkpoint at `path`, if any, into `learner`; return the seconds that it took.
+def read(path: Path) -> tuple[Header, dict[str, Array]]:
+    try:
+        header, arrays = archive.read(path)
+    except InputError as error:
+        raise InputError(f"{error}{way_back(path)}") from None
+    try:
+        return Header.parse(header), arrays
+    except InputError as error:
+        raise InputError(f"{path} is damaged: {error}{way_back(path)}") from None
+
+
+def restore(algorithm: "Algorithm[Any]", path: Path) -> float:
+    """Put the checkpoint at `path`, if any, into `algorithm`; return the seconds that it took.
 
     Only process 0 reads it, so machines need no shared disk.
     """
-    state = peers.broadcast(_read(path) if peers.rank == 0 and path.exists() else {})
-    if not state:
+    group, state = algorithm.spec.hardware.group, {}
+    if group.rank == 0 and path.exists():
+        header, arrays = read(path)
+        state = arrays | {f"progress.{name}": np.array(value) for name, value in header.progress}
+    if not (state := group.broadcast(state)):
         return 0.0
-    learner.steps, seconds = state.pop("steps").item(), state.pop("seconds").item()
+    algorithm.steps = state.pop("progress.steps").item()
+    seconds, fresh = state.pop("progress.seconds").item(), algorithm.state()
     try:
+        state = migrated(state, fresh) if is_format_1(state) else state
         for name, array in state.items():
-            if name.startswith(_GAMES):
-                state[name] = np.split(array, peers.count)[peers.rank]
-        _require_like(state, learner.state())
-        learner.restore(state)
+            if name.startswith(PER_GAME):
+                state[name] = np.split(array, group.world_size)[group.rank]
+        _require_like(state, fresh)
+        algorithm.restore(state)
     except KeyError as error:
         raise InputError(
             f"{path} does not fit this run: it lacks {error}{way_back(path)}"
@@ -102,20 +127,13 @@ def _require_like(state: Mapping[str, Array], fresh: Mapping[str, Array]) -> Non
             raise InputError(f"{name} has shape {state[name].shape}, not {like.shape}")
         if state[name].dtype != like.dtype:
             raise InputError(f"{name} has type {state[name].dtype}, not {like.dtype}")
+    if spoilt := _first_not_finite({name: state[name] for name in fresh}):
+        raise InputError(f"{spoilt} is not finite")
     for name, array in state.items():
-        if not np.isfinite(array).all():
-            raise InputError(f"{name} is not finite")
         if array.dtype == np.bool_ and (array.view(np.uint8) > 1).any():
             raise InputError(f"{name} is neither true nor false")
 
 
-def _read(path: Path) -> dict[str, Array]:
-    try:
-        header, arrays = archive.read(path)
-    except InputError as error:
-        raise InputError(f"{error}{way_back(path)}") from None
-    try:
-        progress = Progress.parse(header.get("progress", {}), "progress")
-    except InputError as error:
-        raise InputError(f"{path} is damaged: {error}{way_back(path)}") from None
-    return arrays | {name: np.array(value) for name, value in progress}
+def _first_not_finite(state: Mapping[str, Array]) -> str | None:
+    names = (name for name in state if not name.startswith(BUFFER))
+    return next((name for name in names if not np.isfinite(state[name]).all()), None)

@@ -1,51 +1,63 @@
 """The typed config of a training run."""
 
-from collections.abc import Iterable, Iterator
-from pathlib import Path
-from typing import Any, Literal, Self
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, Self
 
+import pydantic
 import yaml
 from pydantic import Field, field_validator, model_validator
 
+from agents.learning.registry import ALGORITHMS, AUXILIARY, LOSSES, REWARDS
 from agents.learning.settings import (
     CloneConfig,
     HardwareConfig,
+    Name,
     Names,
     OffBeliefConfig,
     OptimizerConfig,
     PPOConfig,
     QConfig,
+    RolloutConfig,
 )
-from agents.loading import parse_pairs
-from agents.networks import make_network
-from agents.networks.base import Network, NetworkConfig
+from agents.networks import NETWORKS, Architecture, NetworkConfig, make_network
 from agents.registry import DEFAULT_GAME, GAMES, make_game
 from experiments.analysis.evaluate import MAX_GAMES
-from experiments.training.config_files import leaves, override, read_config
+from experiments.training.config_files import leaves, read_config
+from experiments.training.overrides import Overrides, overridden
 from game_core.errors import InputError
-from game_core.game import Game
-from game_core.settings import Settings
+from game_core.registry import Entry, Registry
+from game_core.settings import Settings, aliased
 from game_core.streams import MAX_SEED
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Since 2, keys have the field's names, and plug-ins have sections."""
 
+FREE_KEYS = frozenset({"version", "checkpoint", *HardwareConfig.model_fields})
+"""They decide where and how a run is made, and not which run it is."""
+
+_OPPONENTS, _RECURRENT_PLUGIN = "a game between opponents", "a recurrent plug-in network"
+_NO_REDRAWING = "a game that cannot redraw hidden cards"
 _CONFLICTS = {
-    "method=q": ("it learns a policy that an opponent could read", ["a game between opponents"]),
-    "method=clone": (
+    "algorithm=q": ("it learns a policy that an opponent could read", [_OPPONENTS]),
+    "algorithm=clone": (
         "it learns from single recorded moves, starting afresh",
         [
-            *("off_belief", "start_from", "partners", "other_play", "network.sad"),
-            *("network.memory=plain", "network.memory=public_private"),
+            *("off_belief", "start_from", "partners", "rewards", "other_play", "network.sad"),
+            *("network.memory=plain", "network.memory=public_private", _RECURRENT_PLUGIN),
         ],
     ),
     "off_belief": (
         "it judges each move of a team's self-play with the mover's hand redrawn",
         [
-            *("a game between opponents", "partners", "network.sad", "network.memory=plain"),
-            *("ppo.privileged_critic=true", "q.vdn=true"),
+            *(_OPPONENTS, "partners", "network.sad", "network.memory=plain", _RECURRENT_PLUGIN),
+            *("ppo.privileged_critic=true", "q.vdn=true", _NO_REDRAWING),
         ],
     ),
+    "aux_coef": ("both weigh the auxiliary head", [f"losses.{AUXILIARY}"]),
 }
+_OPTION = re.compile(r"\w+\s*=")
 
 
 class Budget(Settings):
@@ -71,11 +83,20 @@ class CheckpointConfig(Settings):
 
 class EvaluationConfig(Settings):
     games: int = Field(default=10_000, ge=1, le=MAX_GAMES)
-    against: str | None = None
+    against: Name | None = None
+    every: int | None = Field(default=None, ge=1)
+    selection_games: int = Field(default=1000, ge=1, le=MAX_GAMES)
 
 
-class Config(HardwareConfig):
-    """Everything that decides a run. `docs/training.md` describes each key."""
+class Config(HardwareConfig, extra="allow"):
+    """Everything that decides a run. The manual's page on training describes each key.
+
+    However it is made, it is checked, and resolved: the rules, the encoding and the options of
+    every part are spelt out. A plug-in algorithm has a section under its name.
+
+    Raises:
+        InputError: For an unknown key, a bad value, or parts that do not go together.
+    """
 
     version: int = Field(default=FORMAT_VERSION, ge=1)
     game: str = DEFAULT_GAME
@@ -87,20 +108,93 @@ class Config(HardwareConfig):
     evaluation: EvaluationConfig = EvaluationConfig()
     network: NetworkConfig = NetworkConfig()
     optimizer: OptimizerConfig = OptimizerConfig()
-    method: Literal["ppo", "q", "clone"] = "ppo"
+    algorithm: str = aliased("ppo", "algorithm", "method")
     ppo: PPOConfig = PPOConfig()
     q: QConfig = QConfig()
     clone: CloneConfig = CloneConfig()
-    start_from: str | None = None
+    losses: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    rewards: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    start_from: Name | None = None
     partners: Names = ()
     other_play: bool = False
     off_belief: OffBeliefConfig = OffBeliefConfig()
 
+    def __init__(self, /, **values: Any) -> None:
+        try:
+            super().__init__(**values)
+        except pydantic.ValidationError as error:
+            raise self._explained(error) from None
+        self._resolve()
+
+    @classmethod
+    def load(
+        cls,
+        source: "str | os.PathLike[str] | Mapping[str, Any] | Config",
+        overrides: Overrides = (),
+    ) -> Self:
+        """Read a config, and change some of its keys.
+
+        Args:
+            source: A shipped config's name, a YAML file, a mapping like that file, or a `Config`.
+            overrides: Dotted keys with their values, or `key=value` texts.
+        """
+        if isinstance(source, Config):
+            values = source.model_dump(warnings=False)
+        elif isinstance(source, str | os.PathLike):
+            values = read_config(os.fspath(source))
+        elif isinstance(source, Mapping):
+            values = overridden({}, source, canonical_key)
+        else:
+            raise InputError(f"a config is a name, a path, a dict or a Config, not {source!r:.60}")
+        return cls.parse(overridden(values, overrides, canonical_key))
+
+    @property
+    def options(self) -> Settings:
+        """The algorithm's section."""
+        entry = ALGORITHMS.entry(self.algorithm)
+        return entry.options.parse(dict(getattr(self, entry.name)), entry.name)
+
+    def make_network(self) -> Architecture:
+        """The architecture, which also knows the game and the encoding."""
+        game = make_game(self.game, self.rules)
+        encoding = game.resolve_encoding(self.encoding)
+        network = self.network.of_format_1(game.layout(encoding)) if self.version < 2 else None
+        return make_network(game, encoding, network or self.network)
+
+    def parts(self) -> Iterator[tuple[Entry[Any], Mapping[str, Any]]]:
+        """The algorithm, the losses and the reward shapings, each with its options."""
+        yield ALGORITHMS.entry(self.algorithm), self.options.model_dump(mode="json")
+        for registry, sections in (LOSSES, self.losses), (REWARDS, self.rewards):
+            yield from ((registry.entry(name), options) for name, options in sections.items())
+
+    def in_effect(self) -> dict[str, Any]:
+        """Its values as a file holds them, without the sections of the other algorithms."""
+        return self.model_dump(mode="json", exclude=set(ALGORITHMS) - {self.algorithm})
+
+    def to_yaml(self) -> str:
+        return yaml.safe_dump(self.in_effect(), sort_keys=False)
+
+    def changes_from(self, stored: "Config", ignoring: Iterable[str] = ()) -> list[str]:
+        """How the run that `stored` describes differs, but for `FREE_KEYS` and other keys."""
+        ours, theirs = (dict(leaves(c.in_effect(), keep_empty=True)) for c in (self, stored))
+        ignored = tuple(f"{key}." for key in (*FREE_KEYS, *ignoring))
+        return [
+            f"{key}={theirs.get(key, 'unset')} (not {ours.get(key, 'unset')})"
+            for key in theirs | ours
+            if ours.get(key) != theirs.get(key) and not f"{key}.".startswith(ignored)
+        ]
+
+    def require_same_run(self, stored: "Config") -> None:
+        """Refuse to continue the run that `stored` began, if that would make it another run."""
+        if changes := self.changes_from(stored, ignoring=("budget", "evaluation")):
+            raise InputError(f"cannot resume: the run began with {', '.join(changes)}")
+
     @classmethod
     def _keys(cls, prefix: str) -> Iterator[str]:
         yield from super()._keys(prefix)
-        for game in GAMES.entries():
-            yield from game.options._keys(f"{prefix}rules.")
+        for section, registry in ("rules", GAMES), ("network", NETWORKS):
+            for entry in registry.entries():
+                yield from entry.options._keys(f"{prefix}{section}.")
 
     @field_validator("version")
     @classmethod
@@ -109,71 +203,108 @@ class Config(HardwareConfig):
             raise ValueError(f"format {version} needs a newer hanalab")
         return version
 
+    @field_validator("losses", "rewards", mode="before")
     @classmethod
-    def load(cls, source: str | Path, overrides: Iterable[str] = ()) -> Self:
-        """Read a YAML file or a shipped config, and apply `key=value` overrides.
+    def _read_names(cls, value: Any) -> Any:
+        """Names alone, or names with nothing after them, have their default options."""
+        if isinstance(value, str | list | tuple):
+            return {str(name): {} for name in ([value] if isinstance(value, str) else value)}
+        if isinstance(value, Mapping):
+            return {name: {} if options is None else options for name, options in value.items()}
+        return value
 
-        The result is resolved: every rule and the encoding are spelt out.
-        """
-        values = read_config(source)
-        pairs = parse_pairs(overrides)
-        if any(key.lower().startswith("budget.") for key in pairs):
-            values["budget"] = {}  # So that one kind of budget replaces the other.
-        for key, text in pairs.items():
-            values = override(values, key, text)
-        config = cls.parse(values)
-        network = config.make_network()
-        config._check_combination(network.game)
-        resolved = {
-            "game": network.game.name,
-            "rules": network.game.config.model_dump(mode="json"),
-            "encoding": network.encoding,
-        }
-        return config.model_copy(update=resolved)
+    @field_validator("partners")
+    @classmethod
+    def _rejoin_options(cls, items: tuple[str, ...]) -> tuple[str, ...]:
+        """YAML cuts `[search:piers,budget=100, iggi]` at every comma."""
+        partners: list[str] = []
+        for item in items:
+            if partners and _OPTION.match(item) and not os.path.exists(item):  # noqa: PTH110
+                partners[-1] += f",{item}"
+            else:
+                partners.append(item)
+        return tuple(partners)
 
-    def _check_combination(self, game: Game) -> None:
+    def _resolve(self) -> None:
+        algorithm = ALGORITHMS.entry(self.algorithm)
+        sections = self.__pydantic_extra__
+        assert sections is not None
+        if algorithm.name not in type(self).model_fields:
+            sections.setdefault(algorithm.name, {})
+        for name, options in sections.items():
+            if name not in ALGORITHMS or name != name.lower():
+                raise InputError(self._explain_unknown(name))
+            sections[name] = ALGORITHMS.entry(name).resolve(
+                {} if options is None else options, name
+            )
+        network = self.make_network()
+        vars(self).update(
+            version=FORMAT_VERSION,
+            game=network.game.name,
+            rules=network.game.config.model_dump(mode="json"),
+            encoding=network.encoding,
+            network=network.config,
+            algorithm=algorithm.name,
+            losses=_resolved(LOSSES, self.losses, "losses"),
+            rewards=_resolved(REWARDS, self.rewards, "rewards"),
+        )
+        for entry, _ in self.parts():
+            entry.require_game(self.game)
+        self._check_combination(network)
+
+    def _check_combination(self, network: Architecture) -> None:
         """Refuse parts that contradict each other."""
-        network, ppo, q = self.network, self.method == "ppo", self.method == "q"
-        clone, off_belief = self.method == "clone", self.off_belief.level > 0
+        options = self.options
         used = {
-            "method=q": q,
-            "method=clone": clone,
-            "off_belief": off_belief,
-            "a game between opponents": not game.cooperative,
+            f"algorithm={self.algorithm}": True,
+            f"network.memory={self.network.options.get('memory')}": network.is_portable,
+            f"losses.{AUXILIARY}": AUXILIARY in self.losses,
+            _OPPONENTS: not network.game.cooperative,
+            _RECURRENT_PLUGIN: network.state_size and not network.is_portable,
+            "aux_coef": isinstance(options, RolloutConfig) and options.aux_coef,
+            _NO_REDRAWING: not network.game.can_resample,
             "start_from": self.start_from is not None,
-            "partners": bool(self.partners),
-            "other_play": self.other_play,
-            "network.sad": network.sad,
-            "network.memory=plain": network.memory == "plain",
-            "network.memory=public_private": network.memory == "public_private",
-            "ppo.privileged_critic=true": ppo and self.ppo.privileged_critic,
-            "q.vdn=true": q and self.q.vdn,
-        }
+            "ppo.privileged_critic=true": isinstance(options, PPOConfig)
+            and options.privileged_critic,
+            "q.vdn=true": isinstance(options, QConfig) and options.vdn,
+        } | dict.fromkeys(self.extras_used(), True)
         for part, (reason, others) in _CONFLICTS.items():
             for other in others:
-                if used[part] and used[other]:
+                if used.get(part) and used.get(other):
                     raise InputError(f"{part} does not go with {other}: {reason}")
 
-    def make_network(self) -> Network:
-        """The architecture, which also knows the game and the encoding."""
-        game = make_game(self.game, self.rules)
-        encoding = (self.encoding or next(iter(game.layouts))).lower()
-        return make_network(game, encoding, self.network)
+    def agents(self) -> list[str]:
+        """All that it names: those that it learns beside, starts from or is evaluated with."""
+        named = self.off_belief.previous, self.start_from, self.evaluation.against
+        return [*self.partners, *filter(None, named)]
 
-    def to_yaml(self) -> str:
-        return yaml.safe_dump(self.model_dump(mode="json"), sort_keys=False)
+    def extras_used(self) -> list[str]:
+        """Those that it sets of the keys that an algorithm may not support."""
+        extras = {
+            "partners": self.partners,
+            "rewards": self.rewards,
+            "other_play": self.other_play,
+            "off_belief": self.off_belief.level,
+            "network.sad": self.network.sad,
+        }
+        return [key for key, value in extras.items() if value]
 
-    def require_same_run(self, stored: "Config") -> None:
-        """Refuse to continue the run that `stored` began, if that would make it another run."""
-        free = {"version", "budget", "checkpoint", "evaluation", *HardwareConfig.model_fields}
-        ours, theirs = (dict(leaves(c.model_dump(exclude=free))) for c in (self, stored))
-        changes = [
-            f"{key}={theirs.get(key)} (not {value})"
-            for key, value in ours.items()
-            if value != theirs.get(key)
-        ]
-        if changes:
-            raise InputError(
-                f"cannot resume: the run began with {', '.join(changes)}. Its own config.yaml "
-                "resumes it"
-            )
+
+ALGORITHMS.reserved_names |= (Config.model_fields.keys() | set(dir(Config))) - {"ppo", "q", "clone"}
+ALGORITHMS.reserved_names |= Config.aliases().keys()
+
+
+def canonical_key(key: str) -> str:
+    """The name under which a `Config` holds a dotted key, which may be an alias."""
+    section, dot, rest = key.lower().partition(".")
+    if dot and section in ALGORITHMS:
+        name, dot, rest = rest.partition(".")
+        return f"{section}.{ALGORITHMS.entry(section).options.aliases().get(name, name)}{dot}{rest}"
+    return Config.aliases().get(key.lower(), key.lower())
+
+
+def _resolved(
+    registry: Registry[Any], sections: Mapping[str, Mapping[str, Any]], key: str
+) -> dict[str, dict[str, Any]]:
+    entries = [(registry.entry(name), options) for name, options in sorted(sections.items())]
+    return {entry.name: entry.resolve(options, f"{key}.{entry.name}") for entry, options in entries}

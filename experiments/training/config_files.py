@@ -9,10 +9,12 @@ from typing import Any
 import yaml
 
 from game_core.errors import InputError, unknown
-from game_core.files import read_text, user_path
+from game_core.files import read_bytes, user_path
+from game_core.settings import Settings
 
 MAX_BYTES = 100_000
 _MAX_DEPTH = 8
+_SECTIONS_OF_NAMES = "losses", "rewards"  # In these, a bare key switches something on.
 # As in text copied from a web page.
 _STRAY_SPACE = re.compile(r"(^ *|[:-])\N{NO-BREAK SPACE}", re.MULTILINE)
 
@@ -31,6 +33,7 @@ class _Loader(yaml.SafeLoader):
     # A key with nothing after it, such as a section that is all comments, keeps its default.
     # One with `null` does not: whoever writes `seed: null` hardly means 0.
     keeps_empty = False
+    _sections_of_names: frozenset[int] = frozenset()
 
     def compose_node(self, parent: Any, index: Any) -> Any:
         if self.check_event(yaml.AliasEvent):
@@ -46,10 +49,12 @@ class _Loader(yaml.SafeLoader):
                 problem = f"the key {key!r} is given twice"
                 raise yaml.MarkedYAMLError(problem=problem, problem_mark=key_node.start_mark)
             nodes[key] = value_node
+        self._sections_of_names |= {id(nodes.get(key)) for key in _SECTIONS_OF_NAMES}
+        keeps_empty = self.keeps_empty or id(node) in self._sections_of_names
         return {
-            key: self.construct_object(node, deep=True)
-            for key, node in nodes.items()
-            if self.keeps_empty or node.start_mark.index < node.end_mark.index
+            key: self.construct_object(value, deep=True)
+            for key, value in nodes.items()
+            if keeps_empty or value.start_mark.index < value.end_mark.index
         }
 
 
@@ -81,45 +86,59 @@ def read_config(source: str | Path, *, keep_empty: bool = False) -> dict[str, An
             raise InputError(f"no file {source}, and {unknown('config', name, shipped_configs())}")
         path = _SHIPPED / f"{name}.yaml"
     values = _parse(
-        read_text(path, MAX_BYTES), str(path), _KeepingLoader if keep_empty else _Loader
+        read_bytes(path, MAX_BYTES), str(path), _KeepingLoader if keep_empty else _Loader
     )
     if not isinstance(values, dict):
         raise InputError(f"{path} must hold keys with values, such as `seed: 0`")
     return values
 
 
-def leaves(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """Nested sections as dotted keys."""
+def leaves(
+    values: Mapping[str, Any], prefix: str = "", *, keep_empty: bool = False
+) -> Iterator[tuple[str, Any]]:
+    """Nested sections as dotted keys. An empty one is left out, or with `keep_empty` is a value."""
     for key, value in values.items():
-        if isinstance(value, Mapping):
-            yield from leaves(value, f"{prefix}{key}.")
+        is_section = isinstance(value, Mapping) and not isinstance(value, os.PathLike)
+        if is_section and (value or not keep_empty):
+            yield from leaves(value, f"{prefix}{key}.", keep_empty=keep_empty)
         else:
-            yield prefix + key, value
+            yield f"{prefix}{key}", value
 
 
 def override(values: Mapping[str, Any], key: str, text: str) -> dict[str, Any]:
     """A copy of `values` in which the dotted `key` has the value that `text` spells."""
-    # On a command line, a `#` is part of a name and starts no comment.
+    return replaced(values, key, spelt_value(key, text))
+
+
+def spelt_value(key: str, text: str) -> Any:
+    """The value of a key on a command line."""
+    # There, a `#` is part of a name and starts no comment.
     is_name = "#" in text and not text.startswith(("[", "{", "'", '"'))
-    value = text if is_name else _parse(text, f"the value of {key}")
+    return text if is_name else _parse(text, f"the value of {key}")
+
+
+def replaced(values: Mapping[str, Any], key: str, value: Any) -> dict[str, Any]:
+    """A copy of `values` in which the dotted `key` has `value`."""
     return _replace(values, key.lower().split(".", _MAX_DEPTH), value)
 
 
 def _replace(values: Any, path: list[str], value: Any) -> Any:
     if not path:
         return value
-    section = dict(values) if isinstance(values, Mapping) else {}
+    section = dict(values) if isinstance(values, Mapping | Settings) else {}
     return section | {path[0]: _replace(section.get(path[0]), path[1:], value)}
 
 
-def _parse(text: str, origin: str, loader: type[_Loader] = _Loader) -> Any:
+def _parse(text: str | bytes, origin: str, loader: type[_Loader] = _Loader) -> Any:
     try:
         return yaml.load(text, loader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         problem = ", ".join(filter(None, (error.context, error.problem)))
-        if _STRAY_SPACE.search(text):
+        if _STRAY_SPACE.search(getattr(error.problem_mark, "buffer", None) or ""):
             problem += "; the text has a no-break space where YAML needs a plain one"
         raise InputError(f"{origin}{line}: {problem}") from None
+    except yaml.reader.ReaderError as error:
+        raise InputError(f"{origin} is not UTF-8 text: see position {error.position}") from None
     except Exception as error:  # A misplaced tag or a wild escape makes PyYAML raise anything.
         raise InputError(f"{origin} is not valid YAML: {error}") from None

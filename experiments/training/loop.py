@@ -1,28 +1,25 @@
-"""Run a learner through its budget, with curves, checkpoints and a final evaluation."""
+"""Run an algorithm through its budget."""
 
-import signal
 import statistics
-import sys
-import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from agents.learning.learner import Learner
-from agents.learning.runtime.group import ALONE, Peers
-from agents.loading import load_team
-from experiments.analysis.evaluate import evaluate
+from agents.learning.runtime.group import ALONE, ProcessGroup
+from experiments.training.assembly import load_agent, make_algorithm, provenance_of, try_out_plugins
+from experiments.training.callbacks import Callback
 from experiments.training.checkpoint import Checkpoint, restore
 from experiments.training.config import Config
-from experiments.training.learners import make_learner
+from experiments.training.recorder import Recorder
 from experiments.training.run_folder import CHECKPOINT, RunFolder
+from experiments.training.signals import deferred_signals
 from game_core.errors import InputError
 
-Report = Callable[[float, int, Mapping[str, float]], None]
-"""Hears of each update: the spent share of the budget, the steps so far, the learner's figures."""
+if TYPE_CHECKING:
+    from agents.learning.algorithm import Algorithm
 
 
 def train(
@@ -30,127 +27,89 @@ def train(
     out: Path,
     *,
     resume: bool = False,
-    report: Report | None = None,
-    peers: Peers = ALONE,
+    callbacks: Sequence[Callback] = (),
+    group: ProcessGroup = ALONE,
 ) -> dict[str, float]:
     """Train into the folder `out`, and return the final evaluation.
 
-    Of several `peers`, the first writes, reports and evaluates. The others return no figures.
+    Of a `group` of processes, the first writes, reports and evaluates. The others return nothing.
     """
-    _require_same_config(config, peers)
-    if peers.rank > 0:
-        learner = make_learner(config, peers)
-        _spend_budget(config, learner, peers, restore(learner, out / CHECKPOINT, peers), out)
+    _require_same_config(config, group)
+    folder = RunFolder(out)
+    if group.rank == 0:
+        folder.check(config, resume)
+    # All that can refuse the config comes before anything is written.
+    try_out_plugins(config, group)
+    algorithm = make_algorithm(config, group)
+    if group.rank > 0:
+        _spend_budget(config, algorithm, restore(algorithm, out / CHECKPOINT), out)
         return {}
 
-    folder = RunFolder(out)
-    folder.check(config, resume)
-    # All that can refuse the config comes before anything is written.
-    against = config.evaluation.against
-    others = load_team([against], config.game, **config.rules) if against else []
-    learner = make_learner(config, peers)
+    against, others = config.evaluation.against, algorithm.spec.game.players - 1
+    team = [load_agent(config, "evaluation.against", against)] * others if against else []
+    provenance = provenance_of(config, algorithm)
     with folder.locked():
         folder.check(config, resume)  # Another process may have been here meanwhile.
-        seconds = _record(config, learner, peers, folder, report)
-        policy = learner.policy()
-        team = [policy, *others * (policy.game.players - 1)]
-        figures = evaluate(team, config.evaluation.games, config.seed)
-        figures |= learner.assessment() | {"steps": learner.steps, "seconds": round(seconds, 1)}
-        folder.write_evaluation(figures)
-    return figures
-
-
-def _record(
-    config: Config, learner: Learner, peers: Peers, folder: RunFolder, report: Report | None
-) -> float:
-    """Spend the budget as the process that keeps the folder."""
-    from experiments.training.curves import Curves  # It needs the `train` extra.
-
-    seconds = restore(learner, folder.path / CHECKPOINT, peers)
-    folder.describe(config)
-    curves = Curves(folder.path, learner.steps)
-
-    def plot(share: float, steps: int, figures: Mapping[str, float]) -> None:
-        curves.add(figures, steps)
-        if report:
-            report(share, steps, figures)
-
-    def save(checkpoint: Checkpoint) -> None:
-        curves.secure()
-        folder.save(checkpoint)
-
-    return _spend_budget(config, learner, peers, seconds, folder.path, plot, save)
+        provenance = folder.continued(provenance)
+        seconds = restore(algorithm, out / CHECKPOINT)
+        recorder = Recorder(config, algorithm, folder, provenance, team, callbacks)
+        recorder.start(seconds)
+        return recorder.finish(_spend_budget(config, algorithm, seconds, out, recorder))
 
 
 def _spend_budget(
     config: Config,
-    learner: Learner,
-    peers: Peers,
+    algorithm: "Algorithm[Any]",
     seconds: float,
     out: Path,
-    report: Report = lambda *_: None,
-    save: Callable[[Checkpoint], None] = lambda _: None,
+    recorder: Recorder | None = None,
 ) -> float:
     """Update until the budget is spent; return the seconds trained, earlier sittings included.
 
-    Every decision rests on figures that all processes share, so they take it after the same update.
+    Every decision rests on numbers that all processes share, so they take it after the same update.
     """
+
+    def save() -> float:
+        checkpoint = Checkpoint.take(algorithm, seconds)
+        if recorder:
+            recorder.save(checkpoint)
+        return seconds
+
     saved, stopping = seconds, False
-    with _deferred_signals() as signalled:
-        while (progress := config.budget.progress(learner.steps, seconds)) < 1 and not stopping:
+    with deferred_signals() as signalled:
+        while (progress := config.budget.progress(algorithm.steps, seconds)) < 1 and not stopping:
             if seconds > saved + config.checkpoint.seconds:
-                save(Checkpoint.take(learner, saved := seconds, peers))
-            figures, elapsed, stopping = timed_update(learner, progress, peers, signalled.is_set)
+                saved = save()
+            metrics, elapsed, stopping = timed_update(algorithm, progress, signalled.is_set)
             seconds += elapsed
-            report(config.budget.progress(learner.steps, seconds), learner.steps, figures)
-        save(Checkpoint.take(learner, seconds, peers))
+            if recorder:
+                recorder.update(seconds, metrics)
+        save()
     if stopping or signalled.is_set():
-        raise KeyboardInterrupt(f"saved step {learner.steps:,} in {out}; --resume goes on")
+        raise KeyboardInterrupt(f"saved step {algorithm.steps:,} in {out}; `resume=True` goes on")
     return seconds
 
 
 def timed_update(
-    learner: Learner, progress: float, peers: Peers, signalled: Callable[[], bool] = bool
+    algorithm: "Algorithm[Any]", progress: float, signalled: Callable[[], bool] = bool
 ) -> tuple[dict[str, float], float, bool]:
-    """The figures and seconds of one update, and whether any process has been told to stop."""
-    start, steps = time.perf_counter(), learner.steps
-    figures = learner.update(progress)
-    figures |= {"seconds": time.perf_counter() - start, "stop": signalled()}
-    figures = _averaged(figures, peers)
-    seconds, stop = figures.pop("seconds"), figures.pop("stop") > 0
-    return figures | {"speed/steps_per_second": (learner.steps - steps) / seconds}, seconds, stop
+    """The metrics and seconds of one update, and whether any process has been told to stop."""
+    start, steps = time.perf_counter(), algorithm.steps
+    metrics = algorithm.update(progress)
+    metrics |= {".seconds": time.perf_counter() - start, ".stop": signalled()}
+    metrics = _averaged(metrics, algorithm.spec.hardware.group)
+    seconds, stop = metrics.pop(".seconds"), metrics.pop(".stop") > 0
+    return metrics | {"speed/steps_per_second": (algorithm.steps - steps) / seconds}, seconds, stop
 
 
-def _averaged(figures: Mapping[str, float], peers: Peers) -> dict[str, float]:
-    """Each figure's mean over the processes that have it. In some, no game may have ended."""
-    parts = peers.gather({name: np.array(value, np.float64) for name, value in figures.items()})
+def _averaged(metrics: Mapping[str, float], group: ProcessGroup) -> dict[str, float]:
+    """Each metric's mean over the processes that have it. In some, no game may have ended."""
+    parts = group.gather({name: np.array(value, np.float64) for name, value in metrics.items()})
     names = sorted({name for part in parts for name in part})
     return {name: statistics.fmean(p[name] for p in parts if name in p) for name in names}
 
 
-def _require_same_config(config: Config, peers: Peers) -> None:
+def _require_same_config(config: Config, group: ProcessGroup) -> None:
     own = {"config": np.frombuffer(config.to_yaml().encode(), np.uint8)}
-    if len({part["config"].tobytes() for part in peers.gather(own)}) > 1:
+    if len({part["config"].tobytes() for part in group.gather(own)}) > 1:
         raise InputError("the processes of one run were given different configs")
-
-
-@contextmanager
-def _deferred_signals() -> Iterator[threading.Event]:
-    """Turn requests to stop into a flag, so that a run stops between updates and loses none."""
-    stop = threading.Event()
-    handlers = {number: signal.signal(number, lambda *_: stop.set()) for number in _stop_signals()}
-    try:
-        yield stop
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
-
-
-def _stop_signals() -> list[signal.Signals]:
-    if threading.current_thread() is not threading.main_thread():
-        return []  # No other may handle signals.
-    signals = [signal.SIGINT, signal.SIGTERM]
-    # A closed terminal sends this one, which `nohup` has a run ignore so that it goes on.
-    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
-        signals.append(signal.SIGHUP)
-    return signals

@@ -1,6 +1,7 @@
 """The folder of one training run."""
 
 import json
+import math
 import platform
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -14,27 +15,30 @@ from typing import Any
 import filelock
 from pydantic import Field
 
-from agents.policies.trained import POLICY_FILE
+from agents.policies import archive
+from agents.policies.trained import POLICY_FILE, TrainedPolicy
+from experiments.training import checkpoint
 from experiments.training.checkpoint import Checkpoint, way_back
 from experiments.training.config import Config
+from experiments.training.provenance import Provenance
 from game_core.errors import InputError
-from game_core.files import read_text, write_atomically
+from game_core.files import read_bytes, write_atomically
 from game_core.settings import Settings
 
 FORMAT_VERSION = 1
 CONFIG, CHECKPOINT = "config.yaml", "checkpoint.safetensors"
-VERSIONS, EVALUATION = "versions.json", "evaluation.json"
+VERSIONS, EVALUATION, BEST = "versions.json", "evaluation.json", "best.safetensors"
 
 _FILES = CONFIG, CHECKPOINT, POLICY_FILE, VERSIONS, EVALUATION
 _PACKAGES = "hanalab", "numba", "numpy", "torch"
-_MAX_EVALUATION_BYTES = 100_000
+_MAX_JSON_BYTES = 1_000_000
 
 
 class _Evaluation(Settings, extra="allow"):
-    __pydantic_extra__: dict[str, float]
+    __pydantic_extra__: dict[str, int | float | None]
     version: int = Field(default=FORMAT_VERSION, ge=1)
     mean: float
-    stderr: float
+    stderr: float | None
     steps: int = Field(ge=0)
     seconds: float = Field(default=0, ge=0)  # A pretrained agent has `cpu_hours` instead.
 
@@ -61,13 +65,29 @@ class RunFolder:
         present = [name for name in _FILES if (self.path / name).exists()]
         if present and not resume:
             raise InputError(
-                f"{self.path} already holds a run: go on with --resume, or choose another --out"
+                f"{self.path} already holds a run: go on with `resume=True`, or give another `out=`"
             )
         if CHECKPOINT in present:
-            config.require_same_run(Config.load(self.path / CONFIG))
+            config.require_same_run(self.trained_config())
         elif POLICY_FILE in present:
             problem = f"{self.path} holds a trained policy, but no {CHECKPOINT} to resume"
             raise InputError(problem + way_back(self.path / CHECKPOINT))
+
+    def trained_config(self) -> Config:
+        """What the checkpoint says that it was trained with, or failing that `config.yaml`."""
+        path = self.path / CHECKPOINT
+        provenance = checkpoint.read(path)[0].provenance if path.exists() else None
+        try:
+            return Config.load(provenance.config if provenance else self.path / CONFIG)
+        except InputError as error:
+            raise InputError(f"the run in {self.path}: {error}") from None
+
+    def continued(self, provenance: Provenance) -> Provenance:
+        """The provenance of a new sitting, joined to that of the checkpoint."""
+        if (path := self.path / CHECKPOINT).exists():
+            header, _ = checkpoint.read(path)
+            return provenance.following(header.provenance, header.progress.steps, path)
+        return provenance
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -82,24 +102,32 @@ class RunFolder:
         with held:
             yield
 
-    def describe(self, config: Config) -> None:
+    def describe(self, config: Config, provenance: Provenance) -> None:
         write_atomically(self.path / CONFIG, config.to_yaml().encode())
-        versions = {name: _version(name) for name in _PACKAGES}
-        self._write_json(VERSIONS, {"python": platform.python_version(), **versions})
+        versions = {"python": platform.python_version()} | {x: _version(x) for x in _PACKAGES}
+        self._write_json(VERSIONS, {**versions, **provenance.summary()})
 
-    def save(self, checkpoint: Checkpoint) -> None:
+    def save(self, taken: Checkpoint, provenance: Provenance) -> None:
         """Write a checkpoint, and its policy alone. An earlier evaluation no longer holds."""
-        checkpoint.write(self.path / CHECKPOINT)
+        taken.write(self.path / CHECKPOINT, provenance)
         (self.path / EVALUATION).unlink(missing_ok=True)
-        checkpoint.policy.save(self.path / POLICY_FILE)
+        taken.policy.save(self.path / POLICY_FILE)
 
-    def write_evaluation(self, figures: Mapping[str, float]) -> None:
-        self._write_json(EVALUATION, figures)
+    def keep_if_best(self, policy: TrainedPolicy, mean: float, steps: int) -> None:
+        """Write a policy, unless an earlier one has scored more on the selection decks."""
+        path = self.path / BEST
+        best = archive.read(path)[0].get("selection", {}) if path.exists() else {}
+        if mean > best.get("mean", -math.inf):
+            header, weights = policy.contents()
+            archive.write(path, header | {"selection": {"mean": mean, "steps": steps}}, weights)
 
-    def evaluation(self) -> dict[str, float]:
-        """The figures that `write_evaluation` was given."""
+    def write_evaluation(self, result: Mapping[str, float]) -> None:
+        self._write_json(EVALUATION, result)
+
+    def evaluation(self) -> dict[str, Any]:
+        """What `write_evaluation` was given."""
         path = self.path / EVALUATION
-        text = read_text(path, _MAX_EVALUATION_BYTES)
+        text = read_bytes(path, _MAX_JSON_BYTES)
         try:
             values = json.loads(text, object_pairs_hook=_without_repeats)
             stored = _Evaluation.parse(values)
@@ -111,7 +139,17 @@ class RunFolder:
             raise InputError(
                 f"{path} has format version {stored.version}: it needs a newer hanalab"
             )
-        return stored.model_dump(exclude={"version"})
+        result = dict.fromkeys(values) | stored.model_dump()  # In the file's order.
+        del result["version"]
+        return result
+
+    def versions(self) -> dict[str, Any]:
+        """What `describe` has written of the packages, the hardware and the plug-ins."""
+        path = self.path / VERSIONS
+        try:
+            return dict(json.loads(read_bytes(path, _MAX_JSON_BYTES)))
+        except (RecursionError, TypeError, ValueError) as error:
+            raise InputError(f"{path} is damaged; resuming writes it again: {error}") from None
 
     def _write_json(self, name: str, values: Mapping[str, Any]) -> None:
         text = json.dumps({"version": FORMAT_VERSION, **values}, indent=2)

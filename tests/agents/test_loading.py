@@ -4,8 +4,7 @@ import pytest
 from agents import load, load_team
 from agents.bots.uniform import Uniform
 from agents.loading import Spec, name_of, parse_pairs
-from agents.networks import make_network
-from agents.networks.base import NetworkConfig
+from agents.networks import NetworkConfig, make_network
 from agents.policies.trained import POLICY_FILE, TrainedPolicy
 from experiments.analysis.evaluate import evaluate
 from game_core import InputError

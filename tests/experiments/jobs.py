@@ -5,7 +5,7 @@ import signal
 from contextlib import suppress
 
 from agents.bots.uniform import Uniform
-from experiments.training.loop import train
+from experiments.train import train
 
 
 def die(_=None):

@@ -13,7 +13,7 @@ _SIZES = "{games: 16, turns: 4, minibatch: 32}"
 _CANONICAL = "encoding=canonical", "network.kind=mlp"
 METHODS = {
     "ppo": [f"ppo={_SIZES}"],
-    "q": ["method=q", f"q={_SIZES}", *_CANONICAL, "network.memory=plain", "network.sad=true"],
+    "q": ["algorithm=q", f"q={_SIZES}", *_CANONICAL, "network.memory=plain", "network.sad=true"],
     "partners": [f"ppo={_SIZES}", *_CANONICAL, "other_play=true", "partners=[random, hgroup]"],
 }
 each_method = pytest.mark.parametrize("method", ["ppo", "q"])
@@ -40,7 +40,7 @@ def learnt(folder):
 
 
 def plotted(folder):
-    """The step of every event that has figures, as written: this reader drops none."""
+    """The step of every event that has metrics, as written: this reader drops none."""
     files = (LegacyEventFileLoader(str(path)) for path in sorted(folder.glob("events.*")))
     return [event.step for file in files for event in file.Load() if event.HasField("summary")]
 

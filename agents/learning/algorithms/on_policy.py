@@ -1,179 +1,151 @@
-"""The loop that PPO and Q-learning share: play a little, then learn from it."""
+"""The loop that PPO and PQN share: collect a rollout, then learn from it."""
 
+import math
 import time
 from abc import abstractmethod
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import ClassVar, Generic, TypeVar
+from collections.abc import Mapping
+from typing import Generic, TypeVar
 
-import numpy as np
-import torch
 from torch import Tensor
-from torch.nn import functional
 
-from agents.learning.learner import Learner
-from agents.learning.methods.off_belief import Belief, LearntBelief
-from agents.learning.model import Model, Position
-from agents.learning.rollout.buffer import Minibatch, Rollout
+from agents.learning.algorithm import Algorithm
+from agents.learning.minibatch import RolloutMinibatch
+from agents.learning.model import ActorCritic, Model
+from agents.learning.rollout.buffer import Rollout, Rows
 from agents.learning.rollout.collector import Collector
-from agents.learning.rollout.games import training_games
-from agents.learning.runtime.device import Hardware
-from agents.learning.runtime.optimizer import Optimizer
-from agents.learning.settings import OffBeliefConfig, OptimizerConfig, RolloutConfig
-from agents.networks.base import Network
-from agents.policies.trained import TrainedPolicy
-from game_core.policy import Policy
+from agents.learning.rollout.games import compile_kernels, training_games
+from agents.learning.rollout.returns import gae
+from agents.learning.settings import RolloutConfig
+from agents.learning.spec import TrainingSpec
+from game_core.errors import InputError
 from game_core.types import Array
 
 ConfigT = TypeVar("ConfigT", bound=RolloutConfig)
-ModelT = TypeVar("ModelT", bound=Model)
 
 
-@dataclass(frozen=True)
-class Regime:
-    """Departures from plain self-play, for any method.
+class OnPolicy(Algorithm[Model], Generic[ConfigT]):
+    """One network for all seats, which learns from its own games.
 
-    Attributes:
-        partners: Fixed policies for the other seats, to which it learns a best response.
-        other_play: Whether each seat has names of its own for the colours.
-        off_belief: The settings of Off-Belief Learning.
-        previous: From its level 2 on, the policy of the level before.
-    """
-
-    partners: Sequence[Policy] = ()
-    other_play: bool = False
-    off_belief: OffBeliefConfig = field(default_factory=OffBeliefConfig)
-    previous: Policy | None = None
-
-
-PLAIN = Regime()
-
-
-class SelfPlay(Learner, Generic[ConfigT, ModelT]):
-    """One network for all seats. A method supplies its model, its targets and its loss.
+    A subclass supplies its `loss`. By default it has an actor-critic, and GAE's targets.
 
     Attributes:
-        section: The method's key in a config.
+        config: Its options: a `RolloutConfig`, or a subclass with more of them.
+        reads_observation: Whether `loss` reads `batch.observation`. A rollout is spared a copy of
+            the observations if the algorithm and each of the config's losses say that they do not.
     """
 
-    section: ClassVar[str]
+    supports = frozenset({"partners", "rewards", "other_play", "off_belief", "network.sad"})
+    reads_observation = True
 
-    def __init__(
-        self,
-        network: Network,
-        config: ConfigT,
-        optimizer: OptimizerConfig,
-        hardware: Hardware,
-        seed: int,
-        regime: Regime = PLAIN,
-    ) -> None:
-        self._config, self._hardware, self._seed, self._regime = config, hardware, seed, regime
-        section, peers = self.section, hardware.peers
-        remedy = f"lower {section}.games, {section}.turns or network.width"
-        hardware.require_memory(_bytes_needed(network, config, views=1) // peers.count, remedy)
-        games = training_games(network, config.games, seed, peers, f"{section}.games")
-        self._minibatch = peers.share(config.minibatch, f"{section}.minibatch")
-        self._model = self._make_model(network, torch.Generator().manual_seed(seed))
-        views = self._model.views  # Only now known, but a model can itself be too large to make.
-        hardware.require_memory(_bytes_needed(network, config, views) // peers.count, remedy)
-        self._model.to(hardware.device)
-        matrices = self._model.actor.hidden_matrices()
-        self._optimizer = Optimizer(self._model, matrices, optimizer, hardware.dtype, peers)
-        self._belief = regime.previous and LearntBelief(
-            regime.previous, network, regime.off_belief, optimizer, hardware, seed
-        )
-        belief = self._belief or Belief() if regime.off_belief.level else None
-        self._collector = Collector(
-            games, self._model, config, hardware, regime.partners, regime.other_play, belief
-        )
+    def __init__(self, spec: TrainingSpec, config: ConfigT) -> None:
+        self.spec, self.config, group = spec, config, spec.hardware.group
+        self._require_memory(observers=1)
+        games = training_games(spec, config.num_envs, spec.seed, group, f"{spec.name}.num_envs")
+        self._minibatch = group.share(config.minibatch, f"{spec.name}.minibatch")
+        model = self.make_model()
+        self._require_memory(model.observers)  # A model can itself be too large to make.
+        super().__init__(spec, model)
+        keep = any(getattr(x, "reads_observation", True) for x in (self, *self.losses.values()))
+        self.collector = Collector(games, model, config, spec, keep)
+        compile_kernels(spec)
 
-    @abstractmethod
-    def _make_model(self, network: Network, generator: torch.Generator) -> ModelT: ...
+    def make_model(self) -> Model:
+        """The actor, with the algorithm's heads."""
+        privileged = not any(method.supplies_returns for method in self.spec.methods)
+        return ActorCritic(self.spec.network, self.config.value_scale, privileged)
 
-    @abstractmethod
-    def _targets(self, rollout: Rollout) -> Sequence[Tensor]:
-        """What the loss needs to know of each move's future, as [time, game] tensors."""
+    def targets(self, rollout: Rollout) -> dict[str, Tensor]:
+        """What `loss` needs to know of each move's future, as [time, game] tensors.
+
+        By default: the mover's `advantage`, and the `returns` of all value heads.
+        """
+        config, values = self.config, rollout.values
+        if rollout.returns is None:
+            movers, done = rollout.batch.movers, rollout.done
+            estimates = gae(rollout.rewards, values, movers, done, config.gamma, config.gae_lambda)
+        else:
+            estimates = rollout.returns[..., None] - values[:-1]
+        return {"advantage": estimates[..., 0], "returns": values[:-1] + estimates}
 
     @abstractmethod
-    def _loss(
-        self, part: Minibatch, position: Position, targets: Sequence[Tensor], progress: float
-    ) -> tuple[Tensor, Tensor, dict[str, Tensor]]:
-        """The loss, the movers' features, and figures to plot."""
+    def loss(self, batch: RolloutMinibatch) -> Tensor:
+        """The scalar to minimise. The config's losses are added to it."""
 
-    def update(self, progress: float) -> dict[str, float]:
-        if self._belief:
-            share = self._regime.off_belief.belief_share
-            if progress < share:
-                steps, information = self._belief.update(progress / share)
+    def learn(self, progress: float) -> None:
+        for method in self.spec.methods:
+            if progress < (share := method.warm_up_share):
+                steps, metrics = method.warm_up(progress / share)
                 self.steps += steps
-                return {"learning/belief_information": information}
+                self._log_all(metrics)
+                return
             progress = (progress - share) / (1 - share)
 
         start = time.perf_counter()
-        with self._hardware.autocast():
-            played = self._collector.collect(progress)
-        acted = time.perf_counter()
-        learnt = self._learn(self._collector.rollout, progress)
-        steps = self._config.games * self._config.turns
+        with self.spec.hardware.autocast():
+            self.model.eval()
+            rollout, metrics = self.collector.collect(progress)
+            self.model.train()
+        collected = time.perf_counter()
+        targets, rng = self.targets(rollout), self.rng()
+        for _ in range(self.config.epochs):
+            for rows in rollout.minibatches(self._minibatch, rng):
+                batch = self.evaluate(rows, targets, progress)
+                self.optimize(self.loss(batch), batch)
+
+        steps = self.config.num_envs * self.config.num_steps
         self.steps += steps
-        return {
-            **{f"game/{name}": value for name, value in played.items()},
-            **{f"learning/{name}": value for name, value in learnt.items()},
-            "speed/acting": steps / (acted - start),
-            "speed/learning": steps / (time.perf_counter() - acted),
-        }
+        self._log_all({f"game/{name}": value for name, value in metrics.items()})
+        self.log("speed/acting", steps / (collected - start))
+        self.log("speed/learning", steps / (time.perf_counter() - collected))
 
-    def _learn(self, rollout: Rollout, progress: float) -> dict[str, float]:
-        config, model, targets = self._config, self._model, self._targets(rollout)
-        # The order of the minibatches depends on the step count alone, so a resumed run repeats it.
-        shuffler = np.random.default_rng([self._seed, self.steps])
-        totals: Counter[str] = Counter()
-        for _ in range(config.epochs):
-            for part in rollout.minibatches(self._minibatch, shuffler):
-                with self._hardware.autocast():
-                    position = part.position(model.actor)
-                picked = [part.pick(target) for target in targets]
-                loss, features, figures = self._loss(part, position, picked, progress)
-                if model.guess is not None:
-                    with self._hardware.autocast():
-                        guess = model.guess(features)
-                    error = functional.binary_cross_entropy_with_logits(
-                        guess.float(), position.privileged
-                    )
-                    loss, figures["guess_error"] = loss + config.guess_weight * error, error
-                self._optimizer.step(loss, progress)
-                share = len(features) / rollout.done.numel() / config.epochs
-                totals.update({name: value.item() * share for name, value in figures.items()})
-        return dict(totals)
+    def evaluate(
+        self, rows: Rows, targets: Mapping[str, Tensor], progress: float
+    ) -> RolloutMinibatch:
+        """Run the model on some moves of a rollout."""
+        rollout = rows.rollout
+        with self.spec.hardware.autocast():
+            batch = rows.observations(self.actor)
+            output = self.model(batch)
 
-    def policy(self) -> TrainedPolicy:
-        return self._model.actor.policy()
+        def fetch_observation() -> Tensor:
+            if rollout.observations is None:
+                raise InputError("to read batch.observation, set reads_observation = True")
+            return rows.pick(rollout.observations)
 
-    def adopt(self, policy: TrainedPolicy, checkpoint: Mapping[str, Array] | None = None) -> None:
-        """Go on from a policy with the same network, and from a checkpoint's heads that fit."""
-        saved = dict(checkpoint or {})
-        saved |= {f"model.actor.layers.{name}": array for name, array in policy.weights.items()}
-        for name, weight in self._model.state_dict().items():
-            if (array := saved.get(f"model.{name}")) is not None and array.shape == weight.shape:
-                weight.copy_(torch.tensor(array))
+        return RolloutMinibatch(
+            action_mask=batch.action_masks,
+            action=rows.pick(rollout.actions),
+            logits=output.logits,
+            hidden=output.features,
+            progress=progress,
+            fetch_observation=fetch_observation,
+            values=output.values,
+            old_log_probability=rows.pick(rollout.log_probabilities),
+            own=rows.pick(rollout.own),
+            movers=batch.movers,
+            privileged=batch.privileged,
+            targets={name: rows.pick(target) for name, target in targets.items()},
+        )
 
     def state(self) -> dict[str, Array]:
-        belief = self._belief.state() if self._belief else {}
-        return self._optimizer.state() | self._collector.state() | belief
+        return super().state() | self.collector.state()
 
     def restore(self, state: Mapping[str, Array]) -> None:
-        self._optimizer.restore(state)
-        self._collector.restore(state)
-        if self._belief:
-            self._belief.restore(state)
+        super().restore(state)
+        self.collector.restore(state)
 
+    def _log_all(self, metrics: Mapping[str, float]) -> None:
+        for name, value in metrics.items():
+            self.log(name, value)
 
-def _bytes_needed(network: Network, config: RolloutConfig, views: int) -> int:
-    """A low estimate: the games, a rollout, and the weights with their gradients and averages."""
-    game, layout, layers = network.game, network.layout, network.layers.values()
-    step = views * layout.size * layout.dtype.itemsize + game.actions.size
-    games = config.games * (2 * game.state_dtype.itemsize + (config.turns + 2) * step)
-    weights = sum(layer.inputs * layer.outputs for layer in layers)
-    rows = views * min(config.minibatch, config.games * config.turns)
-    return games + 4 * (4 * weights + rows * sum(layer.outputs for layer in layers))
+    def _require_memory(self, observers: int) -> None:
+        """By a low estimate: the games, a rollout, the weights thrice over, and activations."""
+        spec, config = self.spec, self.config
+        shapes = spec.network.weight_shapes().values()
+        step = observers * spec.layout.size * spec.layout.dtype.itemsize + spec.action_count
+        game = 2 * spec.game.state_dtype.itemsize + (config.num_steps + 2) * step
+        rows = observers * min(config.minibatch, config.num_envs * config.num_steps)
+        units = sum(shape[0] for shape in shapes if len(shape) == 2)
+        size = config.num_envs * game + 4 * (4 * sum(map(math.prod, shapes)) + rows * units)
+        remedy = f"lower {spec.name}.num_envs, {spec.name}.num_steps or the network's size"
+        spec.hardware.require_memory(size // spec.hardware.group.world_size, remedy)

@@ -1,80 +1,127 @@
 """Off-Belief Learning (Hu et al. 2021).
 
-A move is judged in a world where the mover's hidden cards are drawn afresh, from a belief that
-takes all earlier moves to have been another policy's. So nothing can be gained by reading a new
-meaning into a move. At level 1 that other policy is random, and a hint means only what it says.
-Each later level believes in the one before.
+A move is judged by a fictitious transition, in which the mover's hidden cards are drawn afresh from
+a belief that takes all earlier moves to have been another policy's. So nothing can be gained by
+reading a new meaning into a move. At level 1 that other policy is random, and a hint means only
+what it says. Each later level believes in the one before.
 """
 
 from collections.abc import Mapping
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
-from agents.learning.model import Actor, Model, Position
-from agents.learning.rollout import returns as credit
+from agents.learning.model import Actor
 from agents.learning.rollout.games import TrainingTable, training_games
-from agents.learning.rollout.observations import Senses
-from agents.learning.runtime.device import Hardware
+from agents.learning.rollout.method import Method, Step
 from agents.learning.runtime.optimizer import Optimizer
-from agents.learning.settings import OffBeliefConfig, OptimizerConfig, RolloutConfig
-from agents.networks.base import Linear, Network, NetworkConfig
-from agents.networks.mlp import Mlp
+from agents.learning.settings import OffBeliefConfig
+from agents.learning.spec import TrainingSpec
+from agents.networks import NetworkConfig, make_network
+from agents.networks.base import Linear
+from agents.policies.torch_backend import new_layer
 from game_core.batch import Batch
 from game_core.policy import Policy
 from game_core.streams import sample
-from game_core.types import Array, Floats, Ints
+from game_core.types import Array, Floats
 
-_GAMES, _TURNS = 512, 16  # Of one update of a learnt belief.
-
-
-class Belief:
-    """The belief of level 1: every deal that fits what the mover has seen is as likely."""
-
-    def redraw(self, games: Batch, streams: Array) -> Array:
-        """A copy of the states, with what the movers cannot see drawn from the belief."""
-        states = games.states.repeat(1)  # Unlike copy(), it does not go field by field.
-        games.game.resample(states, games.turn.seat, streams)
-        return states
+_NUM_ENVS, _NUM_STEPS = 512, 16  # Of one update of a learnt belief.
 
 
-class LearntBelief(Belief):
+class OffBelief(Method):
+    """`previous` is the policy of the level before, from level 2 on."""
+
+    supplies_returns = True
+
+    def __init__(self, config: OffBeliefConfig, previous: Policy | None) -> None:
+        self._config, self._previous = config, previous
+        self.warm_up_share = config.belief_share if previous else 0
+
+    def attach(self, games: Batch, spec: TrainingSpec) -> None:
+        self._games = games
+        self._learnt = self._previous and LearntBelief(self._previous, self._config, spec)
+
+    def warm_up(self, progress: float) -> tuple[int, dict[str, float]]:
+        assert self._learnt
+        information = self._learnt.update(progress)
+        return _NUM_ENVS * _NUM_STEPS, {"learning/belief_information": information}
+
+    def returns(self, step: Step) -> Tensor:
+        redraw = self._learnt.redraw if self._learnt else redraw_uniformly
+        return fictitious_return(self._games, redraw(self._games, step.streams), step)
+
+    def state(self) -> dict[str, Array]:
+        return self._learnt.state() if self._learnt else {}
+
+    def restore(self, state: Mapping[str, Array]) -> None:
+        if self._learnt:
+            self._learnt.restore(state)
+
+
+def fictitious_return(games: Batch, states: Array, step: Step) -> Tensor:
+    """The return of the step's moves in redrawn `states`: a round of play, and then the value.
+
+    The real recurrent states hold for those games too, since they have only public information.
+    """
+    game, decision, actions = games.game, step.decision, step.actions
+    rewards = np.empty((len(states), game.players), np.float32)
+    earned = np.zeros(len(states), np.float32)
+    for k in range(game.players):
+        in_play = ~states["done"]
+        before = states.compress(in_play) if step.shaping.shapers else None
+        game.step(states, actions, rewards)
+        ended = in_play & states["done"]
+        details = game.details(states.compress(ended))
+        shaped = step.shaping.with_bomb_cost(rewards, ended, details, step.progress)[in_play]
+        if before is not None and len(before):
+            step.shaping.add_shaped(shaped, before, states.compress(in_play), actions[in_play])
+        earned[in_play] += step.gamma**k * shaped[:, 0]
+        decision = step.decide(states, decision.batch.states)
+        actions = decision.actions
+    values = decision.batch.of_mover(decision.values)
+    onward = values.new_tensor(step.gamma**game.players * ~states["done"])
+    return values.new_tensor(earned) + onward * values
+
+
+def redraw_uniformly(games: Batch, streams: Array) -> Array:
+    """The belief of level 1: copies of the states, with any deal that fits what the mover saw."""
+    states = games.states.repeat(1)  # Unlike copy(), it does not go field by field.
+    games.game.resample(states, games.turn.seat, streams)
+    return states
+
+
+class LearntBelief:
     """The belief that all moves so far were those of `policy`.
 
-    A network weighs each of some deals of level 1 by its privileged facts, such as which of the
+    A network weighs each of some deals of level 1 by its privileged features, such as which of the
     mover's cards are playable. It learns by telling the true deal from such others in the policy's
     own games, at which the best weights are the ratio of the true belief to that of level 1. So it
     suits any game, and never draws a hand that contradicts a hint.
     """
 
-    def __init__(
-        self,
-        policy: Policy,
-        like: Network,
-        config: OffBeliefConfig,
-        optimizer: OptimizerConfig,
-        hardware: Hardware,
-        seed: int,
-    ) -> None:
-        self._config, self._hardware = config, hardware
-        size = NetworkConfig(width=like.config.width, depth=like.config.depth)
-        network = Mlp(like.game, like.encoding, size)
-        network.layers["head"] = Linear(size.width, like.game.privileged_layout.size, hidden=False)
-        self._actor = Actor(network, torch.Generator().manual_seed(seed)).to(hardware.device)
-        matrices, peers = self._actor.hidden_matrices(), hardware.peers
-        self._optimizer = Optimizer(self._actor, matrices, optimizer, hardware.dtype, peers)
-        games = training_games(network, _GAMES, seed, peers, "off_belief")
+    def __init__(self, policy: Policy, config: OffBeliefConfig, spec: TrainingSpec) -> None:
+        self._config, self._hardware = config, (hardware := spec.hardware)
+        options = spec.network.config.options if spec.network.is_portable else {}
+        size = {key: options[key] for key in ("width", "depth") if key in options}
+        mlp = NetworkConfig.parse(size | {"head_only_inputs": False})
+        self._actor = Actor(make_network(spec.game, spec.encoding, mlp))
+        head = Linear(self._actor.architecture.features, spec.game.privileged_layout.size, False)
+        self._actor.backend.network.register_module("head", new_layer(head))
+        model = nn.ModuleDict({"actor": self._actor}).to(hardware.device)
+        matrices = self._actor.backend.hidden_matrices()
+        self._optimizer = Optimizer(model, matrices, spec.optimizer, hardware.dtype, hardware.group)
+        games = training_games(spec, _NUM_ENVS, spec.seed, hardware.group, "off_belief")
         self._table = TrainingTable(games, [policy], None)
 
-    def update(self, progress: float) -> tuple[int, float]:
-        """Watch the policy for a while; return the moves watched and the information in nats."""
+    def update(self, progress: float) -> float:
+        """Watch the policy for a while; return the information gained, in nats."""
         games, streams, total = self._table.games, self._table.exploration, 0.0
-        for _ in range(_TURNS):
-            _, facts = self._candidates(games, streams)
-            facts[0] = games.privileged()
-            log_weights = self._log_weights(games, facts)
+        for _ in range(_NUM_STEPS):
+            _, features = self._candidates(games, streams)
+            features[0] = games.privileged()
+            log_weights = self._log_weights(games, features)
             loss = functional.cross_entropy(log_weights, log_weights.new_zeros(games.size).long())
             self._optimizer.step(loss, progress)
             total += loss.item()
@@ -83,28 +130,28 @@ class LearntBelief(Belief):
             weights = slip * mask / mask.sum(axis=1, keepdims=True)
             weights[np.arange(games.size), self._table.choose()] += 1 - slip
             games.step(sample(weights, streams))
-        return _GAMES * _TURNS, np.log(self._config.samples) - total / _TURNS
+        return np.log(self._config.samples) - total / _NUM_STEPS
 
     @torch.no_grad()
     def redraw(self, games: Batch, streams: Array) -> Array:
-        states, facts = self._candidates(games, streams)
-        chosen = sample(self._log_weights(games, facts).softmax(1).cpu().numpy(), streams)
+        states, features = self._candidates(games, streams)
+        chosen = sample(self._log_weights(games, features).softmax(1).cpu().numpy(), streams)
         return states.take(chosen * games.size + np.arange(games.size))
 
     def _candidates(self, games: Batch, streams: Array) -> tuple[Array, Floats]:
-        """Deals from the belief of level 1, [samples, games], and their privileged facts."""
+        """Deals from the belief of level 1, [samples, games], and their privileged features."""
         game, states = games.game, games.states[None].repeat(self._config.samples, axis=0)
-        facts = np.empty((*states.shape, game.privileged_layout.size), np.float32)
-        for deals, out in zip(states, facts, strict=True):
+        features = np.empty((*states.shape, game.privileged_layout.size), np.float32)
+        for deals, out in zip(states, features, strict=True):
             game.resample(deals, games.turn.seat, streams)
             game.privileged(deals, out)
-        return states, facts
+        return states, features
 
-    def _log_weights(self, games: Batch, facts: Floats) -> Tensor:
+    def _log_weights(self, games: Batch, features: Floats) -> Tensor:
         device = self._hardware.device
         with self._hardware.autocast():
-            tilts, _ = self._actor.logits(torch.from_numpy(games.turn.observation).to(device))
-        return (torch.from_numpy(facts).to(device) * tilts.float()).sum(-1).T
+            tilts, _ = self._actor.backend(torch.from_numpy(games.turn.observation).to(device))
+        return (torch.from_numpy(features).to(device) * tilts.float()).sum(-1).T
 
     def state(self) -> dict[str, Array]:
         learnt = {f"belief.{name}": array for name, array in self._optimizer.state().items()}
@@ -114,33 +161,3 @@ class LearntBelief(Belief):
         own = [name for name in state if name.startswith("belief.")]
         self._optimizer.restore({name.removeprefix("belief."): state[name] for name in own})
         self._table.restore("games.belief", {}, state)
-
-
-def imagine(
-    states: Array,
-    moves: Ints,
-    position: Position,
-    model: Model,
-    senses: Senses,
-    config: RolloutConfig,
-    progress: float,
-    streams: Array,
-) -> Tensor:
-    """The return of `moves` in redrawn `states`: a round of the model's play, and then its value.
-
-    The memories in the real `position` hold for those states too, since they have only public news.
-    """
-    game, bomb_cost = model.actor.network.game, config.bomb_cost.at(progress)
-    rewards = np.empty((len(states), game.players), np.float32)
-    earned = np.zeros(len(states), np.float32)
-    for k in range(game.players):
-        in_play = ~states["done"]
-        game.step(states, moves, rewards)
-        ended = in_play & states["done"]
-        details = game.details(states.compress(ended))
-        earned += config.discount**k * credit.softened(rewards, ended, details, bomb_cost)[:, 0]
-        position = senses.perceive(position.memories, states)
-        probabilities, values = model.decide(position, progress)
-        moves = senses.true_moves(sample(probabilities.cpu().numpy(), streams), states["seat"])
-    onward = values.new_tensor(config.discount**game.players * ~states["done"])
-    return values.new_tensor(earned) + onward * position.of_mover(values)

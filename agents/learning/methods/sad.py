@@ -1,46 +1,52 @@
-"""The extra input of the Simplified Action Decoder (Hu and Foerster 2020).
+"""The Simplified Action Decoder (Hu and Foerster 2020).
 
-It is a second copy of the blocks about the last move. Where the mover explored, it shows the move
-that they would rather have made, so that exploring does not blur what moves mean.
+The network gets a second copy of the blocks about the last move. Where the mover explored, it shows
+the move that they would rather have made, so that exploring does not blur what moves mean.
 """
-
-from dataclasses import replace
 
 import numpy as np
 
-from game_core.errors import InputError
-from game_core.game import Game
-from game_core.layout import Layout, Scope
-from game_core.types import Array, Ints
-
-_LAST_MOVE = Scope.MOVE, Scope.OUTCOME
-
-
-def extend(layout: Layout, encoding: str) -> Layout:
-    copies = [
-        replace(block, name=f"greedy_{name}")
-        for name, block in layout.blocks.items()
-        if block.scope in _LAST_MOVE
-    ]
-    if not copies:
-        raise InputError(f"network.sad: the {encoding} encoding has no blocks for the last move")
-    return layout.extended(*copies)
+from agents.learning.rollout.method import Method, Step
+from agents.learning.spec import TrainingSpec
+from agents.networks.architecture import last_move
+from game_core.batch import Batch
+from game_core.layout import Scope
+from game_core.types import Array, Bools, Ints
 
 
-def as_made(layout: Layout, observations: Array) -> Array:
-    """The extra input where the last move was the greedy one, as it always is outside training."""
-    return observations.take(layout.within(*_LAST_MOVE), axis=-1)
+class SimplifiedActionDecoder(Method):
+    def attach(self, games: Batch, spec: TrainingSpec) -> None:
+        self._games = games
+        extra = spec.layout.size - games.layout.size
+        self._greedy = np.zeros((games.size, games.game.players, extra), games.layout.dtype)
+        self._explored = np.zeros(games.size, np.bool_)
 
+    def observation(self, observation: Array, seats: Ints) -> Array:
+        extra, rows = last_move(self._games.layout, observation), np.flatnonzero(self._explored)
+        extra[rows] = self._greedy[rows, seats[rows]]
+        return np.concatenate([observation, extra], axis=1)
 
-def imagined(game: Game, encoding: str, states: Array, moves: Ints) -> Array:
-    """Every seat's extra input for moves that are not made after all, [games, seats, size].
+    def before_step(self, step: Step) -> None:
+        greedy = step.to_game(step.decision.probabilities.argmax(1), self._games.turn.seat)
+        self._explored[:] = step.own & (greedy != step.actions)
+        rows = np.flatnonzero(self._explored)
+        self._greedy[rows] = self._announce(self._games.states.take(rows), greedy[rows])
 
-    It names the move and leaves its outcome blank: which card a play would turn up, or which cards
-    a hint would touch, stays hidden.
-    """
-    layout, after = game.layout(encoding), states.repeat(1)
-    game.step(after, moves, np.empty((len(after), game.players), np.float32))
-    seats = (np.full(len(after), seat) for seat in range(game.players))
-    seen = np.stack([game.observed(after, seat, encoding) for seat in seats])
-    seen[..., layout.within(Scope.OUTCOME)] = 0
-    return as_made(layout, seen).swapaxes(0, 1)
+    def after_step(self, done: Bools) -> None:
+        self._explored[done] = False
+
+    def variables(self) -> dict[str, Array]:
+        return {"greedy": self._greedy, "explored": self._explored}
+
+    def _announce(self, states: Array, actions: Ints) -> Array:
+        """Every seat's extra input for moves that are made in copies only, [games, seats, size].
+
+        It names the move and leaves its outcome blank: which card a play would turn up, or which
+        cards a hint would touch, stays hidden.
+        """
+        game, layout = self._games.game, self._games.layout
+        game.step(states, actions, np.empty((len(states), game.players), np.float32))
+        seats = (np.full(len(states), seat) for seat in range(game.players))
+        seen = np.stack([game.observed(states, seat, self._games.encoding) for seat in seats])
+        seen[..., layout.within(Scope.OUTCOME)] = 0
+        return last_move(layout, seen).swapaxes(0, 1)

@@ -7,83 +7,76 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from agents.learning.model import Actor, Model, Position
-
-
-class Rollout:
-    """Tensors of [time, game]. Those that describe a position have one more row.
-
-    Attributes:
-        start: The memories before the first position, [game, view, size].
-        values: The model's, with a last axis of accounts.
-        actions, log_probabilities: The moves as the model names them, and how likely they were.
-        own: Whether the model made the move, and not a partner.
-        seated: Whether the model plays a seat, [game, seat].
-        rewards: With a last axis of seats, or of length 1 for a team.
-        imagined: Under Off-Belief Learning, the return of each move.
-    """
-
-    def __init__(
-        self, model: Model, games: int, turns: int, dtype: torch.dtype, device: torch.device
-    ) -> None:
-        def room(rows: int, *shape: int, dtype: torch.dtype = torch.float32) -> Tensor:
-            return torch.zeros(rows, games, *shape, dtype=dtype, device=device)
-
-        network = model.actor.network
-        game = network.game
-        self.turns = turns
-        self.observations = room(turns + 1, model.views, network.layout.size, dtype=dtype)
-        self.action_masks = room(turns + 1, game.actions.size, dtype=torch.bool)
-        self.privileged = room(turns + 1, game.privileged_layout.size)
-        self.movers = room(turns + 1, dtype=torch.int64)
-        self.values = room(turns + 1, model.accounts)
-        self.start = room(1, model.views, network.memory)[0]
-        self.seated = room(1, game.players, dtype=torch.bool)[0]
-        self.actions = room(turns, dtype=torch.int64)
-        self.log_probabilities = room(turns)
-        self.own = room(turns, dtype=torch.bool)
-        self.rewards = room(turns, 1 if game.cooperative else game.players)
-        self.done = room(turns, dtype=torch.bool)
-        self.imagined = room(turns)
-
-    def keep(self, t: int, position: Position, values: Tensor) -> None:
-        self.observations[t], self.action_masks[t], self.privileged[t], self.movers[t], _ = position
-        self.values[t] = values
-
-    def minibatches(self, size: int, shuffler: np.random.Generator) -> Iterator["Minibatch"]:
-        """All moves in parts of about `size`, in random order.
-
-        Neighbouring moves are from different games, so a run of them is as good a sample as any,
-        and need not be copied. A memory is trained through time, so its parts are whole games.
-        """
-        remembers = self.start.shape[-1] > 0
-        total = len(self.start) * (1 if remembers else self.turns)
-        step = max(1, size // self.turns) if remembers else size
-        for start in shuffler.permutation(range(0, total, step)):
-            part = slice(start, min(start + step, total))
-            yield (
-                Minibatch(self, part, slice(None))
-                if remembers
-                else Minibatch(self, slice(None), part)
-            )
+from agents.learning.model import Actor, ObservationBatch
 
 
 @dataclass(frozen=True)
-class Minibatch:
-    """The moves of some `games` of a rollout; of those, laid end to end, some `rows`."""
+class Rollout:
+    """Tensors of [time, game]. `batch` and `values` have one more row, to bootstrap from.
+
+    Attributes:
+        batch: What the model was shown, but for its recurrent states.
+        observations: The movers' whole observations, if a loss may need them.
+        start: The recurrent states before the first step, [game, observer, size].
+        values: The model's, with a last axis of value heads.
+        actions, log_probabilities: The moves as the model names them, and how likely they were.
+        own: Whether the model made the move, and not a partner.
+        seated: Whether the model plays a seat, [game, seat].
+        rewards: Shaped, with a last axis of seats, or of length 1 for a team.
+        done: Whether the move ended its game.
+        returns: The return of each move, if a method supplies it.
+    """
+
+    batch: ObservationBatch
+    observations: Tensor | None
+    start: Tensor
+    values: Tensor
+    actions: Tensor
+    log_probabilities: Tensor
+    own: Tensor
+    seated: Tensor
+    rewards: Tensor
+    done: Tensor
+    returns: Tensor | None
+
+    def minibatches(self, size: int, rng: np.random.Generator) -> Iterator["Rows"]:
+        """All moves in parts of about `size`, in random order.
+
+        A recurrent network is trained through time, so its parts are whole games.
+        """
+        steps, games = self.done.shape
+        recurrent = self.start.shape[-1] > 0
+        order = torch.from_numpy(rng.permutation(games if recurrent else steps * games))
+        order = order.to(self.done.device)
+        if not recurrent:
+            yield from (Rows(self, rows) for rows in order.split(size))
+            return
+        starts = games * torch.arange(steps, device=order.device)[:, None]
+        for part in order.split(max(1, size // steps)):
+            yield Rows(self, (starts + part).flatten(), part)
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Some moves of a rollout, by their `indices` in time and games laid end to end.
+
+    Attributes:
+        games: For a recurrent network, the games of which they are all the moves.
+    """
 
     rollout: Rollout
-    games: slice
-    rows: slice
+    indices: Tensor
+    games: Tensor | None = None
 
     def pick(self, stored: Tensor) -> Tensor:
         """Its rows of a [time, game] tensor."""
-        return stored[: self.rollout.turns, self.games].flatten(0, 1)[self.rows]
+        return stored.flatten(0, 1).index_select(0, self.indices)
 
-    def position(self, actor: Actor) -> Position:
-        """Its positions, with memories worked out afresh so that gradients flow through them."""
-        rollout, games = self.rollout, self.games
-        observations = rollout.observations[: rollout.turns, games]
-        memories = actor.unroll(observations, rollout.start[games], rollout.done[:, games])
-        stored = rollout.observations, rollout.action_masks, rollout.privileged, rollout.movers
-        return Position._make((*map(self.pick, stored), memories.flatten(0, 1)[self.rows]))
+    def observations(self, actor: Actor) -> ObservationBatch:
+        """With recurrent states worked out afresh, so that gradients flow through them."""
+        rollout, batch = self.rollout, self.rollout.batch.map(self.pick)
+        if self.games is None:
+            return batch
+        inputs = batch.inputs.unflatten(0, (-1, len(self.games)))
+        states = actor.unroll(inputs, rollout.start[self.games], rollout.done[:, self.games])
+        return batch._replace(states=states.flatten(0, 1))

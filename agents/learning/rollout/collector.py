@@ -1,35 +1,37 @@
 """Play games with the model in training."""
 
+import functools
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from agents.learning.learner import DivergedError
-from agents.learning.methods.off_belief import Belief, imagine
-from agents.learning.model import Model, Position
-from agents.learning.rollout import returns as credit
+from agents.learning.errors import DivergedError
+from agents.learning.model import Model, ObservationBatch
 from agents.learning.rollout.buffer import Rollout
 from agents.learning.rollout.games import TrainingTable
-from agents.learning.rollout.observations import Senses
-from agents.learning.runtime.device import Hardware
+from agents.learning.rollout.method import Decision, Step
+from agents.learning.rollout.observations import ObservationBuilder
+from agents.learning.rollout.shaping import RewardShaping
 from agents.learning.settings import RolloutConfig
+from agents.learning.spec import TrainingSpec
 from game_core.batch import Batch
-from game_core.game import Game
-from game_core.policy import Policy
-from game_core.streams import Use, sample
+from game_core.game import CHEATING
+from game_core.streams import sample
 from game_core.table import VACANT
-from game_core.types import Array
+from game_core.types import Array, Floats, Ints
 
 
 class Collector:
-    """Fills a rollout from a batch of games that run on from one update into the next.
+    """Collects rollouts from a batch of games that run on from one update into the next.
 
-    Without `partners`, the model plays every seat. With them it has one seat, and one partner has
-    the others; seats and partners take turns from game to game. With a `belief`, each move also
-    gets the return of Off-Belief Learning.
+    Without partners, the model plays every seat. With them it has one seat, and one partner has
+    the others; seats and partners take turns from game to game.
+
+    Args:
+        keep_observations: Whether rollouts hold whole observations beside the network's inputs.
     """
 
     def __init__(
@@ -37,98 +39,148 @@ class Collector:
         games: Batch,
         model: Model,
         config: RolloutConfig,
-        hardware: Hardware,
-        partners: Sequence[Policy] = (),
-        other_play: bool = False,
-        belief: Belief | None = None,
+        spec: TrainingSpec,
+        keep_observations: bool = False,
     ) -> None:
-        self._games, self._model, self._config, self._belief = games, model, config, belief
-        index = hardware.peers.rank * games.size + np.arange(games.size)
-        players = games.game.players
+        self._games, self._model, self._config = games, model, config
+        self._methods, self._device = spec.methods, spec.hardware.device
+        index = spec.hardware.group.rank * games.size + np.arange(games.size)
+        players, partners = games.game.players, spec.partners
         seating = np.full((games.size, players), VACANT)
         self._home = index % players * bool(partners)  # The seat whose score is reported.
         if partners:
             seating[:] = (index // players % len(partners))[:, None]
             seating[np.arange(games.size), self._home] = VACANT
         self._table = TrainingTable(games, partners, seating)
-        self._senses = Senses(games, model, hardware, other_play)
+        self._seated = torch.from_numpy(seating == VACANT).to(self._device)
+        for method in self._methods:
+            method.attach(games, spec)
+        shapers = {name: make(spec) for name, make in spec.rewards.items()}
+        self._shaping = RewardShaping(games.game.cooperative, config.bomb_cost, shapers)
+        self._builder = ObservationBuilder(games, model, spec.hardware, self._methods)
+        self._batch = self._builder.new_batch(config.num_steps + 1)
+        self._scratch = self._builder.new_batch()
+        self._keep_observations = keep_observations
         self._scores = np.zeros(games.size, np.float32)
-        self.rollout = Rollout(model, games.size, config.turns, self._senses.dtype, hardware.device)
-        self.rollout.seated[:] = torch.from_numpy(seating == VACANT)
-        self._memories = torch.zeros_like(self.rollout.start)
-        _compile(games.game, games.encoding)
+        shape = games.size, model.observers, spec.network.state_size
+        self._recurrent = torch.zeros(shape, device=self._device)
 
     @torch.no_grad()
-    def collect(self, progress: float) -> dict[str, float]:
-        """Fill `rollout`, and return the mean figures of the games that ended in it."""
-        games, rollout, everyone = self._games, self.rollout, np.arange(self._games.size)
+    def collect(self, progress: float) -> tuple[Rollout, dict[str, float]]:
+        """A rollout, which the next one overwrites, and metrics of the games that ended in it."""
+        games, start = self._games, self._recurrent
+        everyone, paid = np.arange(games.size), 1 if games.game.cooperative else None
+        kept: dict[str, list[Array]] = defaultdict(list)
         finished: dict[str, list[Array]] = defaultdict(list)
-        bomb_cost = self._config.bomb_cost.at(progress)
-        rollout.start[:] = self._memories
-        for t in range(rollout.turns):
-            position, probabilities = self._look(t, progress)
-            chosen = sample(probabilities, self._table.exploration)
-            moves = self._table.choose()
-            own = moves == VACANT
-            moves[own] = self._senses.true_moves(chosen, games.turn.seat)[own]
-            if self._belief:
-                rollout.imagined[t] = self._imagine(self._belief, position, moves, progress)
-            self._senses.step(moves, own, probabilities)
+        values, returns = [], []
+        for t in range(self._config.num_steps):
+            batch, seen = self._builder.build(self._row(t), self._recurrent)
+            if self._keep_observations:
+                kept["observations"].append(seen[everyone, games.turn.seat % seen.shape[1]])
+            step = self._next_step(self._decide(batch, games.turn.seat, progress), progress)
+            for method in self._methods:
+                if method.supplies_returns:
+                    returns.append(method.returns(step))
+            rewards = self._make(step, finished)
 
-            turn, details = games.turn, games.details()
-            rewards = credit.softened(turn.reward, turn.done, details, bomb_cost)
-            rollout.rewards[t] = torch.from_numpy(rewards[:, : rollout.rewards.shape[-1]])
-            rollout.actions[t], rollout.own[t] = map(torch.from_numpy, (chosen, own))
-            rollout.log_probabilities[t] = torch.from_numpy(probabilities[everyone, chosen]).log()
-            rollout.done[t] = torch.from_numpy(turn.done)
-            self._memories = position.memories * ~rollout.done[t, :, None, None]
+            decision, done = step.decision, games.turn.done.copy()
+            values.append(decision.values)
+            kept["actions"].append(decision.named)
+            kept["probabilities"].append(decision.probabilities[everyone, decision.named])
+            kept["own"].append(step.own)
+            kept["rewards"].append(rewards[:, :paid])
+            kept["done"].append(done)
+            if start.numel():
+                going_on = torch.from_numpy(~done).to(self._device)
+                self._recurrent = batch.states * going_on[:, None, None]
+        batch, _ = self._builder.build(self._row(-1), self._recurrent)
+        values.append(self._model.explore(batch, progress)[1])
 
-            self._scores += turn.reward[everyone, self._home]
-            finished["score"].append(self._scores[turn.done])
-            self._scores[turn.done] = 0
-            for name, key in games.game.reported.items():
-                finished[name].append(details[key])
-        self._look(rollout.turns, progress)
-        joined = {name: np.concatenate(parts) for name, parts in finished.items()}
-        return {name: float(values.mean()) for name, values in joined.items() if len(values)}
-
-    def _look(self, t: int, progress: float) -> tuple[Position, Array]:
-        """Keep the position with its values, and return it with the probability of each move."""
-        position = self._senses.perceive(self._memories)
-        probabilities, values = self._model.decide(position, progress)
-        if (probabilities.sum() + values.sum()).isnan():
-            raise DivergedError("the move probabilities or the values are not numbers")
-        self.rollout.keep(t, position, values)
-        return position, probabilities.cpu().numpy()
-
-    def _imagine(self, belief: Belief, position: Position, moves: Array, progress: float) -> Tensor:
-        streams = self._table.exploration
-        states = belief.redraw(self._games, streams)
-        return imagine(
-            states, moves, position, self._model, self._senses, self._config, progress, streams
+        tensors = {name: torch.from_numpy(np.stack(x)).to(self._device) for name, x in kept.items()}
+        rollout = Rollout(
+            batch=self._batch,
+            observations=tensors.pop("observations", None),
+            start=start,
+            values=torch.stack(values),
+            log_probabilities=tensors.pop("probabilities").log(),
+            seated=self._seated,
+            returns=torch.stack(returns) if returns else None,
+            **tensors,
         )
+        joined = {name: np.concatenate(parts) for name, parts in finished.items()}
+        return rollout, {name: float(x.mean()) for name, x in joined.items() if len(x)}
+
+    def _row(self, t: int) -> ObservationBatch:
+        return self._batch.map(lambda stored: stored[t])
+
+    def _decide(self, batch: ObservationBatch, movers: Ints, progress: float) -> Decision:
+        on_device, values = self._model.explore(batch, progress)
+        probabilities = on_device.cpu().numpy()
+        named = sample(probabilities, self._table.exploration)
+        if (named < 0).any():
+            raise DivergedError("the probabilities of the moves are not numbers")
+        return Decision(batch, probabilities, values, named, self._builder.to_game(named, movers))
+
+    def _decide_elsewhere(self, progress: float, states: Array, recurrent: Tensor) -> Decision:
+        batch, _ = self._builder.build(self._scratch, recurrent, states)
+        return self._decide(batch, states["seat"], progress)
+
+    def _next_step(self, decision: Decision, progress: float) -> Step:
+        """Let the partners choose too."""
+        actions = self._table.choose()
+        own = actions == VACANT
+        return Step(
+            decision,
+            np.where(own, decision.actions, actions),
+            own,
+            progress,
+            functools.partial(self._decide_elsewhere, progress),
+            self._builder.to_game,
+            self._shaping,
+            self._config.gamma,
+            self._table.exploration,
+        )
+
+    def _make(self, step: Step, finished: Mapping[str, list[Array]]) -> Floats:
+        """Make the moves, note the games that they end, and return the shaped rewards."""
+        games = self._games
+        before = games.states.repeat(1) if self._shaping.shapers else None
+        for method in self._methods:
+            method.before_step(step)
+        turn = games.step(step.actions)
+        for method in self._methods:
+            method.after_step(turn.done)
+
+        details = games.details()
+        rewards = self._shaping.with_bomb_cost(turn.reward, turn.done, details, step.progress)
+        if before is not None:
+            after, ended = games.states.repeat(1), np.flatnonzero(turn.done)
+            after[ended] = games.observe(encoding=CHEATING, games=ended, finished=True)
+            self._shaping.add_shaped(rewards, before, after, step.actions)
+
+        self._scores += turn.reward[np.arange(games.size), self._home]
+        finished["score"].append(self._scores[turn.done])
+        self._scores[turn.done] = 0
+        for name, key in games.game.reported.items():
+            finished[name].append(details[key])
+        return rewards
 
     def _variables(self) -> dict[str, Array]:
-        memories = (
-            {"network_memory": self._memories.cpu().numpy()} if self._memories.numel() else {}
-        )
-        return {"scores": self._scores} | self._senses.variables() | memories
+        variables = {"scores": self._scores}
+        if self._recurrent.numel():
+            variables["network_memory"] = self._recurrent.cpu().numpy().copy()
+        return variables
 
     def state(self) -> dict[str, Array]:
-        return self._table.state("games", self._variables())
+        state = self._table.state("games", self._variables())
+        for method in self._methods:
+            state |= method.state()
+        return state
 
     def restore(self, state: Mapping[str, Array]) -> None:
         variables = self._variables()
         self._table.restore("games", variables, state)
-        self._senses.require_sound()
+        for method in self._methods:
+            method.restore(state)
         if "network_memory" in variables:
-            self._memories[:] = torch.from_numpy(variables["network_memory"])
-
-
-def _compile(game: Game, encoding: str) -> None:
-    """Play one game, so that compiling its kernels is not charged to a budget in seconds."""
-    games = Batch(game, 1, encoding=encoding)
-    turn, streams = games.reset(), games.spawn_streams(Use.EXPLORATION)
-    games.privileged()
-    while not turn.done[0]:
-        games.step(sample(turn.action_mask.astype(np.float32), streams))
+            self._recurrent = torch.from_numpy(variables["network_memory"]).to(self._device)

@@ -4,26 +4,26 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from agents.learning.runtime.group import Peers
-from agents.networks.base import Network
+from agents.learning.runtime.group import ProcessGroup
+from agents.networks.base import Spec
 from agents.policies import archive
 from game_core.batch import Batch
 from game_core.errors import InputError
 from game_core.policy import Policy
-from game_core.streams import Purpose, Use
+from game_core.streams import Purpose, Use, sample
 from game_core.table import Table
 from game_core.types import Array
 
 
-def training_games(network: Network, size: int, seed: int, peers: Peers, key: str) -> Batch:
+def training_games(spec: Spec, size: int, seed: int, group: ProcessGroup, key: str) -> Batch:
     """This process's share of `size` games, which is the config's `key`."""
-    size = peers.share(size, key)
+    size = group.share(size, key)
     return Batch(
-        network.game,
+        spec.game,
         size,
-        encoding=network.encoding,
+        encoding=spec.encoding,
         seed=seed,
-        first=peers.rank * size,
+        first=group.rank * size,
         purpose=Purpose.TRAINING,
     )
 
@@ -66,3 +66,12 @@ class TrainingTable(Table):
         memories = {f"memory_{i}": memory for i, memory in enumerate(self.memories)}
         streams = {"streams": self.exploration, "partner_streams": self.streams}
         return archive.by_field(prefix, given | streams | memories)
+
+
+def compile_kernels(spec: Spec) -> None:
+    """Play one game, so that compiling is not charged to a budget in seconds."""
+    games = Batch(spec.game, 1, encoding=spec.encoding)
+    turn, streams = games.reset(), games.spawn_streams(Use.EXPLORATION)
+    games.privileged()
+    while not turn.done[0]:
+        games.step(sample(turn.action_mask.astype(np.float32), streams))

@@ -1,102 +1,88 @@
-"""From the states of the games in training to what a model is shown, and from its moves back."""
+"""From the states of the games in training to what a model is shown."""
+
+from collections.abc import Sequence
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from agents.learning.methods import sad as greedy_move
-from agents.learning.methods.other_play import Renaming
-from agents.learning.model import Model, Position
+from agents.learning.model import Model, ObservationBatch
+from agents.learning.rollout.method import Method
 from agents.learning.runtime.device import Hardware
 from game_core.batch import Batch
-from game_core.types import Array, Bools, Ints
+from game_core.types import Array, Ints
 
 
-class Senses:
-    """Observes a batch for a model, with the Simplified Action Decoder and Other-Play if asked.
+class ObservationBuilder:
+    """Observes a batch of games for a model, as the methods change what it sees."""
 
-    Attributes:
-        dtype: That of the observations in a `Position`.
-    """
+    def __init__(
+        self, games: Batch, model: Model, hardware: Hardware, methods: Sequence[Method]
+    ) -> None:
+        self._games, self._model, self._hardware, self._methods = games, model, hardware, methods
+        self._network = network = model.actor.architecture
+        self._columns = network.columns
+        self._dtype = hardware.dtype if network.is_portable else torch.float32
+        if network.layout.dtype == np.uint8:
+            self._dtype = torch.uint8
 
-    def __init__(self, games: Batch, model: Model, hardware: Hardware, other_play: bool) -> None:
-        self._games, self._model, self._device = games, model, hardware.device
-        game, network = games.game, model.actor.network
-        self.dtype = torch.uint8 if games.layout.dtype == np.uint8 else hardware.dtype
-        self._renaming = Renaming(games) if other_play else None
-        self._places = [
-            x.by_color() for x in (network.layout, game.actions, game.privileged_layout)
-        ]
-        self._sad = network.config.sad
-        extra = network.layout.size - games.layout.size
-        self._greedy = np.zeros((games.size, game.players, extra), games.layout.dtype)
-        self._explored = np.zeros(games.size, np.bool_)
+    def new_batch(self, *leading: int) -> ObservationBatch:
+        """Room for observations of all the games, with more axes in front."""
 
-    def perceive(self, memories: Tensor, imagined: Array | None = None) -> Position:
-        """The position of the games, or of `imagined` states of them, given the memories so far."""
+        def room(*shape: int, dtype: torch.dtype = torch.float32) -> Tensor:
+            size, device = self._games.size, self._hardware.device
+            return torch.zeros(*leading, size, *shape, dtype=dtype, device=device)
+
+        game, observers = self._games.game, self._model.observers
+        return ObservationBatch(
+            inputs=room(observers, len(self._columns), dtype=self._dtype),
+            action_masks=room(game.actions.size, dtype=torch.bool),
+            privileged=room(game.privileged_layout.size),
+            movers=room(dtype=torch.int64),
+            states=room(observers, 0),
+        )
+
+    def build(
+        self, out: ObservationBatch, recurrent: Tensor, states: Array | None = None
+    ) -> tuple[ObservationBatch, Array]:
+        """Fill `out` from the games, or from other `states` of them.
+
+        Returns:
+            `out` with the network's states one step on from `recurrent`, and the whole
+            observations, [games, observers, size].
+        """
         games, game = self._games, self._games.game
-        states = games.states if imagined is None else imagined
+        if states is None:
+            states, masks, known = games.states, games.turn.action_mask, games.turn.observation
+        else:
+            masks, known = np.empty_like(games.turn.action_mask), None
+            game.legal(states, masks)
         movers = states["seat"].astype(np.int64)
-        masks = np.empty((games.size, game.actions.size), np.bool_)
         privileged = np.empty((games.size, game.privileged_layout.size), np.float32)
-        game.legal(states, masks)
         game.privileged(states, privileged)
-        if self._renaming:
-            masks = self._renaming.show(masks, self._places[1], movers)
-            privileged = self._renaming.show(privileged, self._places[2], movers)
+        for method in self._methods:
+            masks = method.action_mask(masks, movers)
+            privileged = method.privileged(privileged, movers)
 
-        if self._model.views > 1:
+        if self._model.observers > 1:
             seats = [np.full(games.size, seat) for seat in range(game.players)]
             seen = np.stack([self._observe(states, seat) for seat in seats], axis=1)
         else:
-            known = games.turn.observation if imagined is None else None
             seen = self._observe(states, movers, known)[:, None]
-        observations = torch.from_numpy(seen).to(self._device, self.dtype)
-        rest = (torch.from_numpy(array).to(self._device) for array in (masks, privileged, movers))
-        memories = self._model.actor.unroll(observations[None], memories)[0]
-        return Position._make((observations, *rest, memories))
+        arrays = seen.take(self._columns, axis=-1), masks, privileged, movers
+        for tensor, array in zip(out, arrays, strict=False):
+            tensor.copy_(torch.from_numpy(array))
+        return out._replace(states=self._model.actor.unroll(out.inputs[None], recurrent)[0]), seen
+
+    def to_game(self, actions: Ints, movers: Ints) -> Ints:
+        """The game's ids of actions as the model names them."""
+        for method in reversed(self._methods):
+            actions = method.to_game(actions, movers)
+        return actions
 
     def _observe(self, states: Array, seats: Ints, seen: Array | None = None) -> Array:
-        games = self._games
         if seen is None:
-            seen = games.game.observed(states, seats, games.encoding)
-        if self._sad:
-            extra, rows = greedy_move.as_made(games.layout, seen), np.flatnonzero(self._explored)
-            extra[rows] = self._greedy[rows, seats[rows]]
-            seen = np.concatenate([seen, extra], axis=1)
-        return self._renaming.show(seen, self._places[0], seats) if self._renaming else seen
-
-    def true_moves(self, moves: Ints, movers: Ints) -> Ints:
-        """The game's ids of moves that the movers have named in their own colours."""
-        if not self._renaming:
-            return moves
-        ids = np.tile(np.arange(self._games.game.actions.size), (len(moves), 1))
-        return self._renaming.show(ids, self._places[1], movers)[np.arange(len(moves)), moves]
-
-    def step(self, moves: Ints, own: Bools, probabilities: Array) -> None:
-        """Make true `moves`. The `own` ones were drawn from the model's `probabilities`."""
-        games = self._games
-        if self._sad:
-            greedy = self.true_moves(probabilities.argmax(1), games.turn.seat)
-            self._explored[:] = own & (greedy != moves)
-            rows = np.flatnonzero(self._explored)
-            states = games.states.take(rows)
-            self._greedy[rows] = greedy_move.imagined(
-                games.game, games.encoding, states, greedy[rows]
-            )
-        done = games.step(moves).done
-        self._explored[done] = False
-        if self._renaming:
-            self._renaming.renew(done)
-
-    def variables(self) -> dict[str, Array]:
-        """All that changes as the games go on."""
-        variables = {"greedy": self._greedy, "explored": self._explored} if self._sad else {}
-        if self._renaming:
-            variables |= {"orders": self._renaming.orders, "order_streams": self._renaming.streams}
-        return variables
-
-    def require_sound(self) -> None:
-        """Refuse `variables` that have been filled from a file with what cannot be."""
-        if self._renaming:
-            self._renaming.require_sound()
+            seen = self._games.game.observed(states, seats, self._games.encoding)
+        for method in self._methods:
+            seen = method.observation(seen, seats)
+        return seen

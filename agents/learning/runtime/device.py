@@ -1,11 +1,14 @@
 """Where, and in what precision, training runs."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
 import torch
 
-from agents.learning.runtime.group import ALONE, Peers
+from agents.learning.runtime.group import ALONE, ProcessGroup
 from agents.learning.settings import HardwareConfig
 from game_core.capacity import require_memory
 from game_core.errors import InputError
@@ -22,17 +25,17 @@ class Hardware:
 
     device: torch.device
     dtype: torch.dtype
-    peers: Peers = ALONE
+    group: ProcessGroup = ALONE
 
     @classmethod
-    def claim(cls, config: HardwareConfig, peers: Peers = ALONE) -> Self:
+    def claim(cls, config: HardwareConfig, group: ProcessGroup = ALONE) -> Self:
         """Check the device, choose the precision, and set torch's number of threads."""
         try:
             device = torch.device(config.device.lower())
-            if device.type == "cuda" and peers.count > 1:
-                if device.index is not None and peers.local_count > 1:
+            if device.type == "cuda" and group.world_size > 1:
+                if device.index is not None and group.local_world_size > 1:
                     raise InputError("device: each process needs a GPU of its own, so say `cuda`")
-                device = torch.device("cuda", device.index or peers.local_rank)
+                device = torch.device("cuda", device.index or group.local_rank)
                 torch.cuda.set_device(device)
             torch.zeros(1, device=device).item()
         except (AssertionError, AttributeError, ImportError, RuntimeError) as error:
@@ -40,19 +43,31 @@ class Hardware:
             raise InputError(f"device: cannot use {config.device!r}: {reason}") from None
         torch.set_num_threads(config.threads or min(torch.get_num_threads(), _USEFUL_THREADS))
         if config.precision == "auto":
-            return cls(device, torch.bfloat16 if _has_bfloat16(device) else torch.float32, peers)
-        return cls(device, getattr(torch, config.precision), peers)
+            return cls(device, torch.bfloat16 if _has_bfloat16(device) else torch.float32, group)
+        return cls(device, getattr(torch, config.precision), group)
+
+    @property
+    def threads(self) -> int:
+        return torch.get_num_threads()
 
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.device.type, torch.bfloat16, self.dtype == torch.bfloat16)
 
+    @contextmanager
+    def seeded(self, *seed: int) -> Iterator[None]:
+        """Fix torch's global generators for a while, and then give the caller's state back."""
+        with torch.random.fork_rng([self.device] if self.device.type == "cuda" else []):
+            torch.manual_seed(int(np.random.SeedSequence(seed).generate_state(1, np.uint64)[0]))
+            yield
+
     def require_memory(self, size: int, remedy: str) -> None:
         """Refuse a job of `size` bytes in each process, if the machine cannot hold them."""
-        require_memory(size * self.peers.local_count, remedy)
+        require_memory(size * self.group.local_world_size, remedy)
 
 
 def _has_bfloat16(device: torch.device) -> bool:
     """Whether bfloat16 is native. Emulated, it is many times slower than float32."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    capabilities = torch.cpu.get_capabilities() if device.type == "cpu" else {}
+    return any(capabilities.get(name) for name in ("avx512_bf16", "bf16"))  # On x86, and on ARM.

@@ -1,4 +1,4 @@
-"""Peers over torch.distributed: gloo, with NCCL for tensors on a GPU."""
+"""A process group over torch.distributed: gloo, with NCCL for tensors on a GPU."""
 
 import os
 import signal
@@ -12,14 +12,15 @@ import safetensors.numpy
 import torch
 from torch import Tensor, distributed
 
-from agents.learning.runtime.group import PeerError, Peers
+from agents.learning.errors import ProcessGroupError
+from agents.learning.runtime.group import ProcessGroup
 from agents.policies import archive
 from game_core.types import Array
 
 _POLL_SECONDS = 0.1
 
 
-class Group(Peers):
+class TorchGroup(ProcessGroup):
     """Several processes. Arrays travel as safetensors: torch's own `*_object` calls unpickle."""
 
     @classmethod
@@ -35,10 +36,10 @@ class Group(Peers):
         on_gpu = device.lower().startswith("cuda") and torch.cuda.is_available()
         backend = "cpu:gloo,cuda:nccl" if on_gpu else "gloo"
         with self._in_touch():
-            store, _, _ = next(distributed.rendezvous(meeting, self.rank, self.count))
+            store, _, _ = next(distributed.rendezvous(meeting, self.rank, self.world_size))
             store = distributed.PrefixStore(f"hanalab/{self._attempt(store)}", store)
             distributed.init_process_group(
-                backend, store=store, rank=self.rank, world_size=self.count
+                backend, store=store, rank=self.rank, world_size=self.world_size
             )
         try:
             yield self
@@ -46,9 +47,9 @@ class Group(Peers):
             distributed.destroy_process_group()
 
     def gather(self, arrays: Mapping[str, Array]) -> list[dict[str, Array]]:
-        data, sizes = _packed(arrays), torch.zeros(self.count, dtype=torch.int64)
+        data, sizes = _packed(arrays), torch.zeros(self.world_size, dtype=torch.int64)
         sizes[self.rank] = len(data)
-        self.add_up(sizes)
+        self.all_reduce(sizes)
         padded = torch.nn.functional.pad(data, (0, int(sizes.max()) - len(data)))
         parts = [torch.empty_like(padded) for _ in sizes]
         with self._in_touch():
@@ -64,7 +65,7 @@ class Group(Peers):
             distributed.broadcast(data, src=0)
         return _unpacked(data)
 
-    def add_up(self, tensor: Tensor) -> None:
+    def all_reduce(self, tensor: Tensor) -> None:
         with self._in_touch():
             distributed.all_reduce(tensor)
 
@@ -82,10 +83,10 @@ class Group(Peers):
             return attempt
         attempt = store.add("attempts", 1)
         deadline = time.monotonic() + store.timeout.total_seconds()  # type: ignore[attr-defined]
-        while store.add(f"arrived/{attempt}", 0) < self.count - 1:
+        while store.add(f"arrived/{attempt}", 0) < self.world_size - 1:
             if time.monotonic() > deadline:
-                raise PeerError("not all the processes of the run have started")
-            for rank in range(1, self.count):
+                raise ProcessGroupError("not all the processes of the run have started")
+            for rank in range(1, self.world_size):
                 store.set(f"answer/{rank}/{store.add(f'knocks/{rank}', 0)}", str(attempt))
             time.sleep(_POLL_SECONDS)
         return attempt
@@ -96,7 +97,8 @@ class Group(Peers):
             yield
         except RuntimeError as error:  # Gloo has no narrower class for a closed connection.
             reason = str(error).splitlines()[0].split(". ")[0].rpartition("] ")[2]
-            raise PeerError(f"process {self.rank} has lost touch with another: {reason}") from None
+            news = f"process {self.rank} has lost touch with another: {reason}"
+            raise ProcessGroupError(news) from None
 
 
 def _end_with(parent: int) -> None:

@@ -11,32 +11,28 @@ if TYPE_CHECKING:
     from torch import Tensor
 
 
-class PeerError(ConnectionError):
-    """The processes of a run have lost touch, or no longer agree."""
-
-
 @dataclass(frozen=True)
-class Peers:
-    """A process on its own; `distributed.Group` is several.
+class ProcessGroup:
+    """A process on its own; `distributed.TorchGroup` is several.
 
-    All processes must make the same calls of `gather`, `broadcast` and `add_up`, in the same order.
+    All processes must call `gather`, `broadcast` and `all_reduce` alike, and in the same order.
 
     Attributes:
         rank: The number of this process. Number 0 alone touches the run folder.
-        count: How many there are.
-        local_rank, local_count: The same, among those on this machine.
+        world_size: How many there are.
+        local_rank, local_world_size: The same, among those on this machine.
     """
 
     rank: int = 0
-    count: int = 1
+    world_size: int = 1
     local_rank: int = 0
-    local_count: int = 1
+    local_world_size: int = 1
 
     def share(self, total: int, key: str) -> int:
         """One process's part of the config's `key`. Parts are equal, so that all keep in step."""
-        if total % self.count:
-            raise InputError(f"{key}: {self.count} processes cannot share {total:,} equally")
-        return total // self.count
+        if total % self.world_size:
+            raise InputError(f"{key}: {self.world_size} processes cannot share {total:,} equally")
+        return total // self.world_size
 
     def gather(self, arrays: Mapping[str, Array]) -> list[dict[str, Array]]:
         """Every process's arrays, by rank."""
@@ -46,8 +42,8 @@ class Peers:
         """The arrays of process 0."""
         return dict(arrays)
 
-    def add_up(self, tensor: "Tensor") -> None:
+    def all_reduce(self, tensor: "Tensor") -> None:
         """Replace a tensor with the sum of every process's."""
 
 
-ALONE = Peers()
+ALONE = ProcessGroup()

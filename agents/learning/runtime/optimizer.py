@@ -5,14 +5,16 @@ from collections.abc import Mapping, Sequence
 import torch
 from torch import Tensor, nn
 
-from agents.learning.learner import DivergedError
-from agents.learning.runtime.group import ALONE, Peers
+from agents.learning.errors import DivergedError
+from agents.learning.runtime.group import ALONE, ProcessGroup
 from agents.learning.settings import OptimizerConfig
+from agents.learning.state import BUFFER
 from game_core.errors import InputError
 from game_core.types import Array
 
 _MOMENTUM = 0.95
 _ADAM_BETAS = 0.9, 0.99
+_MOMENTS = "exp_avg", "exp_avg_sq"
 
 # Odd quintics a*s + b*s^3 + c*s^5. Each is the minimax fit to 1 over the range that the one before
 # leaves (widened by 2% for rounding), so that together they take [0.004, 1] into [0.41, 1.59].
@@ -31,7 +33,10 @@ def orthogonalize(matrix: Tensor) -> Tensor:
 
 
 class Optimizer:
-    """Steps a model's weights down the gradient of a loss, averaged over the `peers`.
+    """Steps a model's weights down the gradient of a loss, averaged over the process group.
+
+    The weights become views of one vector, and their gradients of another, so that the all-reduce,
+    the clipping and Adam are one call each.
 
     `torch.optim.Muon` would do, but that it always iterates in bfloat16, which most CPUs emulate
     slowly, and takes five iterations where three serve.
@@ -43,38 +48,50 @@ class Optimizer:
         matrices: Sequence[Tensor],
         config: OptimizerConfig,
         dtype: torch.dtype,
-        peers: Peers = ALONE,
+        group: ProcessGroup = ALONE,
     ) -> None:
-        self._model, self._config, self._dtype, self._peers = model, config, dtype, peers
-        self._matrices = list(matrices) if config.muon else []
-        self._momenta = [torch.zeros_like(matrix) for matrix in self._matrices]
-        others = [p for p in model.parameters() if all(p is not m for m in self._matrices)]
-        self._adam = torch.optim.Adam(others, config.learning_rate, _ADAM_BETAS, fused=True)
+        self._model, self._config, self._dtype, self._group = model, config, dtype, group
+        trained = {name: p for name, p in model.named_parameters() if p.requires_grad}
+        hidden = {id(matrix) for matrix in matrices if config.muon}
+        self._matrices = {name: p for name, p in trained.items() if id(p) in hidden}
+        self._others = {name: p for name, p in trained.items() if id(p) not in hidden}
+        self._momenta = {name: torch.zeros_like(p) for name, p in self._matrices.items()}
+
+        ordered = self._others | self._matrices
+        weights = nn.utils.parameters_to_vector(ordered.values()).detach()
+        self._message = weights.new_zeros(len(weights) + 1)  # The gradient, and then the loss.
+        gradient = self._message[:-1]
+        for name, part in _parts(weights, ordered).items():
+            ordered[name].data = part
+        for name, part in _parts(gradient, ordered).items():
+            ordered[name].grad = part
+
+        size = sum(p.numel() for p in self._others.values())
+        self._vector = weights[:size]
+        self._vector.grad = gradient[:size]
+        self._adam = torch.optim.Adam([self._vector], config.learning_rate, _ADAM_BETAS, fused=True)
+        moments = {name: torch.zeros_like(self._vector) for name in _MOMENTS}
+        self._adam.state[self._vector] = {"step": weights.new_zeros(()), **moments}
 
     def step(self, loss: Tensor, progress: float) -> None:
-        self._model.zero_grad()
+        config, message = self._config, self._message.zero_()
         loss.backward()
-        if self._peers.count > 1:
-            loss = loss.detach().clone()
-            self._average([loss, *(p.grad for p in self._model.parameters() if p.grad is not None)])
-        config = self._config
-        norm = nn.utils.clip_grad_norm_(self._model.parameters(), config.max_gradient_norm)
-        if not (loss + norm).isfinite():
+        message[-1] = loss.detach()
+        if self._group.world_size > 1:
+            self._group.all_reduce(message)
+            message /= self._group.world_size
+        gradient, loss = message[:-1], message[-1]
+        norm = gradient.norm()
+        # On a GPU this would be a wait at every step. There the next rollout or checkpoint tells.
+        if norm.is_cpu and not (loss + norm).isfinite():
             raise DivergedError(f"the loss is {loss.item():g} and its gradient {norm.item():g}")
+        gradient *= (config.max_gradient_norm / (norm + 1e-6)).clamp(max=1)
         share = config.schedule.at(progress)
         self._adam.param_groups[0]["lr"] = config.learning_rate * share
         self._adam.step()
         with torch.no_grad():
-            for matrix, momentum in zip(self._matrices, self._momenta, strict=True):
-                self._muon(matrix, momentum, config.muon_learning_rate * share)
-
-    def _average(self, tensors: Sequence[Tensor]) -> None:
-        """In one message, since each has a cost that is large beside that of its bytes."""
-        joined = torch.cat([tensor.flatten() for tensor in tensors])
-        self._peers.add_up(joined)
-        parts = joined.split([tensor.numel() for tensor in tensors])
-        for tensor, part in zip(tensors, parts, strict=True):
-            torch.div(part.view_as(tensor), self._peers.count, out=tensor)
+            for name, matrix in self._matrices.items():
+                self._muon(matrix, self._momenta[name], config.muon_learning_rate * share)
 
     def _muon(self, matrix: Tensor, momentum: Tensor, rate: float) -> None:
         assert matrix.grad is not None
@@ -84,27 +101,28 @@ class Optimizer:
         matrix.mul_(1 - rate * self._config.weight_decay).sub_(direction, alpha=rate)
 
     def state(self) -> dict[str, Array]:
-        """The model's weights and the optimiser's averages."""
-        tensors = {f"model.{name}": weight for name, weight in self._model.state_dict().items()}
-        tensors |= {f"muon.{i}": momentum for i, momentum in enumerate(self._momenta)}
-        for i, averages in self._adam.state_dict()["state"].items():
-            tensors |= {f"adam.{i}.{name}": average for name, average in averages.items()}
-        return {name: tensor.cpu().numpy().copy() for name, tensor in tensors.items()}
+        """The model's weights and buffers, and the optimizer's moments."""
+        return {name: tensor.cpu().numpy().copy() for name, tensor in self._tensors().items()}
 
     def restore(self, state: Mapping[str, Array]) -> None:
-        def saved(name: str, shape: Sequence[int]) -> Tensor:
-            # Torch would stretch a small array to fit, and its fused Adam would write past the end.
-            if state[name].shape != tuple(shape):
-                raise InputError(f"{name} has shape {state[name].shape}, not {tuple(shape)}")
-            return torch.tensor(state[name])
+        for name, tensor in self._tensors().items():
+            if state[name].shape != tuple(tensor.shape):  # Torch would stretch a small array.
+                raise InputError(f"{name} has shape {state[name].shape}, not {tuple(tensor.shape)}")
+            tensor.copy_(torch.tensor(state[name]))
 
-        for name, weight in self._model.state_dict().items():
-            weight.copy_(saved(f"model.{name}", weight.shape))
-        for i, momentum in enumerate(self._momenta):
-            momentum.copy_(saved(f"muon.{i}", momentum.shape))
-        averages = {}
-        for i, weight in enumerate(self._adam.param_groups[0]["params"]):
-            if f"adam.{i}.step" in state:  # Or else the weight has yet to get a gradient.
-                shapes = {"step": (), "exp_avg": weight.shape, "exp_avg_sq": weight.shape}
-                averages[i] = {key: saved(f"adam.{i}.{key}", shapes[key]) for key in shapes}
-        self._adam.load_state_dict(self._adam.state_dict() | {"state": averages})
+    def _tensors(self) -> dict[str, Tensor]:
+        buffers, adam = dict(self._model.named_buffers()), self._adam.state[self._vector]
+        tensors = {
+            f"{BUFFER if name in buffers else 'model.'}{name}": tensor
+            for name, tensor in self._model.state_dict().items()
+        }
+        tensors |= {f"muon.{name}": momentum for name, momentum in self._momenta.items()}
+        for moment in _MOMENTS:
+            parts = _parts(adam[moment], self._others)
+            tensors |= {f"adam.{name}.{moment}": part for name, part in parts.items()}
+        return tensors | {"adam.step": adam["step"]}
+
+
+def _parts(vector: Tensor, like: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    parts = vector.split([tensor.numel() for tensor in like.values()])
+    return {name: part.view_as(like[name]) for name, part in zip(like, parts, strict=True)}

@@ -2,71 +2,71 @@
 
 import numpy as np
 
-from agents.networks.base import Linear, Network, NetworkConfig, Ops, Values
+from agents.networks.base import Depth, Linear, Ops, PortableNetwork, Spec, Values, Width
 from agents.networks.hanabi.color_blind import HintScorer
 from game_core.errors import InputError
-from game_core.game import Game
 
 _CARD = 32  # The width of a card's features.
 
 
-class PerCard(Network):
+class PerCard(PortableNetwork):
     """The same layer for every card of the partners, and the same layers for every partner.
 
     Features rise from cards to hands to the table, and come back down to each hand to score its
     hints. What it learns about one partner thus holds for all. It is as colour-blind as its input.
     """
 
-    def __init__(self, game: Game, encoding: str, config: NetworkConfig) -> None:
-        super().__init__(game, encoding, config)
-        if "outlooks" not in (layout := self.layout):
+    def __init__(self, spec: Spec, width: Width = 256, depth: Depth = 2) -> None:
+        if "outlooks" not in (layout := spec.layout):
             raise InputError(
-                f"network.kind: per_card needs Hanabi's rich_cards encoding, not {game.name}'s "
-                f"{encoding}; mlp takes any encoding"
+                f"network.kind: per_card needs Hanabi's rich_cards encoding, not "
+                f"{spec.game.name}'s {spec.encoding}; mlp takes any encoding"
             )
-        partners, ranks, self._hand = layout.blocks["rank_touches"].shape
-        self._hints = HintScorer(layout)
-        self._board = slice(layout["rainbow"].start, layout["notes"].start)
-        self._places = np.eye(partners, dtype=np.float32)
+        self._partners, ranks, self._hand = layout.blocks["rank_touches"].shape
+        self._depth, self._hints = depth, HintScorer(layout)
+        self._places = np.eye(self._partners, dtype=np.float32)
+        self._hint_scores = self._hand, self._hand, ranks
 
-        def size(*names: str) -> int:
-            return sum(layout.blocks[name].shape[-1] for name in names)
-
-        self.features, half = config.width, (config.width + 1) // 2
-        cards, board = self._hand * _CARD, self._board.stop - self._board.start
-        self.layers = {
-            "own_card": Linear(size("beliefs", "notes"), _CARD),
-            "card": Linear(size("beliefs", "notes", "faces", "outlooks"), _CARD),
-            "hand": Linear(cards + size("same_suit"), half),
-            "place": Linear(partners, half, hidden=False),
-            "body_0": Linear(cards + partners * half + board, config.width),
-            **{f"body_{i}": Linear(config.width, config.width) for i in range(1, config.depth)},
-            "spread": Linear(config.width, half),
-            "own_head": Linear(config.width, 2 * self._hand, hidden=False),
-            "hint_head": Linear(half, 2 * self._hand + ranks, hidden=False),
-        }
-
-    def forward(
-        self, ops: Ops, observation: Values, memory: Values = None
-    ) -> tuple[Values, Values]:
+        entries = np.arange(layout.size)
         beliefs, notes, faces, outlooks, same_suit = (
-            self.layout.view(observation, name)
+            layout.view(entries, name)
             for name in ("beliefs", "notes", "faces", "outlooks", "same_suit")
         )
-        games, partners = same_suit.shape[:2]
-        own = ops.relu(ops.linear("own_card", ops.concat([beliefs[:, 0], notes[:, 0]])))
-        cards = ops.concat([beliefs[:, 1:], notes[:, 1:], faces, outlooks])
-        cards = ops.relu(ops.linear("card", cards)).reshape(games, partners, -1)
-        places = ops.linear("place", ops.constant(self._places))
-        hands = ops.relu(ops.linear("hand", ops.concat([cards, same_suit])) + places)
+        own = np.concatenate([beliefs[0], notes[0]], axis=-1)
+        theirs = np.concatenate([beliefs[1:], notes[1:], faces, outlooks], axis=-1)
+        board = entries[layout["rainbow"].start : layout["notes"].start]
+        parts = own, theirs, same_suit, board, entries[self._hints.touches]
+        self.columns = np.concatenate([part.ravel() for part in parts])
+        self._sizes = [part.size for part in parts]
 
-        table = own.reshape(games, -1), hands.reshape(games, -1), observation[:, self._board]
-        x = ops.relu(ops.linear("body_0", ops.concat(table)))
-        for i in range(1, self.config.depth):
-            x = x + ops.relu(ops.linear(f"body_{i}", x))
+        self.features, half, cards = width, (width + 1) // 2, self._hand * _CARD
+        self.layers = {
+            "own_card": Linear(own.shape[-1], _CARD),
+            "card": Linear(theirs.shape[-1], _CARD),
+            "hand": Linear(cards + same_suit.shape[-1], half),
+            "place": Linear(self._partners, half, hidden=False),
+            "body_0": Linear(cards + self._partners * half + len(board), width),
+            **{f"body_{i}": Linear(width, width) for i in range(1, depth)},
+            "spread": Linear(width, half),
+            "own_head": Linear(width, 2 * self._hand, hidden=False),
+            "hint_head": Linear(half, sum(self._hint_scores), hidden=False),
+        }
+
+    def forward(self, ops: Ops, inputs: Values, state: Values = None) -> tuple[Values, Values]:
+        own, theirs, same_suit, board, touches = ops.split(inputs, self._sizes)
+        games, partners, hand = len(inputs), self._partners, self._hand
+        own = ops.dense("own_card", own.reshape(games * hand, -1)).reshape(games, -1)
+        cards = ops.dense("card", theirs.reshape(games * partners * hand, -1))
+        hands = ops.linear(
+            "hand", cards.reshape(games, partners, -1), same_suit.reshape(games, partners, -1)
+        )
+        hands = ops.relu(hands + ops.linear("place", ops.constant(self._places)))
+
+        x = ops.dense("body_0", own, hands.reshape(games, -1), board)
+        for i in range(1, self._depth):
+            x = x + ops.dense(f"body_{i}", x)
 
         hints = ops.linear("hint_head", ops.relu(hands + ops.linear("spread", x)[:, None]))
-        hand = self._hand
-        parts = hints[:, :, :hand], hints[:, :, hand : 2 * hand], hints[:, :, 2 * hand :]
-        scores = [ops.linear("own_head", x), *(part.reshape(games, -1) for part in parts)]
-        return self._hints.logits(ops, ops.concat(scores), observation), x
+        parts = (part.reshape(games, -1) for part in ops.split(hints, self._hint_scores))
+        scores = ops.concat([ops.linear("own_head", x), *parts])
+        return self._hints.logits(ops, scores, touches), x

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from agents.networks.base import Linear, Network, NetworkConfig, Ops, Values
+from agents.networks.base import Depth, Linear, Ops, PortableNetwork, Spec, Values, Width
 from game_core.errors import InputError
-from game_core.game import Game
 from game_core.types import Floats
 from hanamikoji_env import actions
 from hanamikoji_env.config import COMPETITION, GIFT
@@ -16,7 +15,7 @@ _SUMMARY = 2  # The summary is this many times as wide as a geisha's features.
 _NAMED = 8  # How many of each geisha's features the critic sees, so that it can tell them apart.
 
 
-class PerGeisha(Network):
+class PerGeisha(PortableNetwork):
     """The same layers for every geisha, which exchange a summary of them all.
 
     No move has an output of its own. Each geisha scores what a move could do with her cards, such
@@ -24,41 +23,42 @@ class PerGeisha(Network):
     the outcome of its worst answer. So a few outputs serve all 534 moves, the rare ones too.
     """
 
-    def __init__(self, game: Game, encoding: str, config: NetworkConfig) -> None:
-        super().__init__(game, encoding, config)
-        if not isinstance(game, Hanamikoji):
+    def __init__(self, spec: Spec, width: Width = 256, depth: Depth = 2) -> None:
+        if not isinstance(game := spec.game, Hanamikoji):
             raise InputError(
                 f"network.kind: per_geisha is for hanamikoji, not {game.name}; mlp takes any game"
             )
-        self._geishas = game.config.geishas
-        self._counts = self.layout["unused"].start
+        if "unused" not in spec.layout:
+            raise InputError(f"network.kind: per_geisha needs counts, not {spec.encoding}")
+        self._geishas, self._depth = game.config.geishas, depth
+        counts, progress = np.split(np.arange(spec.layout.size), [spec.layout["unused"].start])
+        self.columns = np.concatenate([counts.reshape(-1, self._geishas).T.ravel(), progress])
+        self._sizes = len(counts), len(progress)
         moves = actions.table(game.config)
         self._tallies = [
-            _tally([move for move in moves if move.kind == kind], self._geishas)
+            list(_tally([move for move in moves if move.kind == kind], self._geishas))
             for kind in sorted({move.kind for move in moves})
         ]
-        width, summary = config.width, _SUMMARY * config.width
+        self._scores = [len(answers[0]) for answers in self._tallies]
+        summary = _SUMMARY * width
         self.features = summary + self._geishas * min(_NAMED, width)
         self.layers = {
-            "geisha": Linear(self._counts // self._geishas, width),
-            "progress": Linear(self.layout.size - self._counts, width),
+            "geisha": Linear(len(counts) // self._geishas, width),
+            "progress": Linear(len(progress), width),
         }
-        for i in range(config.depth):
+        for i in range(depth):
             self.layers[f"gather_{i}"] = Linear(width + (summary if i else width), summary)
             self.layers[f"spread_{i}"] = Linear(summary, width)
             self.layers[f"update_{i}"] = Linear(width, width)
-        scores = sum(tally.shape[1] for tally in self._tallies) // self._geishas
-        self.layers["head"] = Linear(width, scores, hidden=False)
+        self.layers["head"] = Linear(width, sum(self._scores) // self._geishas, hidden=False)
 
-    def forward(
-        self, ops: Ops, observation: Values, memory: Values = None
-    ) -> tuple[Values, Values]:
-        games = len(observation)
-        counts = observation[:, : self._counts].reshape(games, -1, self._geishas).swapaxes(1, 2)
-        summary = ops.linear("progress", observation[:, self._counts :])
-        x = ops.relu(ops.linear("geisha", counts) + summary[:, None])
-        for i in range(self.config.depth):
-            summary = ops.relu(ops.linear(f"gather_{i}", ops.concat([x.mean(1), summary])))
+    def forward(self, ops: Ops, inputs: Values, state: Values = None) -> tuple[Values, Values]:
+        games, (counts, progress) = len(inputs), ops.split(inputs, self._sizes)
+        summary = ops.linear("progress", progress)
+        x = ops.linear("geisha", counts.reshape(games, self._geishas, -1))
+        x = ops.relu(x + summary[:, None])
+        for i in range(self._depth):
+            summary = ops.dense(f"gather_{i}", x.mean(1), summary)
             news = ops.linear(f"spread_{i}", summary)[:, None]
             x = x + ops.relu(ops.linear(f"update_{i}", x) + news)
         features = ops.concat([summary, x[:, :, :_NAMED].reshape(games, -1)])
@@ -66,10 +66,9 @@ class PerGeisha(Network):
 
     def _logits(self, ops: Ops, scores: Values) -> Values:
         logits = []
-        for tally in self._tallies:
-            own, scores = scores[:, : tally.shape[1]], scores[:, tally.shape[1] :]
-            worst = own @ ops.constant(tally[0])
-            for answer in tally[1:]:
+        for own, answers in zip(ops.split(scores, self._scores), self._tallies, strict=True):
+            worst = own @ ops.constant(answers[0])
+            for answer in answers[1:]:
                 worst = worst - ops.relu(worst - own @ ops.constant(answer))  # The minimum.
             logits.append(worst)
         return ops.concat(logits)

@@ -7,8 +7,8 @@ import pytest
 import agents
 from agents.learning.algorithms.cloning import split_by_deck
 from experiments.analysis.evaluate import play
+from experiments.training.assembly import make_algorithm
 from experiments.training.config import Config
-from experiments.training.learners import make_learner
 from game_core import InputError
 from hanabi_env.records import read, write
 from hanabi_env.records.writing import from_batch
@@ -25,18 +25,20 @@ def games(tmp_path_factory):
     return path
 
 
-def learner(games, *overrides):
-    return make_learner(Config.load("hanabi/clone", [f"clone.records={games}", *SMALL, *overrides]))
+def algorithm(games, *overrides):
+    return make_algorithm(
+        Config.load("hanabi/clone", [f"clone.records={games}", *SMALL, *overrides])
+    )
 
 
-def trained(learner, updates):
-    return [learner.update(0) for _ in range(updates)]
+def trained(algorithm, updates):
+    return [algorithm.update(0) for _ in range(updates)]
 
 
 def test_it_imitates_the_named_player_on_decks_it_has_not_seen(games):
     accuracy = {}
     for player in "Iggi", "Dice":
-        clone = learner(games, f"clone.players={player}")
+        clone = algorithm(games, f"clone.players={player}")
         trained(clone, 12)
         accuracy[player] = clone.assessment()["held_out_accuracy"]
     assert accuracy["Iggi"] > 0.6
@@ -44,7 +46,7 @@ def test_it_imitates_the_named_player_on_decks_it_has_not_seen(games):
 
 
 def test_the_policy_is_the_best_on_the_selection_games_not_the_last(games):
-    clone = learner(games, "clone.players=Dice")
+    clone = algorithm(games, "clone.players=Dice")
     history = [(clone.update(0)["selection/loss"], clone.policy()) for _ in range(8)]
     loss, best = min(history, key=lambda pair: pair[0])
     assert loss < history[-1][0]
@@ -52,7 +54,7 @@ def test_the_policy_is_the_best_on_the_selection_games_not_the_last(games):
 
 
 def test_a_run_resumes_exactly_and_only_on_the_same_games(games, tmp_path):
-    first, second = learner(games), learner(games)
+    first, second = algorithm(games), algorithm(games)
     trained(first, 2)
     second.restore(first.state())
     second.steps = first.steps
@@ -61,7 +63,7 @@ def test_a_run_resumes_exactly_and_only_on_the_same_games(games, tmp_path):
 
     write(tmp_path / "fewer.jsonl", read(games).records[:20])
     with pytest.raises(InputError, match="have changed"):
-        learner(tmp_path / "fewer.jsonl").restore(first.state())
+        algorithm(tmp_path / "fewer.jsonl").restore(first.state())
 
 
 def test_a_repeated_deal_stays_on_one_side_of_the_split(games):
@@ -93,12 +95,12 @@ def test_the_shipped_config_trains_a_partner(hanalab, games, tmp_path, caplog):
 )
 def test_settings_that_fit_no_game_are_refused(games, override, message):
     with pytest.raises(InputError, match=message):
-        learner(games, override)
+        algorithm(games, override)
 
 
 def test_records_are_required_and_must_be_enough_to_split(games, tmp_path):
     with pytest.raises(InputError, match="name the games to learn from"):
-        learner("[]")
+        algorithm("[]")
     write(tmp_path / "two.jsonl", read(games).records[:2])
     with pytest.raises(InputError, match="at least 3 different decks, not 2"):
-        learner(tmp_path / "two.jsonl")
+        algorithm(tmp_path / "two.jsonl")

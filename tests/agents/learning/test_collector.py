@@ -6,41 +6,49 @@ import torch
 from numpy.testing import assert_allclose, assert_array_equal
 from torch.testing import assert_close
 
-from agents.learning.algorithms.ppo import ActorCritic
-from agents.learning.rollout.collector import Collector
-from agents.learning.rollout.observations import Senses
-from agents.learning.runtime.device import Hardware
-from agents.policies.trained import TrainedPolicy
+from agents.learning.rollout.method import Decision, Step
+from experiments.training.assembly import make_algorithm
 from experiments.training.config import Config
-from game_core import Batch
 from game_core.streams import sample, spawn
-from tests.agents.learning.learners import CANONICAL
+from tests.agents.learning.tiny import CANONICAL
 
-CPU = Hardware(torch.device("cpu"), torch.float32)
-GAMES = 40
+GAMES, STEPS = 40, 60
 
 
 def setting(*overrides):
-    """Dealt games, a model with large random weights, and the config."""
-    config = Config.load("hanabi/quick", ["network.width=8", "ppo.turns=60", *overrides])
-    network, generator = config.make_network(), torch.Generator().manual_seed(0)
-    model = ActorCritic(network, config.ppo, generator).requires_grad_(False)
-    for weight in model.parameters():
+    """PPO with large random weights."""
+    sizes = "network.width=8", f"ppo.num_envs={GAMES}", f"ppo.num_steps={STEPS}", "threads=1"
+    algorithm = make_algorithm(
+        Config.load("hanabi/quick", [*sizes, "precision=float32", *overrides])
+    )
+    generator = torch.Generator().manual_seed(0)
+    for weight in algorithm.model.requires_grad_(False).parameters():
         torch.nn.init.normal_(weight, std=0.2, generator=generator)
-    games = Batch(network.game, GAMES, encoding=network.encoding)
-    games.reset()
-    return games, model, config.ppo
+    return algorithm
 
 
-def collected(games, model, config):
-    collector = Collector(games, model, config, CPU)
-    collector.collect(0)
-    return collector.rollout
+class Hooks:
+    """The games of an algorithm with one method, moved by hand."""
+
+    def __init__(self, *overrides):
+        algorithm = setting(*CANONICAL, *overrides)
+        (self.method,), self.network = algorithm.spec.methods, algorithm.spec.network
+        self.games, self.builder = algorithm.collector._games, algorithm.collector._builder
+        self._recurrent = torch.zeros(GAMES, algorithm.model.observers, self.network.state_size)
+
+    def shown(self):
+        return self.builder.build(self.builder.new_batch(), self._recurrent)[0]
+
+    def step(self, actions, probabilities=None):
+        decision = Decision(None, probabilities, None, None, None)
+        own, to_game = np.ones(GAMES, bool), self.builder.to_game
+        self.method.before_step(Step(decision, actions, own, 0, None, to_game, None, 1, None))
+        self.method.after_step(self.games.step(actions).done)  # An illegal move would raise.
 
 
 @pytest.mark.parametrize("bomb_cost", [0, 0.25, 1])
 def test_the_bomb_cost_is_the_share_of_the_fireworks_that_is_lost(bomb_cost):
-    rollout = collected(*setting(f"ppo.bomb_cost={bomb_cost}"))
+    rollout, _ = setting(f"ppo.bomb_cost={bomb_cost}").collector.collect(0)
     for rewards, done in zip(rollout.rewards[..., 0].T, rollout.done.T, strict=True):
         end = done.nonzero()[0, 0]  # An untrained team's first game ends on its last life.
         assert rewards[end] == -bomb_cost * rewards[:end].sum()
@@ -50,44 +58,50 @@ def test_the_bomb_cost_is_the_share_of_the_fireworks_that_is_lost(bomb_cost):
 @pytest.mark.parametrize("memory", ["plain", "public_private"])
 class TestMemory:
     def test_it_is_blank_when_a_game_starts(self, memory):
-        games, model, config = setting(*CANONICAL, f"network.memory={memory}")
-        rollout = collected(games, model, config)
-        memories = model.actor.unroll(rollout.observations, rollout.start, rollout.done)[1:]
-        afresh = model.actor.unroll(rollout.observations[None, 1:], torch.zeros_like(memories))[0]
+        algorithm = setting(*CANONICAL, f"network.memory={memory}")
+        (rollout, _), actor = algorithm.collector.collect(0), algorithm.actor
+        states = actor.unroll(rollout.batch.inputs, rollout.start, rollout.done)[1:]
+        afresh = actor.unroll(rollout.batch.inputs[None, 1:], torch.zeros_like(states))[0]
         assert rollout.done.sum() > GAMES
-        assert_close(memories[rollout.done], afresh[rollout.done])
-        assert (memories != afresh).flatten(2).any(2)[~rollout.done].all()
+        assert_close(states[rollout.done], afresh[rollout.done])
+        assert (states != afresh).flatten(2).any(2)[~rollout.done].all()
 
     def test_learning_and_the_numpy_policy_recall_what_acting_did(self, memory):
-        games, model, config = setting(*CANONICAL, f"network.memory={memory}")
-        rollout = collected(games, model, config)
-        for part in rollout.minibatches(600, np.random.default_rng(0)):
-            moves = model(part.position(model.actor))[0]
-            chosen = moves.gather(1, part.pick(rollout.actions)[:, None])[:, 0]
-            assert_close(chosen, part.pick(rollout.log_probabilities))
+        algorithm = setting(*CANONICAL, f"network.memory={memory}")
+        rollout, _ = algorithm.collector.collect(0)
+        for rows in rollout.minibatches(600, np.random.default_rng(0)):
+            batch = algorithm.evaluate(rows, {}, 0)
+            assert_close(batch.log_probability, batch.old_log_probability)
 
-        policy = TrainedPolicy(model.actor.network, model.actor.policy().weights, greedy=False)
+        policy, batch = algorithm.policy().mixing(), rollout.batch
         recalled = policy.new_memory(GAMES)
-        for t in range(rollout.turns):
-            seen, mask = rollout.observations[t, :, 0].numpy(), rollout.action_masks[t].numpy()
+        for t in range(STEPS):
+            seen, mask = batch.inputs[t, :, 0].numpy(), batch.action_masks[t].numpy()
             chances = policy.act(seen, mask, recalled, None)[range(GAMES), rollout.actions[t]]
-            own = rollout.movers[t] == 0
+            own = batch.movers[t] == 0
             assert_allclose(chances[own], rollout.log_probabilities[t, own].exp(), rtol=1e-4)
             recalled[rollout.done[t]] = 0
 
 
+def test_a_minibatch_mixes_all_steps_of_games_that_move_in_lockstep():
+    sizes = "ppo.num_envs=64", "ppo.num_steps=12", "network.width=4", "threads=1"
+    rollout, _ = make_algorithm(Config.load("hanamikoji/quick", sizes)).collector.collect(0)
+    parts = [rows.indices for rows in rollout.minibatches(128, np.random.default_rng(0))]
+    assert sorted(torch.cat(parts).tolist()) == list(range(64 * 12))
+    assert {len((indices // 64).unique()) for indices in parts} == {12}
+
+
 class TestSimplifiedActionDecoder:
     def extra_input(self, greedy, made, redraw=None):
-        """What each seat is shown of the first player's `greedy` move, and the games."""
-        games, model, _ = setting(*CANONICAL, "network.sad=true", "network.memory=plain")
+        """What each seat is shown of the first player's `greedy` move, and its layout."""
+        hooks = Hooks("network.sad=true", "network.memory=plain")
         if redraw is not None:
-            games.resample(redraw, seed=1)
-        senses, actions = Senses(games, model, CPU, other_play=False), games.game.actions
+            hooks.games.resample(redraw, seed=1)
+        actions = hooks.games.game.actions
         probabilities = np.zeros((GAMES, actions.size), np.float32)
         probabilities[:, actions[greedy].start] = 1
-        senses.step(np.full(GAMES, actions[made].start + 1), np.ones(GAMES, bool), probabilities)
-        seen = senses.perceive(torch.zeros(GAMES, 2, model.actor.network.memory)).observations
-        return seen.numpy(), model.actor.network.layout
+        hooks.step(np.full(GAMES, actions[made].start + 1), probabilities)
+        return hooks.shown().inputs.numpy(), hooks.network.layout
 
     def test_it_names_the_greedy_move_beside_the_move_that_was_made(self):
         seen, layout = self.extra_input("play", "play")
@@ -107,30 +121,28 @@ class TestSimplifiedActionDecoder:
 
 
 class TestOtherPlay:
-    def test_each_seat_sees_and_moves_under_its_own_order_of_the_colours(self):
-        games, model, _ = setting(*CANONICAL)
-        senses, streams = Senses(games, model, CPU, other_play=True), spawn(GAMES, 0)
-        actions, layout = games.game.actions, games.layout
+    def test_each_seat_sees_and_moves_under_its_own_permutation_of_the_colours(self):
+        hooks, streams = Hooks("other_play=true"), spawn(GAMES, 0)
+        actions, layout = hooks.games.game.actions, hooks.games.layout
         for _ in range(30):
-            position, turn = senses.perceive(torch.zeros(GAMES, 1, 0)), games.turn
-            named = sample(position.action_masks.numpy(), streams)
-            moves = senses.true_moves(named, turn.seat)
-            for i, order in enumerate(senses.variables()["orders"][range(GAMES), turn.seat]):
-                shown = position.observations[i, 0].numpy()
+            batch, turn = hooks.shown(), hooks.games.turn
+            named = sample(batch.action_masks.numpy(), streams)
+            moves = hooks.builder.to_game(named, turn.seat)
+            for i, order in enumerate(hooks.method.permutations[range(GAMES), turn.seat]):
+                shown = batch.inputs[i, 0].numpy()
                 assert_array_equal(shown, turn.observation[i, layout.permutation(order)])
                 assert_array_equal(shown[layout.permutation(order.argsort())], turn.observation[i])
                 assert actions.permutation(order.argsort())[moves[i]] == named[i]
-            senses.step(moves, np.ones(GAMES, bool), None)  # An illegal move would raise.
+            hooks.step(moves)
 
-    def test_the_orders_differ_between_seats_and_last_for_one_game(self):
-        games, model, _ = setting(*CANONICAL)
-        senses, streams = Senses(games, model, CPU, other_play=True), spawn(GAMES, 0)
-        orders, changed, ended = senses.variables()["orders"], [], []
+    def test_the_permutations_differ_between_seats_and_last_for_one_game(self):
+        hooks, streams = Hooks("other_play=true"), spawn(GAMES, 0)
+        orders, changed, ended = hooks.method.permutations, [], []
         assert (orders[:, 0] != orders[:, 1]).any(1).mean() > 0.9
         for _ in range(30):
             before = orders.copy()
-            senses.step(sample(games.turn.action_mask, streams), np.ones(GAMES, bool), None)
+            hooks.step(sample(hooks.games.turn.action_mask, streams))
             changed.append((orders != before).any((1, 2)))
-            ended.append(games.turn.done.copy())
+            ended.append(hooks.games.turn.done.copy())
         assert np.sum(ended) > GAMES
         assert_array_equal(changed, ended)

@@ -4,14 +4,18 @@ import numpy as np
 import pytest
 import torch
 
-from agents.learning.methods.off_belief import Belief, LearntBelief
-from agents.learning.runtime.device import Hardware
+import hanabi_env
+from agents.learning.methods.off_belief import LearntBelief, fictitious_return, redraw_uniformly
+from agents.learning.model import ObservationBatch
+from agents.learning.rollout.method import Decision, Step
+from agents.learning.rollout.shaping import RewardShaping
+from agents.learning.settings import Schedule
 from experiments.analysis.evaluate import evaluate
+from experiments.training.assembly import make_algorithm
 from experiments.training.config import Config
-from experiments.training.learners import make_learner
 from game_core import Batch, Policy
 from game_core.streams import spawn
-from tests.agents.learning.learners import OFF_BELIEF, OPEN_HAND, tiny, trained
+from tests.agents.learning.tiny import OFF_BELIEF, OPEN_HAND, tiny, trained
 
 MATRIX = ["threads=1", "ppo.privileged_critic=false", "off_belief.belief_share=0.25"]
 
@@ -26,36 +30,53 @@ class Signaller(Policy):
         return np.insert(card, 1, 0, axis=1)
 
 
-def first_card_agreement(belief, network):
+def first_card_agreement(redraw, network):
     """How often the second player's belief has the first player's true card."""
     games = Batch(network.game, 2000, encoding=network.encoding)
     turn = games.reset()
     games.step(Signaller(network.game).act(turn.observation, None, None, None).argmax(1))
     truth = games.privileged().copy()
     imagined = np.empty_like(truth)
-    network.game.privileged(belief.redraw(games, spawn(games.size, 0)), imagined)
+    network.game.privileged(redraw(games, spawn(games.size, 0)), imagined)
     return (imagined == truth).all(1).mean()
 
 
 def test_a_learnt_belief_reads_the_signals_that_level_1_ignores():
     config = Config.load("toy/matrix", MATRIX)
-    network = config.make_network()
-    hardware = Hardware(torch.device("cpu"), torch.float32)
-    belief = LearntBelief(
-        Signaller(network.game), network, config.off_belief, config.optimizer, hardware, 0
-    )
+    network = (spec := make_algorithm(config).spec).network
+    belief = LearntBelief(Signaller(network.game), config.off_belief, spec)
     for _ in range(8):
         belief.update(0)
-    assert first_card_agreement(Belief(), network) == pytest.approx(0.5, abs=0.04)
-    assert first_card_agreement(belief, network) > 0.9
+    assert first_card_agreement(redraw_uniformly, network) == pytest.approx(0.5, abs=0.04)
+    assert first_card_agreement(belief.redraw, network) > 0.9
+
+
+def test_the_target_is_a_round_of_fictitious_play_and_then_the_value():
+    games = hanabi_env.batch(3, preset="very_small", hand_size=1, ranks=3)  # With one life.
+    assert games.game.cards.tolist() == [0, 0, 0, 1, 1, 2]
+    games.reset(decks=[[2, 0, 0, 0, 1, 1]] * 3)  # In truth, the first play would always fail.
+    fiction = hanabi_env.batch(3, preset="very_small", hand_size=1, ranks=3)
+    fiction.reset(decks=[[0, 1, 0, 0, 1, 2], [0, 2, 0, 0, 1, 1], [1, 0, 0, 0, 1, 2]])
+    play = np.full(3, games.game.actions["play"].start)
+    batch = ObservationBatch(*[torch.zeros(3, 1)] * 5)
+    decision = Decision(batch, None, torch.full((3, 1), 8.0), play, play)
+    shaping = RewardShaping(True, Schedule(start=0.5, end=0.5), {})
+    step = Step(decision, play, None, 0, lambda *_: decision, None, shaping, 0.5, None)
+
+    returns = fictitious_return(games, fiction.states.copy(), step)
+    assert returns.tolist() == [
+        1 + 0.5 * 1 + 0.25 * 8,  # Both play well, and the critic values what is left.
+        1 + 0.5 * -0.5,  # The partner loses the life, which costs half of the one firework.
+        0,  # The first play loses it.
+    ]
 
 
 @pytest.mark.parametrize("method", ["ppo", "q"])
 def test_level_1_learns_what_needs_no_convention(method):
-    learner = tiny(*OPEN_HAND, *OFF_BELIEF, f"method={method}")
-    assert evaluate([trained(learner)], 500)["mean"] > 2  # Of 3.
+    algorithm = tiny(*OPEN_HAND, *OFF_BELIEF, f"algorithm={method}")
+    assert evaluate([trained(algorithm)], 500)["mean"] > 2  # Of 3.
 
 
 def test_level_1_takes_the_safe_payoff_of_the_matrix_game():
     config = Config.load("toy/matrix", [*MATRIX, "off_belief.level=1"])
-    assert evaluate([trained(make_learner(config), 150)], 200)["mean"] == 8
+    assert evaluate([trained(make_algorithm(config), 150)], 200)["mean"] == 8

@@ -1,9 +1,9 @@
 import pytest
 import torch
 
-from agents.learning.learner import DivergedError
+from agents.learning.errors import DivergedError
 from agents.learning.runtime.optimizer import Optimizer, orthogonalize
-from agents.learning.settings import OptimizerConfig, Ramp
+from agents.learning.settings import OptimizerConfig, Schedule
 
 
 @pytest.mark.parametrize("shape", [(12, 30), (30, 12)])
@@ -25,13 +25,13 @@ def test_a_loss_that_is_no_number_leaves_the_weights_alone():
     assert torch.equal(layer.weight, before)
 
 
-def test_a_ramp_holds_still_outside_its_stretch():
-    ramp = Ramp(start=1, end=3, after=0.25, until=0.75)
-    assert [ramp.at(progress) for progress in (0, 0.25, 0.5, 0.75, 1)] == [1, 1, 2, 3, 3]
+def test_a_schedule_holds_still_outside_its_stretch():
+    schedule = Schedule(start=1, end=3, after=0.25, until=0.75)
+    assert [schedule.at(progress) for progress in (0, 0.25, 0.5, 0.75, 1)] == [1, 1, 2, 3, 3]
 
 
-def test_a_geometric_ramp_moves_by_equal_factors():
-    ramp = Ramp(start=8, end=1, until=0.75, geometric=True)
-    assert [ramp.at(quarter / 4) for quarter in range(5)] == pytest.approx([8, 4, 2, 1, 1])
+def test_a_geometric_schedule_moves_by_equal_factors():
+    schedule = Schedule(start=8, end=1, until=0.75, geometric=True)
+    assert [schedule.at(quarter / 4) for quarter in range(5)] == pytest.approx([8, 4, 2, 1, 1])
     with pytest.raises(ValueError, match="neither start nor end at 0"):
-        Ramp(start=1, end=0, geometric=True)
+        Schedule(start=1, end=0, geometric=True)

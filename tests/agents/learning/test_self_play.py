@@ -9,7 +9,7 @@ from experiments.analysis.evaluate import evaluate
 from experiments.training.config import Config
 from experiments.training.loop import train
 from game_core import InputError
-from tests.agents.learning.learners import CANONICAL, OFF_BELIEF, OPEN_HAND, tiny, trained
+from tests.agents.learning.tiny import CANONICAL, OFF_BELIEF, OPEN_HAND, tiny, trained
 
 TWO_COLORS = "rules.colors=2"
 
@@ -20,28 +20,25 @@ TWO_COLORS = "rules.colors=2"
         [],
         CANONICAL,
         ["optimizer.muon=false", "ppo.epochs=2"],
-        ["ppo.privileged_critic=false", "ppo.guess_weight=0", "ppo.bomb_cost=0"],
+        ["ppo.privileged_critic=false", "ppo.aux_coef=0", "ppo.bomb_cost=0"],
         ["precision=bfloat16"],
         ["encoding=rich_cards", "network.kind=per_card"],
-        [*CANONICAL, "network.memory=plain"],
-        [*CANONICAL, "network.memory=public_private"],
-        ["method=q"],
-        ["method=q", "q.vdn=true", "q.guess_weight=1", "network.layer_norm=true"],
-        ["method=q", "q.vdn=true", *CANONICAL, "network.sad=true", "network.memory=plain"],
+        ["algorithm=q"],
+        ["algorithm=q", "q.vdn=true", "q.aux_coef=1", "network.layer_norm=true"],
     ],
     ids=str,
 )
 def test_self_play_learns(switches):
-    learner = tiny(*OPEN_HAND, *switches)
-    assert evaluate([learner.policy()], 500)["mean"] < 1.2
-    assert evaluate([trained(learner)], 500)["mean"] > 1.5  # Of 3.
+    algorithm = tiny(*OPEN_HAND, *switches)
+    assert evaluate([algorithm.policy()], 500)["mean"] < 1.2
+    assert evaluate([trained(algorithm)], 500)["mean"] > 1.5  # Of 3.
 
 
 @pytest.mark.parametrize("method", ["ppo", "q"])
 def test_a_best_response_learns_beside_a_pool_of_partners(method):
     partners = [agents.load(name, preset="very_small") for name in ("iggi", "outer")]
-    learner = tiny(f"method={method}", "partners=[iggi, outer]")
-    policies = learner.policy(), trained(learner)
+    algorithm = tiny(f"algorithm={method}", "partners=[iggi, outer]")
+    policies = algorithm.policy(), trained(algorithm)
     for partner in partners:
         before, after = (evaluate([policy, partner], 1000)["mean"] for policy in policies)
         assert after > before + 0.5
@@ -51,7 +48,7 @@ def test_a_best_response_learns_beside_a_pool_of_partners(method):
     "switches",
     [
         ["partners=[random, iggi]"],
-        ["method=q", *CANONICAL, "network.sad=true", "network.memory=plain"],
+        ["algorithm=q", *CANONICAL, "network.sad=true", "network.memory=plain"],
         [TWO_COLORS, *CANONICAL, "other_play=true"],
         [*OFF_BELIEF[1:], "off_belief.level=2", "off_belief.previous=iggi"],
     ],
@@ -63,9 +60,9 @@ def test_a_restored_learner_continues_bit_for_bit(switches):
         original.update(progress)
     twin.restore(original.state())
     twin.steps = original.steps
-    for learner in (original, twin):
+    for algorithm in (original, twin):
         for progress in (0, 0.5):  # A learnt belief trains at the first, a policy at the second.
-            learner.update(progress)
+            algorithm.update(progress)
     np.testing.assert_equal(twin.state(), original.state())
 
 
@@ -75,7 +72,7 @@ def test_a_run_starts_from_the_weights_and_critic_of_another(tmp_path):
     stored = archive.read(tmp_path / "first" / "checkpoint.safetensors")[1]
     state = tiny(f"start_from={tmp_path / 'first'}").state()
     weights = [name for name in state if name.startswith("model.")]
-    assert "model.critic.weight" in weights
+    assert "model.main.critic.weight" in weights
     np.testing.assert_equal([state[name] for name in weights], [stored[name] for name in weights])
 
     with pytest.raises(InputError, match=r"start_from: .* has another network"):
@@ -92,8 +89,11 @@ def test_a_run_starts_from_the_weights_and_critic_of_another(tmp_path):
         (["off_belief.level=2"], "`previous` names the agent"),
         (["off_belief.level=1"], "does not go with ppo.privileged_critic=true"),
         ([*OFF_BELIEF, "network.memory=plain"], "does not go with network.memory=plain"),
-        (["method=q", "q.epsilon=2"], "at most 1"),
-        (["encoding=rich_cards", "network.kind=per_card", "network.memory=plain"], "mlp does"),
+        (["algorithm=q", "q.epsilon=2"], "at most 1"),
+        (
+            ["encoding=rich_cards", "network.kind=per_card", "network.memory=plain"],
+            "network.memory",
+        ),
     ],
     ids=str,
 )

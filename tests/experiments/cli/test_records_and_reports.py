@@ -8,8 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from agents.networks import make_network
-from agents.networks.base import NetworkConfig
+from agents.networks import NetworkConfig, make_network
 from agents.policies.trained import POLICY_FILE, TrainedPolicy
 from hanabi_env import Hanabi
 

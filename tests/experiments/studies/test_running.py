@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 import agents
-from agents.learning.learner import DivergedError
+from agents.learning.errors import DivergedError
 from experiments.analysis.evaluate import evaluate
 from experiments.cli import main
 from experiments.studies import plots

@@ -6,51 +6,29 @@ import random
 import re
 import resource
 import shutil
-import signal
 import time
 
 import numpy as np
 import pytest
 
-from agents.learning.runtime.group import ALONE
 from agents.learning.runtime.optimizer import Optimizer
 from agents.policies import archive
+from experiments.train import train
+from experiments.training.assembly import make_algorithm
 from experiments.training.checkpoint import Checkpoint, restore
-from experiments.training.learners import make_learner
-from experiments.training.loop import train
 from game_core import InputError
 from tests.experiments.runs import (
     STEPS,
     each_method,
     every_update,
-    forking,
     learnt,
     overrides,
     plotted,
     tiny,
 )
+from tests.experiments.training.processes import MOST_UPDATES, kill_a_sitting
 
-KILLS, MOST_UPDATES = 20, 3  # In a sitting.
-
-
-def kill_a_sitting(config, folder, updates, delay):
-    """Resume in another process, and kill it `delay` seconds after so many updates."""
-    done, made = forking.Semaphore(0), iter(range(1, MOST_UPDATES))
-
-    def report(*_):
-        done.release()
-        if not next(made, None):
-            signal.pause()  # However slow the killer is, the run does not get to its end.
-
-    sitting = forking.Process(target=lambda: train(config, folder, resume=True, report=report))
-    sitting.start()
-    try:
-        assert all(done.acquire(timeout=120) for _ in range(updates))
-        time.sleep(delay)
-    finally:
-        sitting.kill()
-        sitting.join()
-    assert sitting.exitcode == -signal.SIGKILL
+KILLS = 20
 
 
 @each_method
@@ -105,7 +83,7 @@ def test_an_extended_run_plots_each_step_once_whatever_a_crash_left(folder, exte
 
 
 @pytest.mark.parametrize(
-    ("room", "file"), [(100, "config.yaml"), (None, "events.out"), (20_000, "checkpoint")]
+    ("room", "file"), [(100, "config.yaml"), (None, "metrics.jsonl"), (20_000, "checkpoint")]
 )
 def test_whichever_file_finds_no_room_is_named_and_the_run_goes_on_later(
     folder, hanalab, room, file
@@ -144,7 +122,8 @@ def test_what_is_not_a_number_never_reaches_a_checkpoint(folder, extend, monkeyp
     def bad_step(self, loss, progress):
         calls.append(step(self, loss * np.nan if spoilt == "loss" else loss, progress))
         if len(calls) == 2:  # An update's last step, after which no loss would tell.
-            (self._matrices if spoilt == "weights" else self._momenta)[0].data[0, 0] = np.nan
+            matrices = self._matrices if spoilt == "weights" else self._momenta
+            next(iter(matrices.values())).data[0, 0] = np.nan
 
     with monkeypatch.context() as patch:
         patch.setattr(Optimizer, "step", bad_step)
@@ -159,14 +138,14 @@ def test_what_is_not_a_number_never_reaches_a_checkpoint(folder, extend, monkeyp
     [
         ("games.states.hands.card", lambda a: a + 100, "game 0 is in an impossible state"),
         ("games.finished.turn", lambda a: a - 9999, "game 0 is in an impossible state"),
-        ("adam.0.exp_avg", lambda a: a[:1], "adam.0.exp_avg has shape"),
-        ("muon.0", lambda a: a[0], "muon.0 has shape"),
+        ("adam.main.critic.bias.exp_avg", lambda a: a[:1], "bias.exp_avg has shape"),
+        ("muon.main.actor.backend.network.body_0.weight", lambda a: a[0], "weight has shape"),
         ("games.dealers.stream", lambda a: a[:5], "does not fit this run"),
         ("games.streams.stream", lambda a: a[:1], "games.streams.stream has shape"),
         ("games.states.tokens", lambda a: a.astype(int) + 256, "tokens has type int64"),
         ("games.dones", lambda a: np.full_like(a, 2, np.uint8).view(bool), "neither true nor"),
         ("games.scores", lambda a: a * np.nan, "games.scores is not finite"),
-        ("adam.0.exp_avg_sq", lambda a: a + np.inf, "adam.0.exp_avg_sq is not finite"),
+        ("adam.main.critic.bias.exp_avg_sq", lambda a: a + np.inf, "exp_avg_sq is not finite"),
         ("progress", lambda _: {"steps": -1, "seconds": 0}, "progress.steps"),
         ("progress", lambda _: {"steps": 1, "seconds": np.nan}, "progress.seconds"),
         ("progress", lambda _: [], "is damaged"),
@@ -193,16 +172,16 @@ def test_a_doctored_checkpoint_is_refused(folder, extend, name, change, message)
     ],
 )
 def test_what_kernels_would_index_by_is_checked(partner, name, value, tmp_path):
-    config = tiny(2, f"partners={partner}", "ppo.games=2", method="partners")
-    learner, path = make_learner(config), tmp_path / "checkpoint.safetensors"
-    learner.update(0)
-    checkpoint = Checkpoint.take(learner, 1, ALONE)
+    config = tiny(2, f"partners={partner}", "ppo.num_envs=2", method="partners")
+    algorithm, path = make_algorithm(config), tmp_path / "checkpoint.safetensors"
+    algorithm.update(0)
+    checkpoint = Checkpoint.take(algorithm, 1)
     checkpoint.write(path)
-    assert restore(make_learner(config), path, ALONE) == 1
+    assert restore(make_algorithm(config), path) == 1
     checkpoint.state[f"games.{name}"][:] = value
     checkpoint.write(path)
     with pytest.raises(InputError, match=r"does not fit this run: .* impossible"):
-        restore(make_learner(config), path, ALONE)
+        restore(make_algorithm(config), path)
 
 
 class Trap:

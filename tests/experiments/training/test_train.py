@@ -13,14 +13,20 @@ from pathlib import Path
 import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
+from experiments.train import train
 from experiments.training.config import Config
-from experiments.training.loop import train
 from experiments.training.run_folder import RunFolder
 from game_core import InputError
 from tests.experiments.runs import learnt
 
 STEPS = 256  # In one update.
-TINY = ["network.width=8", "ppo.games=16", "ppo.minibatch=128", "evaluation.games=50", "threads=1"]
+TINY = [
+    "network.width=8",
+    "ppo.num_envs=16",
+    "ppo.minibatch=128",
+    "evaluation.games=50",
+    "threads=1",
+]
 STORED = Path(__file__).parents[2] / "stored"
 
 
@@ -56,6 +62,7 @@ def test_a_run_leaves_a_complete_folder(run, hanalab, tmp_path):
     stored = json.loads((folder / "evaluation.json").read_text())
     for agent in (folder, folder / "policy.safetensors", folder / "checkpoint.safetensors"):
         again = json.loads(hanalab("eval", agent, "--games", 50, "--seed", 4, "--json")[1])
+        del again["provenance"]
         assert again.items() <= stored.items()
 
 
@@ -75,7 +82,7 @@ def test_each_run_gets_a_folder_of_its_own_and_resume_takes_the_last(
 
 @pytest.mark.parametrize("crash", [False, True], ids=["signal", "crash"])
 def test_a_stopped_run_resumes_to_the_same_weights(run, tmp_path, crash):
-    def stop(share, steps, figures):
+    def stop(share, steps, metrics):
         if steps == 4 * STEPS:
             if crash:  # After this update was plotted, and before it is saved.
                 raise KeyboardInterrupt
@@ -117,7 +124,7 @@ def test_resume_starts_afresh_and_extends_a_finished_run(run):
     [
         ([], "already holds a run"),
         (["--resume", "seed=1"], "the run began with seed=0 (not 1)"),
-        (["--resume", "ppo.gamez=1"], "did you mean 'ppo.games'"),
+        (["--resume", "ppo.num_env=1"], "did you mean 'ppo.num_envs'"),
     ],
 )
 def test_an_existing_run_is_never_overwritten(run, tmp_path, extra, message):
@@ -146,8 +153,8 @@ def test_a_refused_config_leaves_no_folder(run, tmp_path, override, message):
 def test_the_memory_needed_counts_every_seat_that_a_method_observes(run, monkeypatch):
     monkeypatch.setattr("game_core.capacity.memory_limit", lambda: 20e6)
     canonical = "rules.players=5", "encoding=canonical", "network.kind=mlp"
-    status, _, err = run(*canonical, "method=q", "q={games: 16, turns: 400}")  # 8 MB a seat.
-    assert (status, "lower q.games" in err) == (2, True)
+    status, _, err = run(*canonical, "algorithm=q", "q={games: 16, turns: 400}")  # 8 MB a seat.
+    assert (status, "lower q.num_envs" in err) == (2, True)
 
 
 def test_two_processes_cannot_share_a_folder(run, tmp_path):

@@ -8,8 +8,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from agents import load, load_team
-from agents.networks import make_network
-from agents.networks.base import NetworkConfig
+from agents.networks import NetworkConfig, make_network
 from agents.policies.trained import TrainedPolicy
 from agents.search.hanabi.search import HanabiSearch
 from experiments.analysis.evaluate import evaluate, play

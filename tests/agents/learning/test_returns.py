@@ -3,7 +3,7 @@
 import torch
 from torch.testing import assert_close
 
-from agents.learning.rollout.returns import advantages, returns
+from agents.learning.rollout.returns import gae, lambda_returns
 
 
 def one_game(*rows):
@@ -11,49 +11,49 @@ def one_game(*rows):
 
 
 def test_a_return_mixes_the_next_value_with_the_next_return():
-    totals = returns(
+    totals = lambda_returns(
         rewards=one_game([1.0], [2.0], [4.0]),
         values=one_game([9.0], [4.0], [6.0], [8.0]),
         done=one_game(False, True, False),
-        discount=0.5,
-        trace=0.25,
+        gamma=0.5,
+        gae_lambda=0.25,
     )
     assert_close(totals, one_game([1 + 0.5 * (0.75 * 4 + 0.25 * 2)], [2.0], [4 + 0.5 * 8]))
 
 
 def test_a_team_has_one_stream_of_turns():
-    estimates = advantages(
+    estimates = gae(
         rewards=one_game([1.0], [2.0], [4.0]),
         values=one_game([2.0], [4.0], [6.0], [8.0]),
         movers=one_game(0, 1, 0, 1),
         done=one_game(False, True, False),
-        discount=0.5,
-        trace=0.5,
+        gamma=0.5,
+        gae_lambda=0.5,
     )
     # The errors are 1 + 2 - 2, then 2 - 4 as the game ends, then 4 + 4 - 6 in the next game.
     assert_close(estimates, one_game([1 + 0.25 * -2], [-2.0], [2.0]))
 
 
 def test_a_move_earns_what_its_own_seat_receives_whoever_moves_next():
-    estimates = advantages(
+    estimates = gae(
         rewards=one_game([0.0, 0, 0], [0.0, 0, 1], [10.0, 20, 30]),
         values=one_game([1.0, 2, 3], [0.0, 0, 0], [4.0, 5, 6], [9.0, 9, 9]),
         movers=one_game(1, 2, 2, 0),
         done=one_game(False, False, True),
-        discount=1,
-        trace=1,
+        gamma=1,
+        gae_lambda=1,
     )
     # Returns by seat are (10, 20, 31) twice, then (10, 20, 30). Each row starts at its mover.
     assert_close(estimates, one_game([20.0 - 1, 31 - 2, 10 - 3], [31.0, 10, 20], [26.0, 5, 14]))
 
 
 def test_a_cut_off_game_is_valued_from_each_seats_side():
-    estimates = advantages(
+    estimates = gae(
         rewards=one_game([0.0, 0]),
         values=one_game([0.0, 0], [0.75, -0.75]),
         movers=one_game(0, 1),
         done=one_game(False),
-        discount=1,
-        trace=1,
+        gamma=1,
+        gae_lambda=1,
     )
     assert_close(estimates, one_game([-0.75, 0.75]))

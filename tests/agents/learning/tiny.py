@@ -1,7 +1,7 @@
-"""Learners of games small enough to learn in a second."""
+"""Algorithms on games small enough to learn in a second."""
 
+from experiments.training.assembly import make_algorithm
 from experiments.training.config import Config
-from experiments.training.learners import make_learner
 
 UPDATES = 40
 OPEN_HAND = ["rules.observation_type=seer", "rules.ranks=3", "rules.hand_size=1"]
@@ -13,17 +13,17 @@ _TINY = [
     *(
         f"{method}.{setting}"
         for method in ("ppo", "q")
-        for setting in ("games=256", "turns=8", "minibatch=512", "value_scale=1")
+        for setting in ("num_envs=256", "num_steps=8", "minibatch=512", "value_scale=1")
     ),
 ]
 
 
 def tiny(*overrides):
     values = dict(pair.split("=", 1) for pair in (*_TINY, *overrides))
-    return make_learner(Config.load("hanabi/quick", [f"{k}={v}" for k, v in values.items()]))
+    return make_algorithm(Config.load("hanabi/quick", [f"{k}={v}" for k, v in values.items()]))
 
 
-def trained(learner, updates=UPDATES):
+def trained(algorithm, updates=UPDATES):
     for update in range(updates):
-        learner.update(update / updates)
-    return learner.policy()
+        algorithm.update(update / updates)
+    return algorithm.policy()

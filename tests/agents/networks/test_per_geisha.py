@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import hanamikoji_env
-from agents.networks import make_network
-from agents.networks.base import NetworkConfig, NumpyOps
+from agents.networks import NetworkConfig, make_network
+from agents.policies.numpy_backend import NumpyBackend
 from game_core import InputError
 from game_core.streams import sample, spawn
 from hanabi_env import Hanabi
@@ -25,6 +25,12 @@ def network_in_play(preset):
     return network, weights, turn.observation.astype(np.float32)
 
 
+def forward(network, weights, observation):
+    return network.body.forward(
+        NumpyBackend(network.body, weights), observation[:, network.columns]
+    )
+
+
 def test_renaming_the_geishas_renames_the_moves():
     network, weights, observation = network_in_play("full")
     order, rows = np.array([1, 2, 0, 4, 3, 5, 6]), slice(network.layout["unused"].start)
@@ -38,7 +44,7 @@ def test_renaming_the_geishas_renames_the_moves():
     moves = table(network.game.config)
     ids = {key(*move): action for action, move in enumerate(moves)}
     originals = [ids[key(kind, order[list(cards)])] for kind, cards in moves]
-    before, after = (network.forward(NumpyOps(weights), x)[0] for x in (observation, renamed))
+    before, after = (forward(network, weights, x)[0] for x in (observation, renamed))
     assert before.std(axis=1).min() > 0.1
     np.testing.assert_allclose(after, before[:, originals], atol=1e-3)
 
@@ -49,11 +55,11 @@ def test_numpy_and_torch_agree(preset):
     from agents.learning.model import Actor
 
     network, weights, observation = network_in_play(preset)
-    actor = Actor(network, torch.Generator())
-    actor.layers.load_state_dict({name: torch.from_numpy(w) for name, w in weights.items()})
-    logits, features = network.forward(NumpyOps(weights), observation)
+    actor = Actor(network)
+    actor.backend.load(weights)
+    logits, features = forward(network, weights, observation)
     assert (logits.shape[1], features.shape[1]) == (network.game.actions.size, network.features)
-    in_torch, _ = network.forward(actor, torch.from_numpy(observation))
+    in_torch, _ = actor.backend(torch.from_numpy(observation[:, network.columns]))
     np.testing.assert_allclose(in_torch.detach(), logits, atol=1e-3)
 
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from rich import progress
+from rich.console import Console
 
-from experiments.cli.output import err
-from experiments.training.loop import Report
+from experiments.training.callbacks import Report
 
 _SMOOTHING = 0.1  # One update sees too few finished games for a steady score.
 _LOG_LINES = 10
@@ -14,6 +14,7 @@ _LOG_LINES = 10
 
 @contextmanager
 def training_progress() -> Iterator[Report]:
+    err = Console(stderr=True, highlight=False)
     bar = progress.Progress(
         progress.TextColumn("{task.description}"),
         progress.BarColumn(),
@@ -21,15 +22,15 @@ def training_progress() -> Iterator[Report]:
         progress.TimeRemainingColumn(),
         console=err,
         refresh_per_second=2,
-        disable=not err.is_terminal,
+        disable=not (err.is_terminal or err.is_jupyter),
     )
     task = bar.add_task("compiling", total=1)
     score: float | None = None
     lines = 0
 
-    def report(share: float, steps: int, figures: Mapping[str, float]) -> None:
+    def report(share: float, steps: int, metrics: Mapping[str, float]) -> None:
         nonlocal score, lines
-        if (latest := figures.get("game/score")) is not None:
+        if (latest := metrics.get("game/score")) is not None:
             score = latest if score is None else score + _SMOOTHING * (latest - score)
         status = f"{steps / 1e6:.1f}M steps" + ("" if score is None else f", score {score:.2f}")
         bar.update(task, completed=share, description=status)

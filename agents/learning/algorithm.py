@@ -1,0 +1,117 @@
+"""What a run needs from an algorithm, and what every algorithm gets."""
+
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import ClassVar, Generic, TypeVar
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from agents.learning.minibatch import Minibatch
+from agents.learning.model import Actor
+from agents.learning.runtime.optimizer import Optimizer
+from agents.learning.spec import TrainingSpec
+from agents.policies.trained import TrainedPolicy
+from game_core.errors import InputError
+from game_core.types import Array
+
+ModelT = TypeVar("ModelT", bound=nn.Module)
+
+
+class Algorithm(ABC, Generic[ModelT]):
+    """Improves a policy, one update at a time.
+
+    Args:
+        spec: The run.
+        model: All that it trains, with the policy's `Actor` as `model.actor`.
+
+    Attributes:
+        supports: The keys of a config that it honours, among `partners`, `rewards`, `other_play`,
+            `off_belief` and `network.sad`. A config that sets another is refused.
+        steps: How many moves it has learnt from, over all processes. Budgets count them.
+        losses: The config's, by name.
+    """
+
+    supports: ClassVar[frozenset[str]] = frozenset()
+
+    def __init__(self, spec: TrainingSpec, model: ModelT) -> None:
+        self.spec, self.model, self.steps = spec, model, 0
+        self.actor: Actor = model.get_submodule("actor")  # type: ignore[assignment]
+        self.losses = {name: make(spec) for name, make in spec.losses.items()}
+        modules = {name: x for name, x in self.losses.items() if isinstance(x, nn.Module)}
+        hardware = spec.hardware
+        self._trained = nn.ModuleDict({"main": model, "losses": nn.ModuleDict(modules)})
+        self._trained.to(hardware.device)
+        matrices = self.actor.backend.hidden_matrices()
+        self.optimizer = Optimizer(
+            self._trained, matrices, spec.optimizer, hardware.dtype, hardware.group
+        )
+        self._logged: dict[str, list[Tensor]] = defaultdict(list)
+
+    @abstractmethod
+    def learn(self, progress: float) -> None:
+        """Make one update, and add its moves to `steps`. `progress` is the budget's spent share."""
+
+    def update(self, progress: float) -> dict[str, float]:
+        """`learn`, with random numbers that a resumed run repeats; return the metrics."""
+        hardware = self.spec.hardware
+        with hardware.seeded(self.spec.seed, self.steps, hardware.group.rank):
+            self.learn(progress)
+        self._share_buffers()
+        logged, self._logged = self._logged, defaultdict(list)
+        means = [torch.stack(values).mean().to(hardware.device) for values in logged.values()]
+        return dict(zip(logged, torch.stack(means).tolist(), strict=True)) if means else {}
+
+    def optimize(self, loss: Tensor, batch: Minibatch) -> None:
+        """Take one gradient step on `loss` plus the config's losses."""
+        for name, term in self.losses.items():
+            value = term(batch)
+            if not (isinstance(value, Tensor) and value.numel() == 1):
+                found = f"shape {tuple(value.shape)}" if isinstance(value, Tensor) else repr(value)
+                raise InputError(f"the loss {name!r} must return a scalar tensor, not {found:.60}")
+            self.log(f"losses/{name}", value)
+            loss = loss + value.reshape(())
+        self.optimizer.step(loss, batch.progress)
+
+    def log(self, name: str, value: Tensor | float) -> None:
+        """Note a metric. An update reports the mean of all values that it has noted."""
+        self._logged[name].append(torch.as_tensor(value).detach().float().reshape(()))
+
+    def rng(self) -> np.random.Generator:
+        """Random numbers that depend on the seed and `steps` alone, so resuming repeats them."""
+        return np.random.default_rng([self.spec.seed, self.steps])
+
+    def policy(self) -> TrainedPolicy:
+        """A copy of the policy as it stands."""
+        return self.actor.policy()
+
+    def assessment(self) -> dict[str, float]:
+        """The algorithm's own metrics of `policy()`, which join the final evaluation."""
+        return {}
+
+    def state(self) -> dict[str, Array]:
+        """All that is needed, with `steps`, to continue exactly. Extend it with your own arrays."""
+        return self.optimizer.state()
+
+    def restore(self, state: Mapping[str, Array]) -> None:
+        """Continue from the `state` of an algorithm with the same settings."""
+        self.optimizer.restore(state)
+
+    def start_from(self, policy: TrainedPolicy, state: Mapping[str, Array] | None = None) -> None:
+        """Take the weights of a policy with the same network, and a `state`'s heads that fit."""
+        for name, weight in self._trained.named_parameters():
+            array = (state or {}).get(f"model.{name}")
+            if weight.requires_grad and array is not None and array.shape == weight.shape:
+                weight.data.copy_(torch.tensor(array))
+        self.actor.backend.load(policy.weights)
+
+    def _share_buffers(self) -> None:
+        """Running statistics differ among processes, which then take those of the first."""
+        group, stored = self.spec.hardware.group, self._trained.state_dict()
+        buffers = {name: x for name, x in self._trained.named_buffers() if name in stored}
+        if buffers and group.world_size > 1:
+            first = group.broadcast({name: x.cpu().numpy() for name, x in buffers.items()})
+            for name, buffer in buffers.items():
+                buffer.copy_(torch.tensor(first[name]))

@@ -1,0 +1,84 @@
+"""What a loss is given."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+from torch import Tensor
+
+from agents.learning.model import masked
+
+
+@dataclass(frozen=True, eq=False)
+class Minibatch:
+    """N decisions, and what the network now makes of them. Gradients flow through the latter.
+
+    Attributes:
+        action_mask: The legal actions, bool [N, actions].
+        action: The one that was taken, int64 [N].
+        logits, hidden: The network's two outputs as they are: unmasked, and perhaps in bfloat16.
+        progress: The spent share of the run's budget.
+        fetch_observation: Makes `observation`, which few losses need.
+    """
+
+    action_mask: Tensor
+    action: Tensor
+    logits: Tensor
+    hidden: Tensor
+    progress: float
+    fetch_observation: Callable[[], Tensor]
+
+    @cached_property
+    def observation(self) -> Tensor:
+        """What the mover saw, float32 [N, size]."""
+        return self.fetch_observation().float()
+
+    @cached_property
+    def features(self) -> Tensor:
+        """The network's features, float32 [N, features]."""
+        return self.hidden.float()
+
+    @cached_property
+    def log_probabilities(self) -> Tensor:
+        """The policy, float32 [N, actions]. An illegal action has about -10,000."""
+        return masked(self.logits, self.action_mask).log_softmax(-1)
+
+    @cached_property
+    def log_probability(self) -> Tensor:
+        """That of `action`, [N]."""
+        return self.log_probabilities.gather(1, self.action[:, None])[:, 0]
+
+    @cached_property
+    def entropy(self) -> Tensor:
+        """The policy's, [N]."""
+        # Not exp(), which is several times slower where it underflows, as on illegal actions.
+        return -(self.log_probabilities.softmax(-1) * self.log_probabilities).sum(-1)
+
+
+@dataclass(frozen=True, eq=False)
+class RolloutMinibatch(Minibatch):
+    """The minibatch of an on-policy algorithm.
+
+    Attributes:
+        values: The model's, [N, value heads].
+        old_log_probability: That of `action` when it was taken, [N].
+        own: Whether the model made the move, bool [N]. A partner's moves can teach only a critic.
+        movers: The seats that moved, [N].
+        privileged: The game's privileged features, which the mover cannot see.
+        targets: These rows of the algorithm's `targets`.
+    """
+
+    values: Tensor
+    old_log_probability: Tensor
+    own: Tensor
+    movers: Tensor
+    privileged: Tensor
+    targets: dict[str, Tensor]
+
+    def mean(self, per_move: Tensor) -> Tensor:
+        """The mean of a tensor of [N] over the model's own moves."""
+        return per_move @ self._weights
+
+    @cached_property
+    def _weights(self) -> Tensor:
+        return self.own / self.own.sum().clamp(min=1)

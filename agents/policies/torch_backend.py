@@ -1,0 +1,176 @@
+"""Any network with its weights in torch: what training updates, and how a plug-in's plays."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from agents.networks import Architecture
+from agents.networks.base import NORM_EPSILON, Linear, PortableNetwork
+from game_core.types import Array, Floats
+
+SMALL_START = 0.01
+
+
+class TorchBackend(nn.Module, ABC):
+    """Its inputs are the architecture's `columns` of some observations.
+
+    Attributes:
+        network: The module that holds the weights, under the names that a policy file gives them.
+    """
+
+    network: nn.Module
+
+    def __init__(self, architecture: Architecture) -> None:
+        super().__init__()
+        self.architecture = architecture
+
+    @abstractmethod
+    def forward(self, inputs: Tensor, state: Tensor | None = None) -> tuple[Tensor, Tensor]:
+        """The logits and the features. A recurrent `state` has already taken the inputs in."""
+
+    @abstractmethod
+    def project(self, inputs: Tensor) -> Tensor:
+        """The RNN's input projection, of a whole sequence at once."""
+
+    @abstractmethod
+    def step(self, projection: Tensor, state: Tensor) -> Tensor:
+        """One step of the RNN."""
+
+    @abstractmethod
+    def hidden_matrices(self) -> list[Tensor]:
+        """The weights that Muon trains."""
+
+    def weights(self) -> dict[str, Array]:
+        return {name: x.cpu().numpy().copy() for name, x in self.network.state_dict().items()}
+
+    def load(self, weights: Mapping[str, Array]) -> None:
+        self.network.load_state_dict({name: torch.tensor(x) for name, x in weights.items()})
+
+    @torch.no_grad()
+    def logits(self, inputs: Floats, state: Array) -> Floats:
+        recalled = torch.tensor(state) if self.architecture.state_size else None
+        return self(torch.from_numpy(inputs), recalled)[0].float().numpy()
+
+    @torch.no_grad()
+    def next_state(self, inputs: Floats, state: Array) -> Floats:
+        return self.step(self.project(torch.from_numpy(inputs)), torch.tensor(state)).numpy()
+
+
+def in_torch(architecture: Architecture) -> TorchBackend:
+    """The network with new weights, from torch's global generator."""
+    return (_Portable if architecture.is_portable else _Module)(architecture)
+
+
+def new_layer(layer: Linear) -> nn.Linear:
+    module = nn.Linear(layer.inputs, layer.outputs)
+    if not layer.hidden:
+        with torch.no_grad():
+            for parameter in module.parameters():
+                parameter.mul_(SMALL_START)
+    return module
+
+
+class _Portable(TorchBackend):
+    """It is the network's `Ops` for torch."""
+
+    network: nn.ModuleDict
+
+    def __init__(self, architecture: Architecture) -> None:
+        super().__init__(architecture)
+        self._body: PortableNetwork = architecture.body
+        layers = self._body.layers
+        self.network = nn.ModuleDict({name: new_layer(layer) for name, layer in layers.items()})
+        self._constants: dict[tuple[int, torch.device], tuple[Array, Tensor]] = {}
+
+    def forward(self, inputs: Tensor, state: Tensor | None = None) -> tuple[Tensor, Tensor]:
+        return self._body.forward(self, _as_numbers(inputs), state)
+
+    def project(self, inputs: Tensor) -> Tensor:
+        return self._body.project(self, _as_numbers(inputs))
+
+    def step(self, projection: Tensor, state: Tensor) -> Tensor:
+        return self._body.step(self, projection, state)
+
+    def hidden_matrices(self) -> list[Tensor]:
+        hidden = (name for name, layer in self._body.layers.items() if layer.hidden)
+        return [self.network.get_parameter(f"{name}.weight") for name in hidden]
+
+    def linear(self, layer: str, *parts: Tensor) -> Tensor:
+        return self.network[layer](parts[0] if len(parts) == 1 else self.concat(parts))
+
+    def dense(self, layer: str, *parts: Tensor) -> Tensor:
+        return self.relu(self.linear(layer, *parts))
+
+    def relu(self, x: Tensor) -> Tensor:
+        # In place, the gradient of a view would pass through copies of the whole tensor.
+        return x.relu() if x.requires_grad and x.dim() > 2 else x.relu_()
+
+    def sigmoid(self, x: Tensor) -> Tensor:
+        return x.sigmoid()
+
+    def tanh(self, x: Tensor) -> Tensor:
+        return x.tanh()
+
+    def normalize(self, x: Tensor) -> Tensor:
+        return functional.layer_norm(x, x.shape[-1:], eps=NORM_EPSILON)
+
+    def take(self, x: Tensor, indices: Array) -> Tensor:
+        wanted = self.constant(indices).flatten().expand(*x.shape[:-1], -1)
+        return x.gather(-1, wanted).unflatten(-1, indices.shape)
+
+    def split(self, x: Tensor, sizes: Sequence[int]) -> Sequence[Tensor]:
+        return x.split(list(sizes), dim=-1)
+
+    def concat(self, parts: Sequence[Tensor]) -> Tensor:
+        return torch.cat(list(parts), dim=-1)
+
+    def constant(self, array: Array) -> Tensor:
+        key = id(array), next(self.parameters()).device
+        if key not in self._constants:  # The array is kept too, so that no other takes its id.
+            self._constants[key] = array, torch.as_tensor(array, device=key[1])
+        return self._constants[key][1]
+
+
+class _Module(TorchBackend):
+    """A plug-in's own module, which is given float32."""
+
+    def __init__(self, architecture: Architecture) -> None:
+        super().__init__(architecture)
+        self.network = architecture.body.new_module()
+        sizes = architecture.action_count, architecture.features, architecture.body.own_state_size
+        self._sizes = list(sizes)
+
+    def forward(self, inputs: Tensor, state: Tensor | None = None) -> tuple[Tensor, Tensor]:
+        if not self.architecture.state_size:
+            return self.network(inputs.float())
+        assert state is not None
+        logits, features, _ = state.split(self._sizes, dim=-1)
+        return logits, features
+
+    def project(self, inputs: Tensor) -> Tensor:
+        return inputs.float()
+
+    def step(self, projection: Tensor, state: Tensor) -> Tensor:
+        own = state.flatten(0, -2).split(self._sizes, dim=-1)[-1].contiguous()
+        outputs = self.network(projection.flatten(0, -2), own)
+        return torch.cat([output.float() for output in outputs], dim=-1).view_as(state)
+
+    def hidden_matrices(self) -> list[Tensor]:
+        """Those of its linear, attention and recurrent layers, but for what looks like a head."""
+        kinds = nn.Linear, nn.MultiheadAttention, nn.RNNBase, nn.RNNCellBase
+        layers = (module for module in self.network.modules() if isinstance(module, kinds))
+        weights = (weight for layer in layers for weight in layer.parameters(recurse=False))
+        heads = 1, self.architecture.action_count
+        return [weight for weight in weights if weight.dim() == 2 and len(weight) not in heads]
+
+
+def _as_numbers(inputs: Tensor) -> Tensor:
+    """Bits in the type in which they will be multiplied, which spares a second conversion."""
+    if inputs.is_floating_point():
+        return inputs
+    device = inputs.device.type
+    reduced = torch.is_autocast_enabled(device)
+    return inputs.to(torch.get_autocast_dtype(device) if reduced else torch.float32)

@@ -1,0 +1,81 @@
+"""`hanalab.train`"""
+
+import logging
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, nullcontext
+from pathlib import Path
+from typing import Any
+
+from agents.learning.registry import ALGORITHMS
+from agents.learning.runtime.group import ALONE, ProcessGroup
+from agents.loading import Spec, imported
+from experiments.training import loop
+from experiments.training.callbacks import Callback, Reporting
+from experiments.training.config import Config
+from experiments.training.overrides import Overrides, as_mapping
+from experiments.training.progress import training_progress
+from experiments.training.run import Run
+from experiments.training.run_folder import default_path
+from game_core.errors import InputError
+from game_core.files import target_path
+
+_log = logging.getLogger(__name__)
+
+
+def train(
+    config: str | os.PathLike[str] | Mapping[str, Any] | Config,
+    overrides: Overrides = (),
+    *,
+    out: str | os.PathLike[str] | None = None,
+    resume: bool = False,
+    callbacks: Sequence[Callback] = (),
+    progress: bool = True,
+) -> Run:
+    """Train an agent, and score it on decks that it has never seen.
+
+    Under torchrun, every process calls this. All but the first then end with status 0.
+
+    Args:
+        config: A shipped config's name, a YAML file, a mapping like that file, or a `Config`.
+        overrides: Changes to it, such as `{"budget.steps": 2e6}` or `["budget.steps=2e6"]`.
+        out: The run folder; by default a new one under `runs/`.
+        resume: Continue the run in that folder from its checkpoint, if it has one.
+        callbacks: They hear of updates, checkpoints and evaluations.
+        progress: Show the score and the time left.
+
+    Raises:
+        InputError: Before anything is written, for a config or a plug-in that will not do.
+        KeyboardInterrupt: When told to stop, once the run is saved.
+    """
+    overrides = overrides if isinstance(overrides, Mapping | str) else list(overrides)
+    settings, callbacks = Config.load(config, overrides), list(callbacks)
+    changes = as_mapping(overrides)
+    for key in changes:
+        if (section := key.lower().partition(".")[0]) in set(ALGORITHMS) - {settings.algorithm}:
+            _log.warning("%s has no effect without algorithm=%s", key, section)
+    for agent in settings.agents():
+        if str(Spec.parse(agent).core) in str(changes):
+            imported(agent)  # The caller may name a module to import, though a file may not.
+    for callback in callbacks:
+        if not isinstance(callback, Callback):
+            raise InputError(f"a callback is an instance of hanalab.Callback, not {callback!r:.60}")
+    name = Path(config).stem if isinstance(config, str | os.PathLike) else settings.algorithm
+    folder = default_path(f"{settings.game}-{name}", resume) if out is None else target_path(out)
+
+    with ExitStack() as stack:
+        group = stack.enter_context(_process_group(settings))
+        if progress and group.rank == 0:
+            callbacks.append(Reporting(stack.enter_context(training_progress())))
+        loop.train(settings, folder, resume=resume, callbacks=callbacks, group=group)
+    if group.rank > 0:
+        raise SystemExit(0)
+    return Run(folder)
+
+
+def _process_group(config: Config) -> AbstractContextManager[ProcessGroup]:
+    if "TORCHELASTIC_RUN_ID" not in os.environ:  # Torch's own test for torchrun.
+        return nullcontext(ALONE)
+    from agents.learning.runtime.distributed import TorchGroup
+
+    return TorchGroup.from_torchrun().joined(config.device)

@@ -1,0 +1,160 @@
+"""From a config to its algorithm. This is where torch is first imported."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from agents.learning.registry import ALGORITHMS, AUXILIARY, LOSSES, REWARDS
+from agents.learning.runtime.group import ALONE, ProcessGroup
+from agents.learning.settings import RolloutConfig
+from agents.loading import Spec, load
+from agents.networks import Architecture
+from agents.policies import archive
+from agents.policies.trained import TrainedPolicy
+from agents.registry import AGENTS
+from experiments.extras import require_extra
+from experiments.training.config import Config
+from experiments.training.migration import renamed_weights
+from experiments.training.provenance import Provenance, Sitting
+from experiments.training.run_folder import CHECKPOINT
+from game_core.errors import InputError
+from game_core.files import user_path
+from game_core.policy import Policy
+from game_core.registry import Entry, blame, records_of
+from game_core.types import Array
+
+if TYPE_CHECKING:
+    from agents.learning.algorithm import Algorithm
+    from agents.learning.rollout.method import Method
+
+
+def make_algorithm(
+    config: Config, group: ProcessGroup = ALONE, *, partners: Sequence[Policy] = ()
+) -> "Algorithm[Any]":
+    """It has new weights, or those of `start_from`. `partners` join those of the config."""
+    require_extra("train", "torch", "tensorboard")
+    from agents.learning.algorithm import Algorithm
+    from agents.learning.runtime.device import Hardware
+    from agents.learning.spec import TrainingSpec
+
+    network, hardware = config.make_network(), Hardware.claim(config, group)
+    spec = TrainingSpec(
+        game=network.game,
+        encoding=network.encoding,
+        layout=network.layout,
+        name=config.algorithm,
+        network=network,
+        optimizer=config.optimizer,
+        hardware=hardware,
+        seed=config.seed,
+        partners=[*(load_agent(config, "partners", name) for name in config.partners), *partners],
+        methods=list(_methods(config)),
+        losses={name: LOSSES.entry(name).bind(x) for name, x in _losses(config, network).items()},
+        rewards={name: REWARDS.entry(name).bind(x) for name, x in config.rewards.items()},
+    )
+    entry = ALGORITHMS.entry(config.algorithm)
+    with hardware.seeded(config.seed), blame(*(entry for entry, _ in _uses(config, network))):
+        algorithm = entry.build(spec, options=dict(config.options))
+    if not isinstance(algorithm, Algorithm):
+        raise InputError(f"{entry} must be a subclass of hanalab.learning.Algorithm")
+    for key in config.extras_used():
+        if key not in algorithm.supports:
+            raise InputError(f"{entry} does not support {key}")
+    if config.start_from is not None:
+        algorithm.start_from(*_starting_point(config, config.start_from, network))
+    return algorithm
+
+
+def try_out_plugins(config: Config, group: ProcessGroup) -> None:
+    """Make one update to throw away, if it has plug-ins: their mistakes then cost no run folder."""
+    entries = [entry for entry, _ in _uses(config, config.make_network()) if entry.digest]
+    if entries:
+        algorithm = make_algorithm(config, group)
+        with blame(*entries):
+            algorithm.update(progress=1)  # Past any method's warm-up.
+            algorithm.restore(algorithm.state())
+        if algorithm.steps <= 0:
+            raise InputError(f"the algorithm {config.algorithm!r} must add to self.steps")
+
+
+def provenance_of(config: Config, algorithm: "Algorithm[Any]") -> Provenance:
+    hardware = algorithm.spec.hardware
+    sitting = Sitting(
+        device=str(hardware.device),
+        precision=str(hardware.dtype).removeprefix("torch."),
+        threads=hardware.threads,
+        processes=hardware.group.world_size,
+        plugins=tuple(records_of(_uses(config, algorithm.spec.network))),
+    )
+    policies = {
+        str(agent.core): load(replace(agent, wrappers=()), config.game, **config.rules)
+        for agent in _agents(config)
+        if agent.core not in AGENTS
+    }
+    weights = {
+        core: archive.checksum({}, policy.weights)[:16]
+        for core, policy in policies.items()
+        if isinstance(policy, TrainedPolicy)
+    }
+    return Provenance(config=config.in_effect(), weights=weights, sittings=(sitting,))
+
+
+def load_agent(config: Config, key: str, agent: str) -> Policy:
+    """The agent that a `key` of the config names, under the config's rules."""
+    try:
+        return load(agent, config.game, **config.rules)
+    except InputError as error:
+        raise InputError(f"{key}: {error}") from None
+
+
+def _methods(config: Config) -> Iterator["Method"]:
+    from agents.learning.methods.off_belief import OffBelief
+    from agents.learning.methods.other_play import OtherPlay
+    from agents.learning.methods.sad import SimplifiedActionDecoder
+
+    if config.network.sad:  # First, so that Other-Play permutes its extra input too.
+        yield SimplifiedActionDecoder()
+    if config.other_play:
+        yield OtherPlay()
+    if config.off_belief.level:
+        name = config.off_belief.previous
+        previous = None if name is None else load_agent(config, "off_belief.previous", name)
+        yield OffBelief(config.off_belief, previous)
+
+
+def _losses(config: Config, network: Architecture) -> dict[str, dict[str, Any]]:
+    options, hidden = config.options, network.game.privileged_layout.size
+    if isinstance(options, RolloutConfig) and options.aux_coef and hidden:
+        return {AUXILIARY: {"coef": options.aux_coef}} | config.losses
+    return config.losses
+
+
+def _agents(config: Config) -> list[Spec]:
+    """Those that it learns beside."""
+    return [Spec.parse(name) for name in (*config.partners, config.off_belief.previous) if name]
+
+
+def _uses(config: Config, network: Architecture) -> Iterator[tuple[Entry[Any], Mapping[str, Any]]]:
+    """All that it names, built in or not, with the options."""
+    yield from network.parts()
+    yield from config.parts()
+    for agent in _agents(config):
+        if isinstance(agent.core, str) and agent.core in AGENTS:
+            entry = AGENTS.entry(agent.core)
+            yield entry, entry.resolve(agent.options, entry.name)
+
+
+def _starting_point(
+    config: Config, agent: str, network: Architecture
+) -> tuple[TrainedPolicy, dict[str, Array]]:
+    """The policy, and the arrays of its checkpoint if it has one."""
+    policy = load_agent(config, "start_from", agent)
+    if not isinstance(policy, TrainedPolicy):
+        raise InputError(f"start_from: {agent} is not a trained network")
+    if (policy.encoding, policy.network.config) != (network.encoding, network.config):
+        raise InputError(
+            f"start_from: {agent} has another network: {policy.network.config} on {policy.encoding}"
+        )
+    path = user_path(str(Spec.parse(agent).core))
+    path = path / CHECKPOINT if path.is_dir() else path
+    return policy, renamed_weights(archive.read(path)[1]) if path.is_file() else {}

@@ -1,0 +1,70 @@
+"""Changes to a config's values, from a command line or from Python."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from agents.networks import NETWORKS, NetworkConfig
+from experiments.training.config_files import leaves, replaced, spelt_value
+from game_core.errors import InputError
+from game_core.pairs import parse_pairs
+
+Overrides = Mapping[str, Any] | Iterable[str]
+"""Dotted keys with their values, or `key=value` texts as on the command line."""
+
+
+def as_mapping(overrides: Overrides) -> dict[str, Any]:
+    """By dotted keys. From Python, a nested mapping changes only the keys that it names."""
+    if isinstance(overrides, Mapping):
+        pairs = leaves(overrides, keep_empty=True)
+        return {key: os.fspath(x) if isinstance(x, os.PathLike) else x for key, x in pairs}
+    texts = parse_pairs([overrides] if isinstance(overrides, str) else overrides)
+    return {key: spelt_value(key, text) for key, text in texts.items()}
+
+
+def overridden(
+    values: Mapping[str, Any], overrides: Overrides, canonical: Callable[[str], str]
+) -> dict[str, Any]:
+    """A copy of `values`, changed. `canonical` tells which keys are one under two names."""
+    changes: dict[str, Any] = {}
+    for key, value in as_mapping(overrides).items():
+        if canonical(key) in changes:
+            raise InputError(f"{canonical(key)} is given twice")
+        changes[canonical(key)] = value
+
+    values = _respelt(values, canonical)
+    if any(key.startswith("budget.") for key in changes):
+        values["budget"] = {}  # So that one kind of budget replaces the other.
+    if "network.kind" in changes and isinstance(values.get("network"), Mapping):
+        options = NETWORKS.entry(str(changes["network.kind"]), "network.kind").options
+        kept = NetworkConfig.model_fields | options.model_fields
+        values["network"] = {key: x for key, x in values["network"].items() if key in kept}
+    for key, value in sorted(changes.items(), key=lambda change: change[0] != "encoding"):
+        if key.startswith("encoding."):
+            values["encoding"] = _with_option(values.get("encoding"), key, value)
+        else:
+            values = _respelt(replaced(values, key, value), canonical)
+    return values
+
+
+def _respelt(
+    values: Mapping[str, Any], canonical: Callable[[str], str], prefix: str = ""
+) -> dict[str, Any]:
+    """With aliases replaced. One beside its own key is left for the config to refuse."""
+    result = {}
+    for key, value in values.items():
+        name = canonical(f"{prefix}{key}").removeprefix(prefix)
+        is_section = isinstance(value, Mapping) and not prefix
+        result[key if name in values else name] = (
+            _respelt(value, canonical, f"{name}.") if is_section else value
+        )
+    return result
+
+
+def _with_option(encoding: Any, key: str, value: Any) -> str:
+    """An encoding's options follow its name, as in `mine,depth=3`."""
+    if not isinstance(encoding, str):
+        raise InputError(f"{key}: name the encoding too")
+    name, *options = encoding.split(",")
+    pairs = parse_pairs(options) | {key.partition(".")[2]: value}
+    return ",".join([name, *(f"{option}={x}" for option, x in pairs.items())])

@@ -1,0 +1,79 @@
+"""TensorBoard's curves, in which each step appears once however often a run is resumed.
+
+`SummaryWriter` would leave the points after the last checkpoint for each reader to drop, and it
+writes from a thread of its own, which a full disk kills with a traceback.
+"""
+
+import os
+import re
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import takewhile
+from pathlib import Path
+from typing import Any
+
+from google.protobuf.message import DecodeError
+from tensorboard.compat.proto import event_pb2
+from tensorboard.compat.proto.summary_pb2 import Summary
+from tensorboard.summary.writer.record_writer import RecordWriter
+
+from experiments.training.callbacks import Callback, Event
+from game_core.files import naming
+
+_PREFIX = "events.out.tfevents."
+_LENGTH, _CHECKSUM = 8, 4  # A record is a length, its checksum, an event and its checksum.
+
+
+class TensorBoard(Callback):
+    """Cuts the run folder's curves back to the checkpoint, and continues them in a new file."""
+
+    def on_start(self, event: Event) -> None:
+        folder, stamp = event.folder, int(time.time())
+        for path in folder.glob(f"{_PREFIX}*"):
+            _cut(path, event.steps)
+            # Readers take the files in the order of their names, and clocks differ among machines.
+            if earlier := re.match(r"\d+", path.name.removeprefix(_PREFIX)):
+                stamp = max(stamp, int(earlier[0]) + 1)
+        self._path = folder / f"{_PREFIX}{stamp}"
+        self._append(file_version="brain.Event:2")
+        # A TensorBoard that was open all along has read the points that were cut. This drops them.
+        start = event_pb2.SessionLog(status=event_pb2.SessionLog.START)
+        self._append(step=event.steps + 1, session_log=start)
+
+    def on_update(self, event: Event) -> None:
+        values = [Summary.Value(tag=name, simple_value=x) for name, x in event.metrics.items()]
+        self._append(step=event.steps, summary=Summary(value=values))
+
+    def _append(self, **fields: Any) -> None:
+        record = event_pb2.Event(wall_time=time.time(), **fields)
+        with naming(self._path), self._path.open("ab") as file:
+            RecordWriter(file).write(record.SerializeToString())
+
+
+def read_points(folder: Path) -> Iterator[tuple[int, dict[str, float]]]:
+    """The steps and metrics in a folder's files. Release 1 stored them nowhere else."""
+    for path in sorted(folder.glob(f"{_PREFIX}*")):
+        for event, _ in _events(path):
+            if event.HasField("summary"):
+                yield event.step, {value.tag: value.simple_value for value in event.summary.value}
+
+
+def _cut(path: Path, steps: int) -> None:
+    """Keep a file up to its first event that is after `steps`, or that a crash left half done."""
+    if not path.is_symlink():  # Someone else's folder must not lead us to a file outside it.
+        kept = takewhile(lambda record: record[0].step <= steps, _events(path))
+        os.truncate(path, max((end for _, end in kept), default=0))
+
+
+def _events(path: Path) -> Iterator[tuple[Any, int]]:
+    """A file's whole events, each with the offset at which it ends."""
+    size, end = path.stat().st_size, 0
+    with path.open("rb") as file, suppress(DecodeError):
+        while length := int.from_bytes(file.read(_LENGTH), "little"):
+            start = end + _LENGTH + _CHECKSUM
+            if (end := start + length + _CHECKSUM) > size:
+                return
+            file.seek(start)
+            yield event_pb2.Event.FromString(file.read(length)), end
+            file.seek(end)

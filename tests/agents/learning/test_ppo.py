@@ -1,0 +1,56 @@
+"""PPO's loss and targets, against cases worked by hand."""
+
+import math
+from types import SimpleNamespace
+
+import pytest
+import torch
+
+from agents.learning.minibatch import RolloutMinibatch
+from tests.agents.learning.tiny import tiny
+
+
+def minibatch(ratios, advantages, own=None):
+    """Moves with two legal actions each, now equally likely. The critic is off by 2 in each."""
+    size = len(ratios)
+    logits = torch.zeros(size, 3, requires_grad=True)
+    return RolloutMinibatch(
+        action_mask=torch.tensor([[True, True, False]] * size),
+        action=torch.zeros(size, dtype=torch.int64),
+        logits=logits,
+        hidden=None,
+        progress=0,
+        fetch_observation=None,
+        values=torch.ones(size, 1),
+        old_log_probability=(0.5 / torch.tensor(ratios)).log(),
+        own=torch.tensor(own or [True] * size),
+        movers=None,
+        privileged=None,
+        targets={"advantage": torch.tensor(advantages), "returns": torch.full((size, 1), 3.0)},
+    )
+
+
+def test_the_clip_ends_the_gain_from_a_move_but_never_the_loss():
+    ppo = tiny("ppo.clip=0.2", "ppo.entropy=0.1", "ppo.value_weight=0.25")
+    batch = minibatch(ratios=[1.5, 0.5, 1.5, 0.5, 1.1], advantages=[2.0, 2, -2, -2, 1])
+    loss = ppo.loss(batch)
+    surrogate = (1.2 * 2 + 0.5 * 2 + 1.5 * -2 + 0.8 * -2 + 1.1 * 1) / 5
+    assert loss.item() == pytest.approx(-surrogate - 0.1 * math.log(2) + 0.25 * 2**2)
+    loss.backward()
+    # Unless it is clipped, a logit's gradient is -ratio * advantage * (1 - 0.5) / 5.
+    assert batch.logits.grad[:, 0].tolist() == pytest.approx([0, -0.1, 0.3, 0, -0.11], abs=1e-6)
+
+
+def test_a_partners_moves_teach_the_critic_alone():
+    ppo = tiny("ppo.entropy=0", "ppo.value_weight=1")
+    batch = minibatch(ratios=[1.1, 9.0], advantages=[2.0, -50], own=[True, False])
+    assert ppo.loss(batch).item() == pytest.approx(-1.1 * 2 + 2**2)
+
+
+def test_advantages_are_normalised_over_the_models_own_moves():
+    rollout = SimpleNamespace(
+        values=torch.zeros(2, 3, 1),
+        returns=torch.tensor([[1.0, 5, 100]]),
+        own=torch.tensor([[True, True, False]]),
+    )
+    assert tiny().targets(rollout)["advantage"][0, :2].tolist() == pytest.approx([-1, 1])
