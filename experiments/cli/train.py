@@ -1,5 +1,7 @@
 """`hanalab train`"""
 
+from pathlib import Path
+
 from experiments.api.train import train
 from experiments.cli.options import AsJson
 from experiments.cli.output import print_evaluation, print_json
@@ -9,7 +11,7 @@ def command(
     config: str,
     /,
     *overrides: str,
-    out: str | None = None,
+    out: Path | None = None,
     resume: bool = False,
     json: AsJson = False,
 ) -> None:
