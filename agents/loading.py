@@ -10,7 +10,7 @@ from os.path import exists
 from pathlib import Path
 from typing import Any, Self
 
-from agents import pretrained
+from agents import outside, pretrained
 from agents.networks import make_network
 from agents.policies.trained import TrainedOptions, TrainedPolicy
 from agents.registry import AGENTS, DEFAULT_GAME, WRAPPERS, make_bot, make_game
@@ -151,7 +151,7 @@ def _resolved(spec: Spec) -> Spec:
     found: Any = vars(module).get(match["name"]) if module else None
     sources = {match["module"], getattr(module, "__file__", None)}
     is_own = getattr(found, "__module__", None) == match["module"]
-    is_policy = isinstance(found, type) and issubclass(found, Policy)
+    is_policy = isinstance(found, type) and (issubclass(found, Policy) or outside.is_outside(found))
     if not (is_policy or (is_own and sources & set(plugins.imported))):
         raise InputError(f"{match[0]} is not a policy that has been imported{HOW_TO_LOAD}")
     return replace(spec, core=found)
@@ -205,6 +205,9 @@ def _path_of(name: str) -> Path:
 
 
 def _for_game(spec: Spec, game: Game) -> Policy:
+    if isinstance(spec.core, str) and outside.is_outside(AGENTS[spec.core], registered=True):
+        AGENTS.entry(spec.core).require_game(game.name)
+        return outside.adapt(AGENTS[spec.core], game, spec.options)
     if isinstance(spec.core, str):
         return _checked(make_bot(spec.core, game, spec.options))
     return _checked(_from_code(spec.core, game, spec.options))
@@ -212,9 +215,12 @@ def _for_game(spec: Spec, game: Game) -> Policy:
 
 def _from_code(core: Any, game: Game, options: Mapping[str, str]) -> Policy:
     """The policy of a class that has no registered name. Its typed keywords are its options."""
+    if outside.is_outside(core):
+        return outside.adapt(core, game, options)
     if not (isinstance(core, type) and issubclass(core, Policy)) or core.__abstractmethods__:
         raise InputError(
-            f"{_class_path(core)} must be a subclass of game_core.Policy that defines act()"
+            f"{_class_path(core)} must be a subclass of game_core.Policy that defines act(), "
+            "a subclass of rl_env.Agent, or a function from a prompt to a move"
         )
     if not options:
         return core(game)

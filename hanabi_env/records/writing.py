@@ -15,7 +15,7 @@ from game_core.types import Array, Bools, Ints
 from hanabi_env.config import MAX_HAND, MAX_RANKS
 from hanabi_env.records.deck_plays import DeckPlayRecord
 from hanabi_env.records.formats import NUMBERED_KINDS, STOPS
-from hanabi_env.records.ids import ids_of, parts_of, require_hanabi
+from hanabi_env.records.ids import ids_in, parts_of, require_hanabi
 from hanabi_env.records.options import FORMAT_VERSION, OWN_KEY, write_rules
 from hanabi_env.state import COLOR_HINT, PLAY, RANK_HINT
 
@@ -28,11 +28,7 @@ _UNSEEN_BY_SITE = {"scoring", "observation_type", "random_start_player"}
 def from_batch(games: Batch, players: Sequence[str]) -> list[GameRecord]:
     """The games of a batch as far as they have gone, with these names in their seats."""
     game, states = require_hanabi(games.game), games.states
-    history = states["history"]
-    slots = np.bitwise_count(history["slots"] - 1)  # Of a play or discard, whose set has one.
-    values = np.where(history["kind"] >= COLOR_HINT, history["value"], slots)
-    offsets = (history["target"] - history["seat"]) % game.players
-    ids = ids_of(game)[history["kind"], offsets, values]
+    ids = ids_in(game, states["history"])
     first_seats = (states["seat"] - states["turn"]) % game.players
     return [
         GameRecord(game, tuple(players), tuple(deck), tuple(row[:turns]), first_seat)

@@ -1,0 +1,28 @@
+"""Agents that were written for another interface, as policies."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from agents.outside.hle import HleAgent
+from agents.outside.prompted import PromptedAgent
+from game_core.game import Game
+from game_core.policy import Policy
+from hanabi_env.compat import rl_env
+
+
+def is_outside(code: object, *, registered: bool = False) -> bool:
+    """Whether `code` is an `rl_env.Agent` class, or a function from a prompt to a move.
+
+    A registered function may also make a policy from a game, so it must call its argument `prompt`.
+    """
+    if isinstance(code, type):
+        return issubclass(code, rl_env.Agent)
+    if registered and callable(code):
+        return next(iter(inspect.signature(code).parameters), None) == "prompt"
+    return callable(code)
+
+
+def adapt(code: Callable[..., Any], game: Game, options: Mapping[str, Any]) -> Policy:
+    """The policy of what `is_outside`. The values of `options` may be text."""
+    return (HleAgent if isinstance(code, type) else PromptedAgent)(game, code, options)

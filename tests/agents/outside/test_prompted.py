@@ -1,0 +1,180 @@
+import json
+import re
+import runpy
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import agents
+import hanabi_env
+import hanalab
+from agents.loading import Spec
+from game_core import Batch, InputError
+from game_core.table import Table
+from hanabi_env import records
+from tests.hanabi_env.tables import stacked
+
+EXAMPLE = Path(__file__).parents[3] / "examples" / "language_model.py"
+
+
+def last_move(prompt):
+    return re.findall(r"^(\d+): ", prompt, re.MULTILINE)[-1]
+
+
+def prompts_at(games):
+    prompts = []
+    policy = agents.load(
+        lambda prompt: prompts.append(prompt) or last_move(prompt),
+        games.game.name,
+        **games.game.config.model_dump(),
+    )
+    Table(games, [policy]).choose()
+    return prompts
+
+
+RULES = st.tuples(st.just("hanamikoji"), st.just({})) | st.tuples(
+    st.just("hanabi"),
+    st.fixed_dictionaries(
+        {"players": st.integers(2, 5), "max_life_tokens": st.just(20)},
+        optional={
+            "extra_suit": st.sampled_from(["rainbow", "black"]),
+            "observation_type": st.just("minimal"),
+            "empty_hints": st.booleans(),
+        },
+    ),
+)
+
+
+@settings(max_examples=30)
+@given(rules=RULES, seed=st.integers(0, 999), moves=st.integers(0, 50))
+def test_no_prompt_depends_on_a_hidden_card(rules, seed, moves):
+    games = Batch(agents.load("random", rules[0], **rules[1]).game, 4, seed=seed)
+    turn, rng = games.reset(), np.random.default_rng(seed)
+    for _ in range(moves):
+        games.step((rng.random(turn.action_mask.shape) * turn.action_mask).argmax(axis=1))
+    prompts, states = prompts_at(games), games.states.copy()
+    games.resample(seed=seed)
+    assert (games.states != states).any()
+    assert prompts_at(games) == prompts
+
+
+def test_a_prompt_has_the_rules_the_history_the_position_and_the_moves():
+    games = hanabi_env.batch(1, preset="small", max_life_tokens=2)
+    games.reset(decks=[stacked(games.game.config, "R1 Y5 Y2 R2 R3")])
+    for action in (5, 2):  # A hint of yellow, and a misplay of that card.
+        games.step([action])
+    [prompt] = prompts_at(games)
+    assert "The suits are red, yellow. Each has the ranks 1, 1, 1, 2, 2, 3, 3, 4, 4, 5." in prompt
+    assert prompt.partition("# History\n")[2].partition("\n3: ")[0] == (
+        "1. you hinted yellow to player +1; slots touched: 0\n"
+        "2. player +1 misplayed yellow 2 from slot 0\n\n"
+        "# Position\n"
+        "Hint tokens: 2. Lives: 1. Cards in the deck: 15.\n"
+        "Fireworks: red 0, yellow 0.\n"
+        "Discards: yellow 2.\n"
+        "Your cards:\n"
+        "- slot 0: unseen (untouched; hints allow red, yellow and 1, 2, 3, 4, 5)\n"
+        "- slot 1: unseen (untouched; hints allow red, yellow and 1, 2, 3, 4, 5)\n"
+        "The cards of player +1:\n"
+        "- slot 0: red 2 (untouched; hints allow red and 1, 2, 3, 4, 5)\n"
+        "- slot 1: red 3 (untouched; hints allow red, yellow and 1, 2, 3, 4, 5)\n\n"
+        "# Legal moves\n0: discard slot 0\n1: discard slot 1\n2: play slot 0"
+    )
+
+
+@pytest.mark.parametrize(
+    ("reply", "action"),
+    [
+        *((reply, 6) for reply in (6, np.int64(6), "6", " **6**.", "Slot 2 is risky.\r\n\r\n6\n")),
+        *((reply, 6) for reply in ("Move: 6", "6: play slot 1", "Play slot 1.", '{"move": 6}')),
+        ("```\n16\n```", 16),
+        ("hint rank 2 to player +1", 16),
+        *((reply, None) for reply in ("", "-6", "6.5", "6 or 7", "5: play slot 1", "play slot 9")),
+        *((reply, None) for reply in (None, 6.0, True, "do not play slot 1", "9" * 5000)),
+    ],
+    ids=lambda value: repr(value)[:30],
+)
+def test_a_reply_is_read_only_if_it_names_one_move(reply, action):
+    policy = agents.load(last_move)
+    if action is None:
+        with pytest.raises(InputError):
+            policy.read(reply)
+    else:
+        assert policy.read(reply) == action
+
+
+def test_a_second_try_is_told_what_was_wrong_and_has_its_own_conversation():
+    firsts = set()
+
+    def stubborn(prompt, conversation, patience: int):
+        assert patience == 1
+        firsts.add(conversation[0]["content"] if conversation else prompt)
+        if len(conversation) % 4 == 0:
+            return "pass"
+        assert conversation[-1] == {"role": "assistant", "content": "pass"}
+        assert conversation[-2]["content"].partition("Choose")[0] in prompt
+        assert "refused: the reply's last line, 'pass', does not name one move" in prompt
+        return "play slot 0"
+
+    agent = Spec(stubborn, {"illegal": "retry", "patience": "1"})
+    result = hanalab.evaluate(agent, games=3, workers=1)
+    assert len(firsts) == 3 * 2
+    assert result["illegal_replies"] >= 3 * 3
+
+
+def test_games_before_a_stop_are_kept(tmp_path):
+    starts = []
+
+    def tiring(prompt):
+        starts.append("No move has been made" in prompt)
+        return "play slot 0" if sum(starts) < 3 else "enough"
+
+    with pytest.raises(InputError, match="illegal=retry or illegal=default"):
+        hanalab.evaluate(tiring, games=9, record=tmp_path / "games.jsonl")
+    kept = records.read(tmp_path / "games.jsonl").records
+    assert [end["finished"] for end in records.outcomes(kept)] == [True, True]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [({"modle": "x"}, "did you mean 'model'"), ({}, "missing a required argument: 'model'")],
+)
+def test_a_wrong_option_is_named_at_loading(options, message):
+    with pytest.raises(InputError, match=message):
+        agents.load(Spec(lambda prompt, model: 0, options))
+
+
+def test_the_example_outlasts_a_slow_and_failing_server():
+    pytest.importorskip("openai")
+    requests, over = [], threading.Event()
+
+    class StandIn(BaseHTTPRequestHandler):
+        def do_POST(self):
+            requests.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            if len(requests) == 1:
+                over.wait()
+                return
+            message = {"role": "assistant", "content": "The oldest.\nplay slot 0"}
+            self.send_response(503 if len(requests) == 2 else 200)
+            self.send_header("Content-Type", "application/json")
+            self.send_header("Retry-After-Ms", "1")
+            self.end_headers()
+            self.wfile.write(json.dumps({"choices": [{"message": message}]}).encode())
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), StandIn) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        options = {"url": f"http://127.0.0.1:{server.server_port}/v1", "model": "7", "timeout": "1"}
+        try:
+            agent = Spec(runpy.run_path(EXAMPLE)["ask"], options)
+            result = hanalab.evaluate(agent, games=1, workers=1)
+        finally:
+            over.set()
+            server.shutdown()
+    assert (result["illegal_replies"], result["bombed"]) == (0, 1)
+    assert requests[0] == requests[1] == requests[2] != requests[3]
+    assert requests[0]["model"] == "7"
