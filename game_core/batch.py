@@ -1,14 +1,25 @@
 """Many games of one kind, stepped together."""
 
+import threading
+import zlib
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import partial
+from operator import length_hint
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from game_core import streams
 from game_core.capacity import require_memory
-from game_core.errors import IllegalMoveError, InputError, check_integer, check_integers
+from game_core.errors import (
+    IllegalMoveError,
+    InputError,
+    check_flags,
+    check_integer,
+    check_integers,
+)
 from game_core.game import Game
 from game_core.kernels.jit import kernel
 from game_core.kernels.threads import MAX_THREADS, in_shards
@@ -44,6 +55,12 @@ class Turn:
     score: Ints
 
 
+class Snapshot(dict[str, Array]):
+    """A batch's arrays by name. `seal` tells whether its states have been edited since."""
+
+    seal: int | None = None
+
+
 class _Rows(NamedTuple):
     """All of a batch's arrays, or one thread's share of them."""
 
@@ -63,6 +80,8 @@ class _Rows(NamedTuple):
 class Batch:
     """`size` games. The deals of game `i` depend only on `seed`, `purpose` and `first + i`.
 
+    Calls from several threads take turns.
+
     Args:
         game: The rules.
         size: The number of games.
@@ -76,7 +95,7 @@ class Batch:
 
     Attributes:
         turn: What `reset` and `step` return.
-        states: The true states, for training and analysis. Their fields are not a stable interface.
+        states: The true states, for training and analysis. Nothing checks what is written there.
     """
 
     def __init__(
@@ -96,12 +115,12 @@ class Batch:
         self.encoding = next(iter(game.layouts)) if encoding is None else encoding
         self.autoreset = bool(autoreset)
         self._threads = min(size, check_integer("threads", threads, 1, MAX_THREADS))
-        self._first = check_integer("first", first, 0, MAX_FIRST)
+        self.first = check_integer("first", first, 0, MAX_FIRST)
         self._purpose = purpose
         self._seed = seed
         require_memory(size * self._bytes_a_game(), f"use fewer games than {size:,} at once")
         dealers = self.spawn_streams(Use.DEALS)
-        self._dealt = False
+        self._dealt, self._lock = False, threading.RLock()
         self.states = np.zeros(size, game.state_dtype)
         self.turn = Turn(
             observation=game.new_observations(size, self.encoding),
@@ -117,6 +136,12 @@ class Batch:
     def __len__(self) -> int:
         return self.size
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_lock": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _lock=threading.RLock())
+
     @property
     def layout(self) -> Layout:
         """The named slices of `Turn.observation`."""
@@ -128,27 +153,34 @@ class Batch:
         `decks` gives the cards of this one deal instead, [games, cards], top card first.
         """
         cards = None if decks is None else self._checked_decks(decks)
-        if seed is not None:
-            self._seed = check_integer("seed", seed, 0, streams.MAX_SEED)
-            self._rows.dealers[:] = self.spawn_streams(Use.DEALS)
-        _seed_states(self.states, self._rows.dealers)
-        self.game.deal(self.states, np.ones(self.size, np.bool_), cards)
-        self._dealt = True
-        self.turn.reward[:] = self.turn.done[:] = False
-        self.turn.score[:] = self.states["score"]
-        self._show(self._rows)
+        with self._lock:
+            if seed is not None:
+                self._seed = check_integer("seed", seed, 0, streams.MAX_SEED)
+                self._rows.dealers[:] = self.spawn_streams(Use.DEALS)
+            _seed_states(self.states, self._rows.dealers)
+            self.game.deal(self.states, np.ones(self.size, np.bool_), cards)
+            self._dealt = True
+            self.turn.reward[:] = self.turn.done[:] = False
+            self.turn.score[:] = self.states["score"]
+            self._show(self._rows)
         return self.turn
 
-    def step(self, actions: ArrayLike) -> Turn:
-        """Make one move in each game. If any is illegal, raise, and make none."""
+    def step(self, actions: ArrayLike, where: ArrayLike | None = None) -> Turn:
+        """Make one move in each game. If any is illegal, raise, and make none.
+
+        Games outside the mask `where` stand still: they earn nothing, and their action is ignored.
+        """
         self.require_deal()
         moves = check_integers("actions", actions, (self.size,))
-        if (offender := _first_illegal(self.states, self._rows.legal, moves)) >= 0:
-            raise self._refusal(offender, int(moves[offender]))
-        if self._threads == 1 and self.size < 2 * _BLOCK:
-            self._advance(self._rows, moves)
-        else:
-            in_shards(lambda shard: self._advance_in_blocks(shard, moves), self.size, self._threads)
+        with self._lock:
+            if where is not None:
+                self._advance_where(moves, check_flags("where", where, (self.size,)))
+                return self.turn
+            self._require_legal(moves)
+            if self._threads == 1 and self.size < 2 * _BLOCK:
+                self._advance(self._rows, moves)
+            else:
+                in_shards(partial(self._advance_in_blocks, moves), self.size, self._threads)
         return self.turn
 
     def observe(
@@ -156,7 +188,7 @@ class Batch:
         seat: ArrayLike | None = None,
         encoding: str | None = None,
         *,
-        games: Ints | None = None,
+        games: ArrayLike | None = None,
         finished: bool = False,
     ) -> Array:
         """A fresh array of what any seat sees, in any encoding.
@@ -169,24 +201,29 @@ class Batch:
                 autoreset has replaced it. Other rows then hold nothing of use.
         """
         self.require_deal()
-        states = self._rows.finished if finished else self.states
-        if games is not None:
-            states = states.take(games)
         encoding = self.encoding if encoding is None else encoding
-        out = self.game.new_observations(len(states), encoding)
-        self.game.encode(states, self._checked_seats(seat, states), encoding, out)
-        return out
+        rows = None if games is None else self._checked_rows(games)
+        with self._lock:
+            states = self._rows.finished if finished else self.states
+            if rows is not None or finished:
+                rows = np.arange(self.size) if rows is None else rows
+                states = states.take(rows)
+                if finished and (blank := ~states["done"]).any():  # No encoding expects those.
+                    states[blank] = self.states.take(rows[blank])
+            return self.game.observed(states, self._checked_seats(seat, states), encoding)
 
     def privileged(self) -> Floats:
         """What a critic or an auxiliary head may know beyond the mover's observation."""
         self.require_deal()
         out = np.empty((self.size, self.game.privileged_layout.size), np.float32)
-        self.game.privileged(self.states, out)
+        with self._lock:
+            self.game.privileged(self.states, out)
         return out
 
     def details(self) -> dict[str, Array]:
         """Facts about the games that `Turn.done` marks, one entry for each of them, in order."""
-        return self.game.details(self._rows.finished.compress(self.turn.done))
+        with self._lock:
+            return self.game.details(self._rows.finished.compress(self.turn.done))
 
     def resample(self, seat: ArrayLike | None = None, *, seed: int | None = None) -> Turn:
         """Redraw all that a seat cannot see, uniformly over the deals that fit what it can.
@@ -195,39 +232,47 @@ class Batch:
         draw differs from call to call.
         """
         self.require_deal()
-        seats = self._checked_seats(seat, self.states)
-        sources = streams.spawn(self.size, seed, self._purpose, Use.RESAMPLING, first=self._first)
-        self.game.resample(self.states, seats, sources)
-        self._show(self._rows)
+        sources = streams.spawn(self.size, seed, self._purpose, Use.RESAMPLING, first=self.first)
+        with self._lock:
+            self.game.resample(self.states, self._checked_seats(seat, self.states), sources)
+            self._show(self._rows)
         return self.turn
 
     def spawn_streams(self, *path: int) -> Array:
         """A random stream for each game, fixed by the batch's seed and by `path`."""
-        return streams.spawn(self.size, self._seed, self._purpose, *path, first=self._first)
+        return streams.spawn(self.size, self._seed, self._purpose, *path, first=self.first)
 
     def snapshot(self) -> dict[str, Array]:
         """A copy of all that changes as the games go on, deals to come included."""
         self.require_deal()
-        return {name: array.copy() for name, array in self._variables().items()}
+        with self._lock:
+            arrays = self._variables().items()
+            snapshot = Snapshot({name: _bytes(a).copy().view(a.dtype) for name, a in arrays})
+        snapshot.seal = _seal(snapshot)
+        return snapshot
 
-    def restore(self, snapshot: dict[str, Array], *, trusted: bool = True) -> Turn:
+    def restore(self, snapshot: Mapping[str, Array], *, trusted: bool = True) -> Turn:
         """Go back to a snapshot of this batch, or of one with the same rules and size.
 
-        Kernels check no index, so a snapshot that has been in a file must not be `trusted`.
+        Its states must be such as the rules can reach. That is checked, at some cost, unless it is
+        `trusted` and just as `snapshot` returned it.
         """
         variables = self._variables()
+        if not isinstance(snapshot, Mapping):
+            raise InputError(f"expected what snapshot() returns, not {type(snapshot).__name__}")
         if not np.array_equal(snapshot.get("rules", ()), variables["rules"]):
             raise InputError("the snapshot is of another game, or of other rules")
         for name, array in variables.items():
             saved = snapshot.get(name)
-            if saved is None or (saved.shape, saved.dtype) != (array.shape, array.dtype):
+            if not isinstance(saved, np.ndarray) or _form(saved) != _form(array):
                 raise InputError(f"the snapshot's {name} do not fit a batch of {self.size} games")
-        if not trusted:
+        if not (trusted and isinstance(snapshot, Snapshot) and snapshot.seal == _seal(snapshot)):
             self._require_sound(snapshot["states"], snapshot["finished"])
-        for name, array in variables.items():
-            array[:] = snapshot[name]
-        self._dealt = True
-        self._show(self._rows)
+        with self._lock:
+            for name, array in variables.items():
+                _bytes(array)[:] = _bytes(snapshot[name])
+            self._dealt = True
+            self._show(self._rows)
         return self.turn
 
     def require_deal(self) -> None:
@@ -252,14 +297,27 @@ class Batch:
             "scores": self.turn.score,
         }
 
-    def _advance_in_blocks(self, shard: slice, actions: Ints) -> None:
+    def _advance_in_blocks(self, actions: Ints, shard: slice) -> None:
         for start in range(shard.start, shard.stop, _BLOCK):
             block = slice(start, min(start + _BLOCK, shard.stop))
             self._advance(self._rows.share(block), actions[block])
 
     def _advance(self, rows: _Rows, actions: Ints) -> None:
+        self.game.step(rows.states, actions, rows.turn.reward)
+        self._conclude(rows)
+
+    def _advance_where(self, actions: Ints, where: Bools) -> None:
+        waiting = ~where & ~self.states["done"]
+        self.states["done"] |= waiting  # A finished game is all that the rules leave alone.
+        try:
+            self._require_legal(actions)
+            self.game.step(self.states, actions, self.turn.reward)
+        finally:
+            self.states["done"] &= ~waiting
+        self._conclude(self._rows)
+
+    def _conclude(self, rows: _Rows) -> None:
         states, finished, dealers, _, turn = rows
-        self.game.step(states, actions, turn.reward)
         if _report(states, turn.done, turn.score) and self.autoreset:
             self.game.redeal(states, turn.done, finished, dealers)
         self._show(rows)
@@ -271,17 +329,27 @@ class Batch:
         turn.action_mask[...] = legal
         self.game.encode(states, turn.seat, self.encoding, turn.observation)
 
+    def _require_legal(self, actions: Ints) -> None:
+        if (offender := _first_illegal(self.states, self._rows.legal, actions)) >= 0:
+            raise self._refusal(offender, int(actions[offender]))
+
     def _require_sound(self, states: Array, finished: Array) -> None:
         ended = np.flatnonzero(finished != np.zeros((), finished.dtype))  # Blank until a game ends.
-        sound = self.game.is_sound(states)
-        sound[ended] &= self.game.is_sound(finished[ended])
+        sound = self.game.is_sound(np.ascontiguousarray(states))
+        sound[ended] &= self.game.is_sound(finished.take(ended))
         if not sound.all():
-            raise InputError(f"game {self._first + sound.argmin()} is in an impossible state")
+            raise InputError(f"game {self.first + sound.argmin()} is in an impossible state")
+
+    def _checked_rows(self, games: ArrayLike) -> Ints:
+        rows = check_integers("games", games, (length_hint(games),))
+        if (absent := rows[(rows < -self.size) | (rows >= self.size)]).size:
+            raise InputError(f"games run from 0 to {self.size - 1}, not to {absent[0]}")
+        return rows
 
     def _checked_seats(self, seat: ArrayLike | None, states: Array) -> Ints:
         if seat is None:
             return states["seat"].astype(np.int64)
-        seats = np.full(len(states), seat) if np.ndim(seat) == 0 else seat
+        seats = seat if length_hint(seat, -1) >= 0 else np.full(len(states), seat)
         seats = check_integers("seat", seats, (len(states),))
         if (absent := seats[(seats < 0) | (seats >= self.game.players)]).size:
             raise InputError(f"seats run from 0 to {self.game.players - 1}, not to {absent[0]}")
@@ -306,6 +374,20 @@ class Batch:
         else:
             problem = f"is out of range: actions run from 0 to {game.actions.size - 1}"
         return IllegalMoveError(f"{game.name} game {index}: action {action} {problem}")
+
+
+def _form(array: Array) -> tuple[object, object]:
+    return array.shape, array.dtype
+
+
+def _bytes(array: Array) -> Array:
+    """Numpy copies records field by field, which takes many times as long."""
+    return np.ascontiguousarray(array).view(np.uint8)
+
+
+def _seal(snapshot: Snapshot) -> int:
+    states, finished = (_bytes(snapshot[name]).data for name in ("states", "finished"))
+    return zlib.crc32(states, zlib.crc32(finished))
 
 
 @kernel

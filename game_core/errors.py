@@ -7,7 +7,7 @@ from numbers import Integral
 import numpy as np
 from numpy.typing import ArrayLike
 
-from game_core.types import Ints
+from game_core.types import Array, Bools, Ints
 
 
 class InputError(ValueError):
@@ -36,12 +36,27 @@ def check_integer(name: str, value: object, low: int, high: int) -> int:
 
 def check_integers(name: str, values: ArrayLike, shape: tuple[int, ...]) -> Ints:
     """`values` as the contiguous int64 array that kernels take, if it has the given shape."""
+    array = _checked_array(name, values, shape)
+    if array.dtype.kind not in "iu" and array.size:
+        raise InputError(f"{name} must be integers, not {array.dtype}")
+    if array.dtype == np.uint64:
+        array = np.minimum(array, np.iinfo(np.int64).max)  # Or else it would wrap around.
+    return array.astype(np.int64, order="C")
+
+
+def check_flags(name: str, values: ArrayLike, shape: tuple[int, ...]) -> Bools:
+    """`values` as a contiguous bool array, if it has the given shape and only zeros and ones."""
+    array = _checked_array(name, values, shape)
+    if array.dtype != np.bool_ and not (array.dtype.kind in "iuf" and np.isin(array, (0, 1)).all()):
+        raise InputError(f"{name} must be booleans, not other values of type {array.dtype}")
+    return np.ascontiguousarray(array, np.bool_)
+
+
+def _checked_array(name: str, values: ArrayLike, shape: tuple[int, ...]) -> Array:
     try:
         array = np.asarray(values)
     except ValueError:
         raise InputError(f"{name} must have shape {shape}, not rows of unequal length") from None
     if array.shape != shape:
         raise InputError(f"{name} must have shape {shape}, not {array.shape}")
-    if array.dtype.kind not in "iu":
-        raise InputError(f"{name} must be integers, not {array.dtype}")
-    return array.astype(np.int64, order="C")
+    return array

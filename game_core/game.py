@@ -86,8 +86,8 @@ class Game(ABC):
 
     def layout(self, encoding: str) -> Layout:
         """The layout of a flat encoding."""
-        if encoding in (VIEW, CHEATING):
-            raise InputError(f"{encoding} is a record and not a flat encoding: it has no layout")
+        if _is_record(encoding):
+            raise InputError(f"the encoding {encoding!r} is a record and not a flat encoding")
         return self.layouts[encoding] if self._is_own(encoding) else self._encoding(encoding).layout
 
     def resolve_encoding(self, text: str | None = None) -> str:
@@ -107,7 +107,7 @@ class Game(ABC):
 
     def new_observations(self, size: int, encoding: str) -> Array:
         """Room for `size` observations."""
-        if encoding in (VIEW, CHEATING):
+        if _is_record(encoding):
             return np.zeros(size, self.state_dtype)
         layout = self.layout(encoding)
         return np.zeros((size, layout.size), layout.dtype)
@@ -197,6 +197,10 @@ class Game(ABC):
         """
         return within(states["seat"], 0, self.players - 1)
 
+    def is_sound_view(self, views: Array, hidden: bool = True) -> Bools:
+        """Which of a caller's views, or without `hidden` states, a bot's kernels can take."""
+        return within(views["seat"], 0, self.players - 1)
+
     def action_name(self, action: int) -> str:
         """A move in words."""
         return f"move {action}"
@@ -221,6 +225,10 @@ class Game(ABC):
         picture = Image.new("RGB", (480, 320), "white")
         ImageDraw.Draw(picture).text((8, 8), self.render_text(state), "black")
         return np.array(picture)
+
+
+def _is_record(encoding: object) -> bool:
+    return isinstance(encoding, str) and encoding in (VIEW, CHEATING)
 
 
 def _admit(name: str, factory: Any) -> None:

@@ -1,12 +1,18 @@
 """What plays a seat."""
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import DTypeLike
 
+from game_core.errors import InputError
 from game_core.game import VIEW, Game
 from game_core.types import Array, Bools
+
+
+class _NoGameError(InputError, AttributeError):
+    """It is both, so that `hasattr` goes on working."""
 
 
 class Policy(ABC):
@@ -27,11 +33,21 @@ class Policy(ABC):
     def __init__(self, game: Game) -> None:
         self.game = game
 
+    @cached_property
+    def game(self) -> Game:
+        raise _NoGameError(f"{type(self).__name__}.__init__ must call super().__init__(game)")
+
     def new_memory(self, *shape: int) -> Array:
         """Blank memories."""
         if self.memory_dtype is None:
             return np.zeros((*shape, 0), np.uint8)
-        return np.zeros(shape, self.memory_dtype)
+        try:
+            return np.zeros(shape, np.dtype(self.memory_dtype))
+        except (TypeError, ValueError):
+            raise InputError(
+                f"{type(self).__name__}.memory_dtype must be a numpy type, such as "
+                f"(np.float32, 4) for four numbers, not {self.memory_dtype!r}"
+            ) from None
 
     @abstractmethod
     def act(self, observation: Array, action_mask: Bools, memory: Array, streams: Array) -> Array:

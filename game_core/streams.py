@@ -15,6 +15,7 @@ from game_core.types import Array, Ints, Record
 STREAM = np.dtype([("stream", np.uint64)])
 MAX_SEED = 2**64 - 1
 
+_MAX_STREAMS = 2**31
 _GOLDEN_GAMMA = np.uint64(0x9E3779B97F4A7C15)
 _FRACTION_BITS = 56
 
@@ -43,6 +44,8 @@ def spawn(size: int, seed: int | None, *path: int, first: int = 0) -> Array:
 
     Without a seed, the family is drawn from the operating system's entropy.
     """
+    size = check_integer("the number of streams", size, 0, _MAX_STREAMS)
+    first = check_integer("first", first, 0, MAX_SEED - size)
     if seed is not None:
         seed = check_integer("seed", seed, 0, MAX_SEED)
     key = np.random.SeedSequence(seed, spawn_key=path).generate_state(1, np.uint64)

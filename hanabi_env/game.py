@@ -8,7 +8,7 @@ import numpy as np
 from game_core.game import Game
 from game_core.kernels.jit import bind_rules
 from game_core.types import Array, Bools, Floats, Ints, Record
-from hanabi_env import actions, belief, rules, soundness
+from hanabi_env import actions, belief, consistency, rules, soundness
 from hanabi_env.config import HanabiConfig
 from hanabi_env.observation import cards, encodings, view
 from hanabi_env.render import picture
@@ -88,6 +88,11 @@ class Hanabi(Game):
 
     def is_sound(self, states: Array) -> Bools:
         return soundness.is_reachable(self, states, self.config)
+
+    def is_sound_view(self, views: Array, hidden: bool = True) -> Bools:
+        sound = np.empty(len(views), np.bool_)
+        consistency.check(views, self.tables, hidden, sound)
+        return sound
 
     def action_name(self, action: int) -> str:
         return actions.name(self.config, action)

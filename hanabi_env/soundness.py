@@ -8,14 +8,16 @@ import numpy as np
 from game_core.game import Game, within
 from game_core.types import Array, Bools, Ints
 from hanabi_env import actions
-from hanabi_env.config import HanabiConfig
-from hanabi_env.state import COLOR_HINT, MAX_CARDS, MAX_TURNS, RANK_HINT, STATE
+from hanabi_env.config import MAX_HAND, HanabiConfig
+from hanabi_env.state import COLOR_HINT, MAX_CARDS, MAX_TURNS, MOVE, RANK_HINT, STATE
 
-_REPLAYED = [name for name in STATE.names or () if name not in ("stream", "history")]
+_APART = "stream", "history", "hands", "done", "lost", "score"
+_REPLAYED = [name for name in STATE.names or () if name not in _APART]
+_MOVE = [name for name in MOVE.names or () if name != "slots"]
 
 
 def is_reachable(game: Game, states: Array, config: HanabiConfig) -> Bools:
-    """Which states are what legal moves make of a deal."""
+    """Which states are what legal moves make of a deal, perhaps redrawn or stopped since."""
     history, turns, decks = states["history"], states["turn"], states["deck"][:, : len(game.cards)]
     starters = np.where(turns > 0, history["seat"][:, 0], states["seat"])
     sound = (
@@ -25,7 +27,13 @@ def is_reachable(game: Game, states: Array, config: HanabiConfig) -> Bools:
         # Moves beyond `turn` are left over from earlier games, but an encoding may index by them.
         & within(history["kind"], 0, RANK_HINT)
         & within(history["value"], 0, MAX_CARDS - 1)
+        & within(states["hands"]["card"], 0, MAX_CARDS - 1)  # So may it by an empty slot.
+        & game.is_sound_view(states, hidden=False)
     )
+    # A redrawn hand need not fit the hints that `minimal` forgets: they may touch other cards now.
+    forgets = config.observation_type == "minimal"
+    if forgets:
+        game = type(game)(config.model_copy(update={"empty_hints": True}))
     replays, moves = np.zeros(len(states), STATE), _action_ids(history, config)
     game.deal(replays, sound, np.ascontiguousarray(decks))
     replays["seat"] = starters
@@ -38,9 +46,27 @@ def is_reachable(game: Game, states: Array, config: HanabiConfig) -> Bools:
         playing["done"] |= ~sound[rows]  # So that the illegal move is not made.
         game.step(playing, chosen, np.zeros((len(rows), game.players), np.float32))
         replays[rows] = playing
-    to_come = np.arange(MAX_TURNS) >= turns[:, None]
-    same_moves = ((replays["history"] == history) | to_come).all(axis=1)
-    return np.asarray(sound & same_moves & (replays[_REPLAYED] == states[_REPLAYED]))
+    age = turns[:, None] - 1 - np.arange(MAX_TURNS)
+    forgotten = forgets & (age > 0) & (history["kind"] >= COLOR_HINT)
+    same_slots = (replays["history"]["slots"] == history["slots"]) | forgotten
+    same_moves = (same_slots & (replays["history"][_MOVE] == history[_MOVE])) | (age < 0)
+    empty = np.arange(MAX_HAND) >= states["held"][..., None]
+    same_hands = (replays["hands"] == states["hands"]) | empty
+    return np.asarray(
+        sound
+        & same_moves.all(axis=1)
+        & same_hands.all(axis=(1, 2))
+        & (replays[_REPLAYED] == states[_REPLAYED])
+        & _ends_alike(replays, states)
+    )
+
+
+def _ends_alike(replays: Array, states: Array) -> Bools:
+    """An environment may end a game early, for an illegal move, and take its points away."""
+    ending = ["done", "lost", "score"]
+    stopped = states["done"] & ~replays["done"]
+    forfeit = stopped & ((states["score"] == 0) | (states["score"] == replays["score"]))
+    return np.asarray((replays[ending] == states[ending]) | forfeit)
 
 
 def _action_ids(history: Array, config: HanabiConfig) -> Ints:

@@ -5,10 +5,10 @@ from typing import ClassVar
 
 import numpy as np
 
-from game_core.game import Game, within
+from game_core.game import Game
 from game_core.types import Array, Bools, Floats, Ints, Record
-from hanamikoji_env import actions, belief, render, rules
-from hanamikoji_env.config import COMPETITION, GIFT, KIND_NAMES, HanamikojiConfig
+from hanamikoji_env import actions, belief, consistency, render, rules
+from hanamikoji_env.config import KIND_NAMES, HanamikojiConfig
 from hanamikoji_env.observation import counts, encodings, view
 from hanamikoji_env.state import NONE, PLAYERS, STATE, tabulate
 
@@ -71,16 +71,12 @@ class Hanamikoji(Game):
         }
 
     def is_sound(self, states: Array) -> Bools:
-        turns, rounds = int(self.tables["turns"]), self.config.max_rounds or 2**30
-        return (
-            super().is_sound(states)
-            & within(states["round"], 0, rounds - 1)
-            & within(states["turn"], 0, turns)
-            & ((states["turn"] < turns) | states["done"])
-            & np.isin(states["offer"], (NONE, GIFT, COMPETITION))
-            & within(states["used_on"], NONE, turns - 1)
-            & within(states["deck"], NONE, self.config.geishas - 1)
-        )
+        return self.is_sound_view(states, hidden=False)
+
+    def is_sound_view(self, views: Array, hidden: bool = True) -> Bools:
+        sound = np.empty(len(views), np.bool_)
+        consistency.check(views, self.tables, hidden, sound)
+        return sound
 
     def action_name(self, action: int) -> str:
         return actions.name(self.config, action)

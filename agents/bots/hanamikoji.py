@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from game_core.checked_policy import CheckedPolicy
 from game_core.kernels.jit import inline, kernel
-from game_core.policy import Policy
 from game_core.types import Array, Bools, Floats, Record
 from hanamikoji_env.actions import TAKE_CARD
 from hanamikoji_env.config import COMPETITION, GIFT, SECRET
@@ -19,7 +19,7 @@ _GEISHA = 1.5  # The worth of a geisha beyond her charm, since four of them also
 _TIE = 1e-6
 
 
-class Greedy(Policy):
+class Greedy(CheckedPolicy):
     """Makes the move that leaves the best outlook, supposing the worst answer to an offer."""
 
     game: Hanamikoji

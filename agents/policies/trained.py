@@ -10,9 +10,9 @@ import numpy as np
 from agents.networks import Architecture, NetworkConfig, make_network
 from agents.policies import archive
 from agents.policies.numpy_backend import NumpyBackend
+from game_core.checked_policy import CheckedPolicy
 from game_core.errors import InputError
 from game_core.game import Game, make_game
-from game_core.policy import Policy
 from game_core.registry import PluginRecord, records_of
 from game_core.settings import Settings
 from game_core.types import Array, Bools, Floats
@@ -40,7 +40,7 @@ class _Backend(Protocol):
     def next_state(self, inputs: Floats, state: Array) -> Floats: ...
 
 
-class TrainedPolicy(Policy):
+class TrainedPolicy(CheckedPolicy):
     """A network with its weights.
 
     Attributes:

@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 
+from game_core.checked_policy import unchecked
 from game_core.policy import Policy
 from game_core.streams import STREAM, sample
 from game_core.table import checked_probabilities
@@ -75,7 +76,7 @@ class Particles:
         """Ask the agent for the movers' probabilities."""
         mask = self.legal()
         with self._seated(self.states["seat"]) as (observation, memory):
-            answer = self.agent.act(observation, mask, memory, self.streams)
+            answer = unchecked(self.agent.act)(observation, mask, memory, self.streams)
         return checked_probabilities(answer, mask, self.agent)
 
     def watch(self, but: int | None = None) -> None:
@@ -86,7 +87,7 @@ class Particles:
                 seats = (self.states["seat"] + offset) % players
                 if (seats != but).any():
                     with self._seated(seats) as (observation, memory):
-                        self.agent.watch(observation, memory, self.streams)
+                        unchecked(self.agent.watch)(observation, memory, self.streams)
 
     def step(self, actions: Ints) -> None:
         game = self.agent.game

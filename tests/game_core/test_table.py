@@ -44,3 +44,48 @@ def test_a_wrong_answer_names_its_policy(answer, message):
     games.reset()
     with pytest.raises(InputError, match=f"of Wrong .*{message}"):
         Table(games, [Wrong(games.game)]).choose()
+
+
+class Fine(Policy):
+    def act(self, observation, action_mask, memory, streams):
+        return action_mask * 1.0
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"act": lambda _, o, mask, memory, s: (mask * 1.0, memory)}, "one array .*, not a tuple"),
+        ({"act": lambda *_: None}, r"of Mine must be one array of shape \(2, 20\), not a NoneType"),
+        (
+            {"act": lambda _, observation: 0},
+            r"Mine must define act\(self, observation, action_mask",
+        ),
+        ({"memory_dtype": 4}, r"Mine.memory_dtype must be a numpy type, such as .*, not 4"),
+        ({"__init__": lambda *_: None}, r"Mine.__init__ must call super\(\).__init__\(game\)"),
+        ({"encoding": "card"}, "unknown hanabi encoding 'card'; did you mean 'cards'"),
+    ],
+)
+def test_a_first_policys_mistakes_are_named(changes, message):
+    games = hanabi_env.batch(2)
+    games.reset()
+    with pytest.raises(InputError, match=message):
+        Table(games, [type("Mine", (Fine,), changes)(games.game)]).choose()
+
+
+def test_an_exception_in_a_policy_keeps_its_traceback_and_names_the_game_and_the_move():
+    class Picky(Policy):
+        def act(self, observation, action_mask, memory, streams):
+            if (observation["lives"] == 0).any():
+                raise KeyError("lives")
+            return action_mask * (np.arange(20) >= 10)
+
+    games = hanabi_env.batch(50, first=100)
+    games.reset()
+    table = Table(games, [Picky(games.game)])
+    for _ in range(3):
+        games.step(table.choose())
+    games.states["lives"][[37, 45]] = 0
+    with pytest.raises(KeyError) as raised:
+        table.choose()
+    assert raised.traceback[-1].name == "act"
+    assert raised.value.__notes__ == ["Picky was playing seat 1 of hanabi game 137, at move 4"]

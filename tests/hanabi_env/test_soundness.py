@@ -29,6 +29,9 @@ def test_any_changed_field_is_noticed(games, change):
             ~first if first.dtype == np.bool_ else first + np.array(change).astype(first.dtype)
         )
         passed = games.game.is_sound(states).sum()
+        if "done" in name:  # A game may be stopped, but not taken up again.
+            assert passed == states["done"].sum()
+            continue
         # Any stream will do, and now and then another first move leads to the same position.
         assert passed == 50 if "stream" in name else passed <= 5 * ("history" in name), name
 

@@ -17,3 +17,11 @@ def test_an_index_out_of_range_is_noticed(field, value):
     games.reset()
     games.states[field][2] = value
     assert np.flatnonzero(~games.game.is_sound(games.states)).tolist() == [2]
+
+
+@pytest.mark.parametrize("field", ["hands", "played", "given", "markers", "pair", "set_aside"])
+def test_a_card_too_many_is_noticed(field):
+    games = Batch(Hanamikoji.create(), 4)
+    games.reset()
+    games.states[field][2] += 1
+    assert np.flatnonzero(~games.game.is_sound(games.states)).tolist() == [2]

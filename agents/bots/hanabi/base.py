@@ -5,10 +5,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from game_core.checked_policy import CheckedPolicy
 from game_core.errors import InputError
 from game_core.kernels.bits import count, nth
 from game_core.kernels.jit import inline
-from game_core.policy import Policy
 from game_core.types import Array, Bools, Ints, Record
 from hanabi_env.actions import encode
 from hanabi_env.belief import Worth
@@ -21,7 +21,7 @@ NONE = -1
 _EASY_PACE = 4
 
 
-class HanabiBot(Policy):
+class HanabiBot(CheckedPolicy):
     """A compiled policy for Hanabi.
 
     Attributes:

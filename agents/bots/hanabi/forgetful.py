@@ -5,6 +5,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
+from game_core.checked_policy import CheckedPolicy, unchecked
 from game_core.game import CHEATING, VIEW, within
 from game_core.kernels.bits import count, first, has
 from game_core.kernels.jit import inline, kernel
@@ -25,7 +26,7 @@ from hanabi_env.state import (
 )
 
 
-class Forgetful(Policy):
+class Forgetful(CheckedPolicy):
     """After every move, the hints on each card in every hand slip its mind with chance `rate`.
 
     `agent` observes in its own encoding, as if the card had never had them. The public history
@@ -46,7 +47,9 @@ class Forgetful(Policy):
 
     def act(self, observation: Array, action_mask: Bools, memory: Array, streams: Array) -> Array:
         recalled, own = self._recall(observation, memory, streams), memory["agent"].copy()
-        probabilities = self.agent.act(self._encoded(recalled), action_mask, own, streams)
+        probabilities = unchecked(self.agent.act)(
+            self._encoded(recalled), action_mask, own, streams
+        )
         memory["agent"] = own
         return probabilities
 
@@ -54,7 +57,7 @@ class Forgetful(Policy):
         recalled = self._recall(observation, memory, streams)
         if self.agent.memory_dtype is not None:
             own = memory["agent"].copy()  # Contiguous, as an agent is used to.
-            self.agent.watch(self._encoded(recalled), own, streams)
+            unchecked(self.agent.watch)(self._encoded(recalled), own, streams)
             memory["agent"] = own
 
     def could_remember(self, memory: Array, states: Array) -> Bools:

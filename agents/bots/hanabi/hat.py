@@ -32,6 +32,7 @@ from agents.bots.hanabi.notes import (
     note_hints,
     noted,
 )
+from game_core.checked_policy import unchecked
 from game_core.kernels.bits import count, has
 from game_core.kernels.jit import inline, kernel
 from game_core.types import Array, Bools, Ints, Record
@@ -53,7 +54,7 @@ class Hat(HanabiBot):
         _listen_each(observation, self.game.tables, memory)
 
     def act(self, observation: Array, action_mask: Bools, memory: Array, streams: Array) -> Array:
-        self.watch(observation, memory, streams)
+        unchecked(self.watch)(observation, memory, streams)
         moves = np.empty(len(observation), np.int64)
         _choose_each(observation, self.game.tables, memory, self.new_memory(1), action_mask, moves)
         return certain(moves, action_mask)

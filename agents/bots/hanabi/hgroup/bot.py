@@ -19,6 +19,7 @@ from agents.bots.hanabi.base import (
 from agents.bots.hanabi.hgroup.reading import MEMORY, chop, listen_each
 from agents.bots.hanabi.hgroup.weighing import DRAFT, best_hint
 from agents.bots.hanabi.notes import NEEDS_MEMORY, best_play, cheapest_discard
+from game_core.checked_policy import unchecked
 from game_core.game import within
 from game_core.kernels.bits import has
 from game_core.kernels.jit import inline, kernel
@@ -49,7 +50,7 @@ class HGroup(HanabiBot):
         listen_each(observation, self.game.tables, memory, self.level)
 
     def act(self, observation: Array, action_mask: Bools, memory: Array, streams: Array) -> Array:
-        self.watch(observation, memory, streams)
+        unchecked(self.watch)(observation, memory, streams)
         moves, draft = np.empty(len(observation), np.int64), np.zeros(1, DRAFT)
         _choose_each(observation, self.game.tables, memory, self.level, action_mask, draft, moves)
         return certain(moves, action_mask)

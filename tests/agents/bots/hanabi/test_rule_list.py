@@ -51,8 +51,8 @@ def test_an_unhinted_card_is_good_enough_only_for_the_reckless():
 
 def test_the_last_gamble_waits_for_an_empty_deck():
     top = "R2 R1 R3 R4 R5 R1 R1 R2 R3 R4"
-    assert follows(Rule.PLAY_LAST_GAMBLE, top, "hint 1, hint 2", colors=1) == {"play 1": 1}
-    assert follows(Rule.PLAY_LAST_GAMBLE, top, "hint 1, hint 2", colors=2) is None
+    assert follows(Rule.PLAY_LAST_GAMBLE, top, "hint 1", colors=1) == {"play 0": 1}
+    assert follows(Rule.PLAY_LAST_GAMBLE, top, "hint 1", colors=2) is None
 
 
 def test_a_card_is_dead_once_played_or_cut_off():
