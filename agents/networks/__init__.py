@@ -3,6 +3,7 @@
 from agents.networks.architecture import Architecture, make_network
 from agents.networks.hanabi.color_blind import ColorBlind
 from agents.networks.hanabi.per_card import PerCard
+from agents.networks.hanabi.public_lstm import PublicLstm
 from agents.networks.hanamikoji.per_geisha import PerGeisha
 from agents.networks.lookup import LookupTable
 from agents.networks.mlp import Mlp
@@ -16,4 +17,5 @@ NETWORKS.register("color_blind")(ColorBlind)
 NETWORKS.register("per_card")(PerCard)
 NETWORKS.register("per_color")(PerColor)
 NETWORKS.register("per_geisha")(PerGeisha)
+NETWORKS.register("public_lstm")(PublicLstm)
 NETWORKS.register("table")(LookupTable)
