@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from game_core.adapters import AECGameEnv, GymEnv, Partners, VectorEnv
-from game_core.adapters.base import render_metadata
+from gymnasium.vector import AutoresetMode
+
+from game_core.adapters import AECGameEnv, GymEnv, ParallelGameEnv, Partners, VectorEnv
+from game_core.adapters.base import IllegalReward, render_metadata
 from game_core.batch import Batch
-from game_core.errors import InputError
 from game_core.game import Game
 
 
@@ -42,12 +43,26 @@ class EntryPoints:
         *,
         encoding: str | None = None,
         render_mode: str | None = None,
-        illegal_reward: float | None = None,
+        illegal_reward: IllegalReward = None,
         **rules: Any,
     ) -> AECGameEnv:
         """One game for PettingZoo. See `AECGameEnv`."""
         game = self._create(**rules)
         return AECGameEnv(
+            game, encoding=encoding, render_mode=render_mode, illegal_reward=illegal_reward
+        )
+
+    def parallel_env(
+        self,
+        *,
+        encoding: str | None = None,
+        render_mode: str | None = None,
+        illegal_reward: IllegalReward = "forfeit",
+        **rules: Any,
+    ) -> ParallelGameEnv:
+        """One game for PettingZoo, with every agent in every step. See `ParallelGameEnv`."""
+        game = self._create(**rules)
+        return ParallelGameEnv(
             game, encoding=encoding, render_mode=render_mode, illegal_reward=illegal_reward
         )
 
@@ -58,7 +73,7 @@ class EntryPoints:
         seat: int | None = None,
         encoding: str | None = None,
         render_mode: str | None = None,
-        illegal_reward: float | None = -1.0,
+        illegal_reward: IllegalReward = "forfeit",
         **rules: Any,
     ) -> GymEnv:
         """One game for Gymnasium: a seat among `partners`, or else every seat. See `GymEnv`."""
@@ -78,18 +93,22 @@ class EntryPoints:
         self,
         num_envs: int,
         *,
+        partners: Partners = None,
+        seat: int | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.SAME_STEP,
         encoding: str | None = None,
         threads: int = 1,
         render_mode: str | None = None,
-        illegal_reward: float | None = -1.0,
+        illegal_reward: IllegalReward = "forfeit",
         **rules: Any,
     ) -> VectorEnv:
-        """Many games for Gymnasium, with the caller in every seat. See `VectorEnv`."""
-        if "partners" in rules:
-            raise InputError('for partners, use gymnasium.make_vec(..., vectorization_mode="sync")')
+        """Many games for Gymnasium: a seat among `partners`, or every seat. See `VectorEnv`."""
         return VectorEnv(
             self._create(**rules),
             num_envs,
+            partners=partners,
+            seat=seat,
+            autoreset_mode=autoreset_mode,
             encoding=encoding,
             threads=threads,
             render_mode=render_mode,

@@ -60,11 +60,16 @@ class Table:
         for memory in self.memories:
             memory[where] = np.zeros((), memory.dtype)
 
-    def choose(self) -> Ints:
-        """Each mover's action, or `VACANT`. Call it once in every position, whoever is to move."""
+    def choose(self, where: Bools | None = None) -> Ints:
+        """Each mover's action, or `VACANT`. Call it once in every position, whoever is to move.
+
+        Games outside `where` have stood still since the last call, and get `VACANT`.
+        """
         turn = self.games.turn
         self.forget(turn.done)
         in_play = self.games.autoreset | ~turn.done[:, None]
+        if where is not None:
+            in_play &= where[:, None]
         to_move = turn.seat[:, None] == np.arange(self.games.game.players)
         actions = np.full(self.games.size, VACANT)
         for index, policy in enumerate(self.policies):
@@ -74,7 +79,7 @@ class Table:
             rows, seats = np.nonzero(seated & to_move)
             if len(rows):
                 actions[rows] = self._consult(self._act, index, rows, seats)
-        self._moves += 1
+        self._moves += 1 if where is None else where
         return actions
 
     def _consult(self, ask: Callable[..., Any], index: int, rows: Ints, seats: Ints) -> Any:

@@ -3,7 +3,7 @@
 from game_core.adapters import register
 from hanabi_env.analysis import v0_beliefs
 from hanabi_env.config import HanabiConfig
-from hanabi_env.env import batch, env, gym_env, raw_env, vector_env
+from hanabi_env.env import batch, env, gym_env, parallel_env, raw_env, vector_env
 from hanabi_env.game import Hanabi
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "batch",
     "env",
     "gym_env",
+    "parallel_env",
     "raw_env",
     "v0_beliefs",
     "vector_env",

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from game_core.adapters.base import Adapter, as_action, box, render_metadata, reset_option
-from game_core.batch import Batch
-from game_core.errors import InputError, unknown
+from game_core.adapters.agents import NamedAgents
+from game_core.adapters.base import IllegalReward, as_action, reset_option
+from game_core.errors import InputError
 from game_core.game import Game
 from game_core.types import Array
 
@@ -21,7 +20,7 @@ _LEDGER = (
 """What PettingZoo keeps about a game besides its state."""
 
 
-class AECGameEnv(Adapter, AECEnv):  # type: ignore[misc]
+class AECGameEnv(NamedAgents, AECEnv):  # type: ignore[misc]
     """One game in which the caller plays every seat, as agents `player_0`, `player_1` and so on.
 
     It checks its input and the order of calls itself: each of PettingZoo's wrappers would cost more
@@ -34,29 +33,10 @@ class AECGameEnv(Adapter, AECEnv):  # type: ignore[misc]
         *,
         encoding: str | None = None,
         render_mode: str | None = None,
-        illegal_reward: float | None = None,
+        illegal_reward: IllegalReward = None,
     ) -> None:
-        games = Batch(game, 1, encoding=encoding, seed=None, autoreset=False)
-        super().__init__(games, render_mode, illegal_reward)
-        name = f"{game.name}_v{game.version}"
-        self.metadata = render_metadata() | {"name": name, "is_parallelizable": False}
-        self.possible_agents = [f"player_{seat}" for seat in range(game.players)]
-        self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
-        layout, moves = games.layout, game.actions.size
-        self.action_spaces = {agent: spaces.Discrete(moves) for agent in self._seats}
-        self.observation_spaces = {
-            agent: spaces.Dict(
-                observation=box(layout), action_mask=spaces.Box(0, 1, (moves,), np.int8)
-            )
-            for agent in self._seats
-        }
-        self.state_space = box(layout, game.players * (layout.size + 1))
-
-    def observation_space(self, agent: str) -> spaces.Dict:
-        return self.observation_spaces[agent]
-
-    def action_space(self, agent: str) -> "spaces.Discrete[np.int64]":
-        return self.action_spaces[agent]
+        super().__init__(game, game.actions.size, encoding, render_mode, illegal_reward)
+        self.metadata["is_parallelizable"] = False  # By PettingZoo's wrapper; see `parallel_env`.
 
     @property
     def legal_moves(self) -> list[int]:
@@ -90,7 +70,7 @@ class AECGameEnv(Adapter, AECEnv):  # type: ignore[misc]
         if self.games.turn.done.item():
             self._retire(action)
             return
-        turn = self._move([action if type(action) is int else as_action(action)])
+        turn = self._move([as_action(action)])
         agents, owed = self.agents, self._cumulative_rewards
         owed[self.agent_selection] = 0.0
         self.rewards = rewards = {}
@@ -128,18 +108,6 @@ class AECGameEnv(Adapter, AECEnv):  # type: ignore[misc]
             max_iter -= 1
             yield self.agent_selection
 
-    def state(self) -> Array:
-        """For a central critic: every seat's observation in turn, then the mover, one-hot."""
-        seats = np.arange(self.game.players)
-        seen = self.games.observe(seats, games=np.zeros_like(seats))
-        return np.concatenate([seen.ravel(), seats == self.games.turn.seat])
-
-    def render(self) -> str | Array | None:
-        return self._render(0)
-
-    def close(self) -> None:
-        """There is nothing to release."""
-
     def snapshot(self) -> dict[str, Any]:
         """A copy of all that changes as the game goes on, deals to come included."""
         games = self.games.snapshot()
@@ -149,6 +117,8 @@ class AECGameEnv(Adapter, AECEnv):  # type: ignore[misc]
         """Go back to a snapshot of this environment, or of one with the same rules."""
         if not (isinstance(snapshot, dict) and snapshot.keys() == {"games", *_LEDGER}):
             raise InputError("that is not the snapshot() of a PettingZoo environment")
+        if not self._ledger_fits(snapshot):
+            raise InputError("the snapshot's agents and rewards do not fit its game")
         self.games.restore(snapshot["games"])
         for name in _LEDGER:
             setattr(self, name, copy.deepcopy(snapshot[name]))
@@ -157,10 +127,17 @@ class AECGameEnv(Adapter, AECEnv):  # type: ignore[misc]
         """Redraw all that an agent, by default the mover, cannot see. See `Batch.resample`."""
         self.games.resample(None if agent is None else self._seat_of(agent), seed=seed)
 
-    def _seat_of(self, agent: str) -> int:
-        if agent not in self._seats:
-            raise unknown("agent", agent, self._seats)
-        return self._seats[agent]
+    def _ledger_fits(self, snapshot: dict[str, Any]) -> bool:
+        agents, selected, *tables = (snapshot[name] for name in _LEDGER)
+        try:
+            state = snapshot["games"]["states"][0]
+            if any(table.keys() != set(agents) for table in tables):
+                return False
+            if state["done"]:  # Agents leave one by one.
+                return set(agents) <= self._seats.keys() and (not agents or selected in agents)
+            return agents == self.possible_agents and self._seats[selected] == state["seat"]
+        except (AttributeError, LookupError, TypeError, ValueError):
+            return False
 
     def _selected(self) -> str:
         self.games.require_deal()

@@ -1,23 +1,26 @@
 """What the environments have in common: spaces, rendering and the handling of illegal moves."""
 
-import math
 import operator
 import warnings
 from collections.abc import Mapping
 from numbers import Real
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from gymnasium import spaces
 from numpy.typing import ArrayLike
 
 from game_core.batch import Batch, Turn
-from game_core.errors import IllegalMoveError, InputError, unknown
+from game_core.errors import IllegalMoveError, InputError, check_integers, unknown
 from game_core.game import Game
 from game_core.layout import Layout
-from game_core.types import Array
+from game_core.types import Array, Bools, Ints
 
 RENDER_MODES = ("ansi", "human", "rgb_array")
+
+IllegalReward = float | Literal["forfeit"] | None
+
+_MAX_REWARD = float(np.finfo(np.float32).max)
 
 
 def environment_id(game: Game | type[Game]) -> str:
@@ -35,8 +38,10 @@ def box(layout: Layout, size: int | None = None) -> spaces.Box:
 
 def as_action(action: Any) -> int:
     """An action id from an int, or from a numpy or torch scalar."""
+    if type(action) is int or isinstance(action, np.integer):
+        return int(action)
     try:
-        if not isinstance(action, bool):
+        if "bool" not in str(getattr(action, "dtype", type(action))):
             return operator.index(action)
     except TypeError:
         pass
@@ -64,37 +69,47 @@ class Adapter:
         render_mode: `ansi` returns text, `human` prints it after every move, and `rgb_array`
             returns a picture. All three show every hand.
         illegal_reward: With None, an illegal move raises and changes nothing. With a number, it
-            ends the game, and the mover alone receives that reward.
+            ends the game, and the mover alone receives that reward. With `forfeit`, that reward is
+            -1, and a team also gives back its points, so that ending the game never pays.
     """
 
-    def __init__(self, games: Batch, render_mode: str | None, illegal_reward: float | None) -> None:
-        if render_mode is not None and render_mode not in RENDER_MODES:
+    def __init__(
+        self, games: Batch, render_mode: str | None, illegal_reward: IllegalReward
+    ) -> None:
+        if render_mode is not None and str(render_mode) not in RENDER_MODES:
             raise unknown("render_mode", render_mode, RENDER_MODES)
-        if illegal_reward is not None and not _is_number(illegal_reward):
-            raise InputError(f"illegal_reward must be a number or None, not {illegal_reward!r}")
+        if not (illegal_reward is None or _is_reward(illegal_reward)):
+            raise InputError(
+                f'illegal_reward must be a number, "forfeit" or None, not {illegal_reward!r}'
+            )
         self.game = games.game
         self.games = games
         self.render_mode = render_mode
         self.illegal_reward = illegal_reward
 
-    def _move(self, actions: ArrayLike) -> Turn:
+    def _move(self, actions: ArrayLike, where: Bools | None = None) -> Turn:
+        games = self.games
         try:
-            return self.games.step(actions)
+            return games.step(actions, where)
         except IllegalMoveError:
-            moves = np.asarray(actions)
-            in_range = moves.min() >= 0 and moves.max() < self.game.actions.size
+            moves = check_integers("actions", actions, (games.size,))
+            rows = np.arange(games.size) if where is None else np.flatnonzero(where)
+            in_range = moves[rows].min() >= 0 and moves[rows].max() < self.game.actions.size
             if self.illegal_reward is None or not in_range:
                 raise
-        return self._forfeit_illegal(moves, self.illegal_reward)
+        return self._end_early(rows[~games.turn.action_mask[rows, moves[rows]]], moves, where)
 
-    def _forfeit_illegal(self, moves: Array, penalty: float) -> Turn:
-        games = self.games
-        rows = np.flatnonzero(~games.turn.action_mask[np.arange(games.size), moves])
+    def _end_early(self, rows: Ints, moves: Ints, where: Bools | None = None) -> Turn:
+        """End some games for their illegal moves, and make the moves of the others."""
+        games, forfeit = self.games, self.illegal_reward == "forfeit"
         offenders = games.turn.seat[rows]
+        taken = np.maximum(games.states["score"][rows], 0) * (forfeit and self.game.cooperative)
         # A batch ignores the action of a game that is over, and reports its end like any other.
         games.states["done"][rows] = True
-        turn = games.step(moves)
-        turn.reward[rows, offenders] = penalty
+        games.states["score"][rows] -= taken
+        turn = games.step(moves, where)
+        turn.reward[rows] -= taken[:, None]
+        turn.reward[rows, offenders] += np.float32(-1 if forfeit else self.illegal_reward)
         return turn
 
     def _render(self, index: int) -> str | Array | None:
@@ -117,5 +132,8 @@ class Adapter:
                 self._render(index)
 
 
-def _is_number(value: object) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+def _is_reward(value: Any) -> bool:
+    if isinstance(value, str):
+        return value == "forfeit"
+    is_number = isinstance(value, Real) and not isinstance(value, bool)
+    return is_number and abs(value) <= _MAX_REWARD

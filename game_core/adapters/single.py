@@ -1,23 +1,24 @@
 """Gymnasium's single-agent interface: one seat of a game, with policies in the others."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import gymnasium
 import numpy as np
 
-from game_core.adapters.base import Adapter, as_action, box, render_metadata, reset_option
+from game_core.adapters.base import (
+    Adapter,
+    IllegalReward,
+    as_action,
+    box,
+    render_metadata,
+    reset_option,
+)
+from game_core.adapters.partners import MAX_DEALS, Company, Partners, no_turn, require_callers_turn
 from game_core.batch import Batch
-from game_core.errors import InputError, check_integer
+from game_core.errors import InputError
 from game_core.game import Game
-from game_core.policy import Policy
-from game_core.table import VACANT, Table
+from game_core.table import VACANT
 from game_core.types import Array, Bools
-
-Partners = Policy | Sequence[Policy] | None
-
-MAX_DEALS = 1000
-"""How many games in a row may end before the caller's first move until `reset` gives up."""
 
 
 class GymEnv(Adapter, gymnasium.Env[Array, np.int64]):
@@ -28,7 +29,7 @@ class GymEnv(Adapter, gymnasium.Env[Array, np.int64]):
         partners: One policy for all other seats, or one for each, in turn order after the caller.
             With None the caller plays every seat, and a step's reward is that of its mover.
         seat: The caller's seat among partners; with None, a random one in each game.
-        illegal_reward: A number by default, since Gymnasium's tools take unmasked actions. See
+        illegal_reward: Not None by default, since Gymnasium's tools take unmasked actions. See
             `Adapter`, also for the other arguments.
     """
 
@@ -40,18 +41,15 @@ class GymEnv(Adapter, gymnasium.Env[Array, np.int64]):
         seat: int | None = None,
         encoding: str | None = None,
         render_mode: str | None = None,
-        illegal_reward: float | None = -1.0,
+        illegal_reward: IllegalReward = "forfeit",
     ) -> None:
         games = Batch(game, 1, encoding=encoding, seed=None, autoreset=False)
         super().__init__(games, render_mode, illegal_reward)
         self.metadata = render_metadata()
         self.observation_space = box(games.layout)
         self.action_space = gymnasium.spaces.Discrete(game.actions.size)
-        self._partners = _one_for_each_seat(partners, game.players - 1)
-        if seat is not None and not self._partners:
-            raise InputError("seat needs partners: without them the caller plays every seat")
-        self._seat = None if seat is None else check_integer("seat", seat, 0, game.players - 1)
-        self._table = self._new_table()
+        self._company = Company(partners, seat, game.players)
+        self._table = self._company.new_table(games)
         self._unpaid = np.zeros(game.players, np.float32)
 
     def reset(
@@ -66,20 +64,21 @@ class GymEnv(Adapter, gymnasium.Env[Array, np.int64]):
         self.games.reset(seed=seed, decks=decks)
         if seed is not None:
             gymnasium.Env.reset(self, seed=int(seed))
-            self._table = self._new_table()  # The partners' streams follow the seed too.
+            self._table = self._company.new_table(self.games)
         seat = self._draw_seat()
         for _ in range(MAX_DEALS):
             self._open_game(seat)
             if not self.games.turn.done.item():
                 return self._observe(seat, np.zeros_like(self._unpaid))
             self.games.reset(decks=decks)
-        raise InputError(f"{MAX_DEALS:,} games in a row ended before seat {seat} had a turn")
+        raise no_turn(seat)
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         self.games.require_deal()
         turn = self.games.turn
         if turn.done.item():
             raise InputError("the game is over: call reset()")
+        require_callers_turn(self._table)
         seat = turn.seat.item()
         self._play(as_action(action))
         self._let_partners_play()
@@ -95,21 +94,16 @@ class GymEnv(Adapter, gymnasium.Env[Array, np.int64]):
     def render(self) -> Any:
         return self._render(0)
 
-    def _new_table(self) -> Table | None:
-        if not self._partners:
-            return None
-        return Table(self.games, self._partners, np.full((1, self.game.players), VACANT))
-
     def _draw_seat(self) -> int:
-        if self._seat is None:
+        if self._company.seat is None:
             return int(self.np_random.integers(self.game.players))
-        return self._seat
+        return self._company.seat
 
     def _open_game(self, seat: int) -> None:
         self._unpaid[:] = 0  # What the partners earn before the first step is paid with it.
         self._show_if_watched()
         if self._table is not None:
-            self._table.seating[0] = np.roll([VACANT, *range(len(self._partners))], seat)
+            self._table.seating[:] = self._company.seating(np.array([seat]))
             self._table.forget()
             self._let_partners_play()
 
@@ -123,7 +117,7 @@ class GymEnv(Adapter, gymnasium.Env[Array, np.int64]):
 
     def _observe(self, own_seat: int, rewards: Array) -> tuple[Array, dict[str, Any]]:
         turn = self.games.turn
-        seat = own_seat if self._partners else turn.seat.item()
+        seat = own_seat if self._company.policies else turn.seat.item()
         info = {
             "action_mask": turn.action_mask[0].astype(np.int8),
             "seat": seat,
@@ -132,17 +126,3 @@ class GymEnv(Adapter, gymnasium.Env[Array, np.int64]):
         }
         to_move = seat == turn.seat.item()
         return turn.observation[0].copy() if to_move else self.games.observe(seat)[0], info
-
-
-def _one_for_each_seat(partners: Partners, seats: int) -> list[Policy]:
-    if partners is None:
-        return []
-    policies: list[Any] = (
-        list(partners) if isinstance(partners, list | tuple) else [partners] * seats
-    )
-    for policy in policies:
-        if not isinstance(policy, Policy):
-            raise InputError(f"a partner must be a Policy, as from agents.load(), not {policy!r}")
-    if len(policies) != seats:
-        raise InputError(f"the other seats need one policy, or {seats}, not {len(policies)}")
-    return policies

@@ -2,22 +2,28 @@
 
 import copy
 import pickle
+from functools import partial
 
 import gymnasium
 import numpy as np
 import pytest
+from gymnasium.vector import AutoresetMode, SyncVectorEnv
 from numpy.testing import assert_array_equal, assert_equal
 
 from agents.bots.uniform import Uniform
 from game_core import IllegalMoveError, InputError, Policy
-from game_core.adapters import AECGameEnv, GymEnv, VectorEnv
+from game_core.adapters import AECGameEnv, GymEnv, ParallelGameEnv, VectorEnv
 from hanabi_env import Hanabi
 from hanamikoji_env import Hanamikoji
+from tests.hanabi_env.tables import stacked
 
 HANABI = Hanabi.create(players=3)
 DISCARD, PLAY = 0, 5  # The first is illegal at the start of Hanabi.
 
 any_game = pytest.mark.parametrize("game", [HANABI, Hanamikoji.create()], ids=lambda g: g.name)
+either_size = pytest.mark.parametrize(
+    "make", [GymEnv, partial(VectorEnv, num_envs=2)], ids=["single", "vector"]
+)
 
 
 def pick(mask, rng):
@@ -134,6 +140,31 @@ class TestAEC:
         env.reset()
         assert len(play_aec(env)) > 3
 
+    @pytest.mark.parametrize(
+        "edit",
+        [{"agent_selection": "player_1"}, {"agents": ["player_0"]}, {"rewards": 0}, {"games": 0}],
+        ids=str,
+    )
+    def test_a_snapshot_that_disagrees_with_itself_is_refused(self, edit):
+        env = started(AECGameEnv(HANABI))
+        with pytest.raises(InputError, match="do not fit its game"):
+            env.restore(env.snapshot() | edit)
+
+    def test_a_snapshot_may_be_taken_while_the_agents_leave(self):
+        env = started(AECGameEnv(HANABI, illegal_reward=-1))
+        env.step(DISCARD)
+        for left in (2, 1, 0):
+            env.step(None)
+            env.restore(env.snapshot())
+            assert len(env.agents) == left
+
+    @pytest.mark.parametrize("agent", [0, "player_3", ["player_0"]], ids=str)
+    def test_an_unknown_agent_is_named(self, agent):
+        env = started(AECGameEnv(HANABI))
+        for call in (env.observe, env.action_space, env.observation_space, env.resample):
+            with pytest.raises(InputError, match="unknown agent"):
+                call(agent)
+
     def test_calls_out_of_order_say_what_to_do(self):
         env = AECGameEnv(HANABI, render_mode="ansi", illegal_reward=0)
         for call in (env.last, env.state, env.render, env.snapshot, lambda: env.step(PLAY)):
@@ -167,7 +198,73 @@ class Counting(Policy):
 
 class Reckless(Policy):
     def act(self, observation, action_mask, memory, streams):
-        return np.eye(action_mask.shape[1])[[PLAY]]
+        return np.eye(action_mask.shape[1])[[PLAY] * len(action_mask)]
+
+
+class Failing(Policy):
+    def act(self, observation, action_mask, memory, streams):
+        return 1 / 0
+
+
+class Remembering(Policy):
+    """Its move depends on every position that it has met in the game."""
+
+    memory_dtype = np.int64
+
+    def watch(self, observation, memory, streams):
+        memory += 1
+
+    def act(self, observation, action_mask, memory, streams):
+        memory += 2
+        wanted = memory * 7 % action_mask.sum(axis=1) + 1
+        return action_mask & (action_mask.cumsum(axis=1) == wanted[:, None])
+
+
+class TestParallel:
+    @any_game
+    def test_it_is_the_cycle_with_the_others_waiting(self, game):
+        env, cycle, rng = ParallelGameEnv(game), started(AECGameEnv(game)), np.random.default_rng(0)
+        seen, infos = env.reset(seed=0)
+        while True:
+            for agent in env.possible_agents:
+                expected = cycle.observe(agent)
+                expected["action_mask"] = np.append(
+                    expected["action_mask"], not expected["action_mask"].any()
+                )
+                assert_equal(seen[agent], expected)
+                assert seen[agent] in env.observation_space(agent)
+            assert_array_equal(env.state(), cycle.state())
+            if not env.agents:
+                break
+            actions = {agent: pick(seen[agent]["action_mask"], rng) for agent in env.agents}
+            cycle.step(actions[infos["player_0"]["active_agent"]])
+            seen, rewards, terminations, _, infos = env.step(actions)
+            assert (rewards, terminations) == (cycle.rewards, cycle.terminations)
+        with pytest.raises(InputError, match=r"call reset\(\)"):
+            env.step(actions)
+
+    def test_the_mover_may_not_wait(self):
+        env = started(ParallelGameEnv(HANABI))
+        _, rewards, terminations, *_ = env.step(dict.fromkeys(env.agents, env.no_op))
+        assert (list(rewards.values()), all(terminations.values())) == ([-1, 0, 0], True)
+
+    @pytest.mark.parametrize(
+        ("actions", "message"),
+        [
+            (PLAY, "a dictionary"),
+            ({"player_1": PLAY}, "player_0 is to move, and has no action"),
+            ({"player_0": PLAY, "player_3": PLAY}, "unknown agent"),
+            ({"player_0": 5.0}, "an integer"),
+            ({"player_0": 30}, "no-op"),
+            ({"player_0": 31}, "out of range"),
+        ],
+    )
+    def test_bad_actions_change_nothing(self, actions, message):
+        env = started(ParallelGameEnv(HANABI, illegal_reward=None))
+        before = env.games.snapshot()
+        with pytest.raises(InputError, match=message):
+            env.step(actions)
+        assert_equal(env.games.snapshot(), before)
 
 
 class TestGym:
@@ -227,12 +324,25 @@ class TestGym:
             ({"seat": 0}, "seat needs partners"),
             ({"render_mode": "rgb"}, "unknown render_mode"),
             ({"illegal_reward": "-1"}, "must be a number"),
+            ({"illegal_reward": 1e300}, "must be a number"),
+            ({"illegal_reward": np.zeros(2)}, "must be a number"),
+            ({"render_mode": np.zeros(2)}, "unknown render_mode"),
             ({"encoding": "view"}, "encoding 'view'"),
         ],
     )
-    def test_bad_arguments(self, arguments, message):
+    @either_size
+    def test_bad_arguments(self, make, arguments, message):
         with pytest.raises(InputError, match=message):
-            GymEnv(HANABI, **arguments)
+            make(HANABI, **arguments)
+
+    @either_size
+    def test_the_caller_cannot_move_for_a_partner_that_failed(self, make):
+        env = started(make(HANABI, partners=Failing(HANABI), seat=0))
+        play = np.full(env.action_space.shape, PLAY)
+        with pytest.raises(ZeroDivisionError):
+            env.step(play)
+        with pytest.raises(InputError, match=r"call reset\(\)"):
+            env.step(play)
 
 
 class TestVector:
@@ -256,6 +366,56 @@ class TestVector:
             assert_equal({key: infos[key][0] for key in info}, info)
             assert observations in vector.observation_space
 
+    @any_game
+    @pytest.mark.parametrize("mode", [AutoresetMode.SAME_STEP, AutoresetMode.NEXT_STEP])
+    @pytest.mark.parametrize("partner", [None, Remembering, Uniform])
+    def test_its_first_game_is_gymnasiums_own_vector_of_one(self, game, mode, partner):
+        game = Hanabi.create(players=3, scoring="lenient") if game == HANABI else game
+        company = {"partners": partner(game), "seat": game.players - 1} if partner else {}
+        ours = VectorEnv(game, 9, autoreset_mode=mode, **company)
+        theirs = SyncVectorEnv([partial(GymEnv, game, **company)], autoreset_mode=mode)
+        assert_array_equal(ours.reset(seed=3)[0][0], theirs.reset(seed=3)[0][0])
+        rng, endings = np.random.default_rng(0), 0
+        while endings < 8:
+            moves = [pick(mask, rng) for mask in ours.action_masks()]
+            *arrays, info = ours.step(moves)
+            *expected, their_info = theirs.step(moves[:1])
+            assert_equal([array[0] for array in arrays], [array[0] for array in expected])
+            endings += (done := arrays[2][0])
+            if done and mode is AutoresetMode.NEXT_STEP:
+                their_info["action_mask"][:] = 1
+            elif done:
+                assert_array_equal(info["final_obs"][0], their_info["final_obs"][0])
+                for key in ("rewards", "score", "seat"):
+                    assert_array_equal(info["final_info"][key][0], their_info["final_info"][key][0])
+            for key in ("action_mask", "rewards", "score", "seat"):
+                assert_array_equal(info[key][0], their_info[key][0])
+
+    def test_the_caller_changes_seats_whatever_the_number_of_games(self):
+        def seats(size):
+            env = started(VectorEnv(HANABI, size, partners=Uniform(HANABI)))
+            return [env.step([PLAY] * size)[4]["seat"][1] for _ in range(40)]
+
+        assert set(seats(2)) == {0, 1, 2}
+        assert seats(2) == seats(7)
+
+    def test_a_game_that_ends_before_the_first_turn_is_dealt_again(self):
+        game = Hanabi.create(max_life_tokens=1)
+        env = VectorEnv(game, 20, partners=Reckless(game), seat=1)
+        assert (env.reset(seed=0)[1]["score"] == 1).all()
+        with pytest.raises(InputError, match="deck 0 ended before the caller had a turn"):
+            VectorEnv(game, 1, partners=Reckless(game), seat=1).reset(
+                options={"decks": [game.cards[::-1]]}
+            )
+
+    def test_the_action_after_an_end_is_ignored_under_next_step(self):
+        env = started(VectorEnv(HANABI, 2, autoreset_mode="next_step"))
+        assert env.step([DISCARD, PLAY])[2].tolist() == [True, False]
+        _, rewards, dones, _, infos = env.step([-7, DISCARD])
+        assert (rewards[0], dones.tolist(), infos["seat"][0]) == (0, [False, True], 0)
+        with pytest.raises(InputError, match="unknown autoreset_mode"):
+            VectorEnv(HANABI, 2, autoreset_mode=AutoresetMode.DISABLED)
+
     def test_an_illegal_move_ends_its_own_game_alone(self):
         env = started(VectorEnv(HANABI, 3, illegal_reward=-2))
         _, rewards, dones, _, infos = env.step([PLAY, DISCARD, PLAY])
@@ -273,6 +433,24 @@ class TestVector:
         kept = copy.deepcopy(result)
         env.step([DISCARD] * 4)
         assert_equal(result, kept)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "totals", "score"), [({}, [0, 0, -1], 0), ({"illegal_reward": -1}, [2, 2, 1], 2)]
+)
+def test_by_default_an_illegal_move_banks_no_points(arguments, totals, score):
+    deck, moves = stacked(HANABI.config, "R1 R5 R4 R4 R3 Y1"), (PLAY, PLAY, DISCARD)
+    single, parallel = GymEnv(HANABI, **arguments), ParallelGameEnv(HANABI, **arguments)
+    vector = VectorEnv(HANABI, 1, autoreset_mode="next_step", **arguments)
+    for env in (single, parallel):
+        env.reset(options={"deck": deck})
+    vector.reset(options={"decks": [deck]})
+    infos = [single.step(move)[4] for move in moves]
+    assert (sum(info["rewards"] for info in infos).tolist(), infos[-1]["score"]) == (totals, score)
+    assert sum(vector.step([move])[4]["rewards"][0] for move in moves).tolist() == totals
+    rewards = [parallel.step(dict.fromkeys(parallel.agents, move))[1] for move in moves]
+    assert [sum(step[agent] for step in rewards) for agent in parallel.possible_agents] == totals
+    single.games.restore(single.games.snapshot(), trusted=False)
 
 
 def test_reset_options_are_checked():

@@ -9,7 +9,7 @@ import numpy as np
 import pettingzoo
 import pytest
 from gymnasium.utils.env_checker import check_env
-from pettingzoo.test import api_test, render_test, seed_test
+from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test, render_test, seed_test
 from pettingzoo.utils import wrappers
 
 import agents
@@ -31,6 +31,9 @@ def test_pettingzoo_checkers(options):
     api_test(make())
     seed_test(make)
     render_test(make)
+    make = partial(pettingzoo.make, "parallel", ID, **options)
+    parallel_api_test(make())
+    parallel_seed_test(make)
 
 
 @pytest.mark.parametrize("partner", [None, "random"])
@@ -53,11 +56,23 @@ def test_gymnasium_makes_the_vector_environment_and_its_wrappers_fit():
     assert max(scores) > 0
 
 
-def test_partners_are_vectorised_by_gymnasium():
-    partner = agents.load("random")
-    with pytest.raises(ValueError, match='vectorization_mode="sync"'):
-        gymnasium.make_vec(ID, 2, partners=partner)
-    env = gymnasium.make_vec(ID, 2, vectorization_mode="sync", partners=partner, seat=1)
+def test_gymnasiums_observation_wrappers_fit_under_next_step():
+    env = gymnasium.make_vec(ID, 8, autoreset_mode="NextStep", scoring="lenient")
+    wrapped = gymnasium.wrappers.vector.DtypeObservation(env, np.float32)
+    wrapped = gymnasium.wrappers.vector.NormalizeObservation(wrapped)
+    wrapped = gymnasium.wrappers.vector.RecordEpisodeStatistics(wrapped)
+    wrapped.reset(seed=0)
+    scores = []
+    for _ in range(30):
+        *_, done, _, info = wrapped.step(np.full(8, 5))
+        scores += info["score"][done].tolist()
+    assert list(wrapped.return_queue) == scores
+    assert max(scores) > 0
+
+
+@pytest.mark.parametrize("mode", ["sync", "vector_entry_point"])
+def test_partners_are_vectorised(mode):
+    env = gymnasium.make_vec(ID, 2, mode, partners=agents.load("random"), seat=1)
     assert env.reset(seed=0)[1]["seat"].tolist() == [1, 1]
 
 
