@@ -1,7 +1,6 @@
 """Reading the files that people write, and writing files that a crash cannot leave half done."""
 
 import contextlib
-import json
 import os
 import shutil
 import sys
@@ -53,16 +52,6 @@ def read_bytes(path: Path, limit: int) -> bytes:
     return data
 
 
-def read_text(path: Path, limit: int) -> str:
-    """A text file of at most `limit` bytes, in any encoding that JSON allows."""
-    data = read_bytes(path, limit)
-    try:
-        return data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}, line {line}: not UTF-8 text; save the file as UTF-8") from None
-
-
 def write_atomically(path: Path, data: bytes) -> None:
     """Replace a file in one step: a reader, or a crash, finds either the old one or the new."""
     with whole_file(path) as file:
@@ -80,12 +69,13 @@ def whole_file(path: Path, *, replace: bool = True) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        if not replace:
-            try:
-                path.touch(exist_ok=False)  # Unlike a hard link, this works on any file system.
-            except FileExistsError:
-                raise InputError(f"another process has written {path} meanwhile") from None
-        move(draft, path)
+        if replace:
+            move(draft, path)
+            return
+        try:
+            _publish(draft, path)
+        except FileExistsError:
+            raise InputError(f"another process has written {path} meanwhile") from None
 
 
 @contextlib.contextmanager
@@ -130,6 +120,15 @@ def naming(path: Path) -> Iterator[None]:
         if error.errno is None or (error.filename and ".partial" not in str(error.filename)):
             raise  # It is about something else, such as a worker or another file.
         raise OSError(error.errno, error.strerror, str(path)) from None
+
+
+def _publish(draft: Path, path: Path) -> None:
+    """Give a draft a name that nothing has yet, in one step where there are hard links."""
+    try:
+        path.hardlink_to(draft)
+    except OSError:
+        path.touch(exist_ok=False)
+        move(draft, path)
 
 
 def _remove(path: Path) -> None:

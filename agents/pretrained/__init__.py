@@ -8,7 +8,7 @@ from pathlib import Path
 
 from agents.policies.trained import POLICY_FILE, TrainedPolicy
 from game_core.errors import unknown
-from game_core.files import drafting
+from game_core.files import drafting, move
 from game_core.game import Game
 
 PREFIX = "pretrained/"
@@ -34,8 +34,8 @@ def installing(name: str) -> Iterator[Path]:
         yield draft
         if target.exists():
             shutil.rmtree(aside, ignore_errors=True)
-            target.rename(aside)
-        draft.rename(target)
+            move(target, aside)
+        move(draft, target)
     shutil.rmtree(aside, ignore_errors=True)
 
 

@@ -94,11 +94,11 @@ def test_a_replacement_that_fails_leaves_the_old_agent(failing, package, hanalab
     def fail(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    def rename(source, target, real=Path.rename):
+    def rename(source, target, real=Path.replace):
         return fail() if source.suffix == ".partial" else real(source, target)
 
     with monkeypatch.context() as broken:
-        broken.setattr(*(os, "fsync", fail) if failing == "write" else (Path, "rename", rename))
+        broken.setattr(*(os, "fsync", fail) if failing == "write" else (Path, "replace", rename))
         assert hanalab("ship", RUN, "tiny", "--cpu-hours", 2, "--replace")[0] == 1
     assert list(pretrained.shipped()) == ["pretrained/tiny"]
     assert "0.25 CPU-hours" in json.loads(hanalab("list", "--json")[1])["agents"][-1]["summary"]
@@ -116,6 +116,14 @@ def test_each_real_agent_matches_its_record(name, folder):
     figures = evaluate(load_team([name, *against]), 300)
     stored = json.loads((folder / "evaluation.json").read_text())
     assert figures["mean"] == pytest.approx(stored["mean"], abs=4 * figures["stderr"])
+
+
+@pytest.mark.parametrize("folder", pretrained.shipped().values(), ids=pretrained.shipped())
+def test_a_real_agent_whose_last_bytes_are_zeroed_is_refused(folder, tmp_path, hanalab):
+    damaged = tmp_path / "policy.safetensors"
+    damaged.write_bytes((folder / damaged.name).read_bytes()[:-400] + bytes(400))
+    status, _, error = hanalab("eval", tmp_path, "--games", 1)
+    assert (status, f"{damaged} is damaged" in error) == (2, True)
 
 
 @pytest.mark.skipif(not pretrained.shipped(), reason="no agent is shipped")

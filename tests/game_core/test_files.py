@@ -50,8 +50,15 @@ def test_a_killed_writer_leaves_the_old_file_and_the_next_clears_its_draft(path)
     assert [file.read_bytes() for file in path.parent.iterdir()] == [b"new"]
 
 
-def test_a_new_file_has_one_writer(path):
+@pytest.mark.parametrize("hard_links", [True, False])
+def test_a_new_file_has_one_writer(path, hard_links, monkeypatch):
     errors = []
+
+    def unsupported(*_):
+        raise OSError(errno.EPERM, "as on FAT")
+
+    if not hard_links:
+        monkeypatch.setattr(Path, "hardlink_to", unsupported)
 
     def rival():
         try:
