@@ -3,7 +3,7 @@
 import importlib
 import re
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from os import PathLike, fspath
 from os.path import exists
@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any, Self
 
 from agents import outside, pretrained
-from agents.networks import make_network
 from agents.policies.trained import TrainedOptions, TrainedPolicy
 from agents.registry import AGENTS, DEFAULT_GAME, WRAPPERS, make_bot, make_game
 from game_core import plugins
@@ -43,7 +42,7 @@ class Spec:
         wrappers: The name and options of each wrapper, outermost first.
     """
 
-    core: str | type[Policy] | Policy
+    core: str | Policy | Callable[..., Any]
     options: Mapping[str, str] = field(default_factory=dict)
     wrappers: tuple[tuple[str, Mapping[str, str]], ...] = ()
 
@@ -74,7 +73,7 @@ class Spec:
         return cls(core.lower() if core.lower() in AGENTS else core, options, tuple(wrappers))
 
 
-Agent = str | PathLike[str] | type[Policy] | Policy | Spec
+Agent = str | PathLike[str] | Policy | Callable[..., Any] | Spec
 
 
 def load(agent: Agent, game: str | None = None, **rules: Any) -> Policy:
@@ -270,8 +269,7 @@ def _fitted(policy: Policy, spec: Spec, table: Game) -> Policy:
         raise InputError(f"{agent} was made under other rules: {differences}")
     refusal = f"{agent} was trained under other rules: {differences}"
     try:
-        network = make_network(table, policy.encoding, policy.network.config)
-        transferred = TrainedPolicy(network, policy.weights, policy.greedy)
+        transferred = policy.for_game(table)
     except InputError as error:
         reason = f"; it cannot transfer, since {error}" if _may_transfer(spec) else ""
         raise InputError(refusal + reason) from None

@@ -79,6 +79,16 @@ def test_a_run_starts_from_the_weights_and_critic_of_another(tmp_path):
         tiny(f"start_from={tmp_path / 'first'}", "network.width=16")
 
 
+def test_a_run_may_start_from_one_under_other_rules(tmp_path):
+    common = ["rules.preset=very_small", "network.width=32", "evaluation.games=1", "threads=1"]
+    train(Config.load("hanabi/quick", [*common, "budget.steps=1", "seed=5"]), tmp_path)
+    with pytest.raises(InputError, match=r"start_from: .*,transfer=true lets it play"):
+        tiny(f"start_from={tmp_path}", TWO_COLORS)
+    algorithm = tiny(f"start_from={tmp_path},transfer=true", TWO_COLORS)
+    np.testing.assert_equal(algorithm.policy().weights, agents.load(tmp_path).weights)
+    assert trained(algorithm, 1).game.config.colors == 2
+
+
 @pytest.mark.parametrize(
     ("switches", "message"),
     [
