@@ -1,5 +1,5 @@
-"""Release 1's path to `experiments.analysis.openings`."""
+"""Release 1's path to `experiments.analysis.hanamikoji.openings`."""
 
-from experiments.analysis.openings import openings
+from experiments.analysis.hanamikoji.openings import openings
 
 __all__ = ["openings"]

@@ -8,11 +8,12 @@ from agents.loading import Agent
 from agents.registry import make_game
 from agents.search.hanamikoji.cfr import SolverOptions, improve
 from agents.search.hanamikoji.tree import SOLVABLE, GameTree, is_solvable
-from experiments.analysis.exploit import by_enumeration, by_training
+from experiments.analysis.hanamikoji.exploit import by_enumeration
 from experiments.analysis.teams import Rules, Team, with_players
 from experiments.reports.provenance import provenance
 from experiments.reports.results import Result
 from experiments.reports.tables import Table
+from experiments.training.best_response import by_training
 from experiments.training.callbacks import Report
 from game_core.errors import InputError
 from hanamikoji_env.game import Hanamikoji

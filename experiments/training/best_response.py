@@ -1,10 +1,9 @@
-"""How much a best response wins against a Hanamikoji agent, with a win as 1 and a loss as -1."""
+"""An approximate best response to a fixed opponent, trained by its game's `quick` config."""
 
 from typing import Any
 
 from agents.learning.settings import Schedule
 from agents.policies.trained import TrainedPolicy
-from agents.search.hanamikoji.tree import GameTree
 from experiments.analysis.evaluate import MAX_GAMES, evaluate
 from experiments.training.assembly import make_algorithm
 from experiments.training.callbacks import Report
@@ -13,29 +12,12 @@ from game_core.errors import InputError, check_integer
 from game_core.policy import Policy
 from game_core.streams import MAX_SEED
 
-MAX_SAMPLES = 10_000
 MAX_STEPS = 10**12
 _Z_95 = 1.96
 
 # A response needs no mixing, since the agent will not adapt to it.
 _RESPONSE = {"ppo.entropy": Schedule(start=0.03, end=0.005)}
 _FINE_TUNING = {"optimizer.learning_rate": 1e-3, "optimizer.muon_learning_rate": 0.003}
-
-
-def by_enumeration(agent: Policy, samples: int = 10, seed: int = 0) -> dict[str, Any]:
-    """The exploitability in a game that is small enough to solve.
-
-    It is exact unless the agent draws random numbers. A response to `samples` of its answers also
-    exploits their noise, so that figure is too high on average.
-    """
-    check_integer("samples", samples, 1, MAX_SAMPLES)
-    tree = GameTree(agent.game)
-    strategy, exact = tree.strategy_of(agent, samples, seed)
-    return {
-        "method": "exact" if exact else "sampled",
-        "exploitability": tree.exploitability(strategy),
-        "by_seat": list(tree.best_responses(strategy)),
-    }
 
 
 def by_training(
@@ -58,30 +40,30 @@ def by_training(
         start = agent
     if not isinstance(start, TrainedPolicy | None):
         raise InputError("a response can start only from a trained agent")
-    response = _train_response(agent, start, steps, seed, report)
+    response = train_response(agent, start, steps, seed, report)
     metrics = evaluate([response, agent], games, seed)
     mean, margin = metrics["mean"], _Z_95 * metrics["stderr"]
     return {
         "method": "lower_bound",
-        # The agent itself would win 0, so no true figure is below that.
+        # The agent itself would win 0, so no true value is below that.
         "exploitability": max(0.0, mean),
         "interval": [max(0.0, mean - margin), max(0.0, mean + margin)],
         **{name: metrics[name] for name in ("mean", "stderr", "win_rate", "games")},
     }
 
 
-def _train_response(
-    agent: Policy, start: TrainedPolicy | None, steps: int, seed: int, report: Report | None
-) -> Policy:
+def train_response(
+    agent: Policy, start: TrainedPolicy | None, steps: int, seed: int, report: Report | None = None
+) -> TrainedPolicy:
     values: dict[str, Any] = {"rules": agent.game.config.model_dump(), "seed": seed} | _RESPONSE
     if start:
         network = {"encoding": start.encoding, "network": start.network.config}
         values |= network | _FINE_TUNING
-    learner = make_algorithm(Config.load("hanamikoji/quick", values), partners=[agent])
+    algorithm = make_algorithm(Config.load(f"{agent.game.name}/quick", values), partners=[agent])
     if start:
-        learner.start_from(start)
-    while learner.steps < steps:
-        figures = learner.update(learner.steps / steps)
+        algorithm.start_from(start)
+    while algorithm.steps < steps:
+        metrics = algorithm.update(algorithm.steps / steps)
         if report:
-            report(learner.steps / steps, learner.steps, figures)
-    return TrainedPolicy(learner.spec.network, learner.policy().weights, greedy=True)
+            report(algorithm.steps / steps, algorithm.steps, metrics)
+    return TrainedPolicy(algorithm.spec.network, algorithm.policy().weights, greedy=True)

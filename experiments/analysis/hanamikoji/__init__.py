@@ -1,0 +1,1 @@
+"""Measures of Hanamikoji agents: exploitability and openings."""
