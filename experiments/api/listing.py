@@ -5,16 +5,24 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from agents import pretrained
+from agents.learning.registry import ALGORITHMS, LOSSES, REWARDS
 from agents.loading import load
+from agents.networks import NETWORKS
 from agents.registry import AGENTS, GAMES, WRAPPERS, make_game
 from experiments.reports.results import Result
 from experiments.reports.tables import Table
 from experiments.training.config_files import leaves, shipped_configs
 from game_core.encodings import ENCODINGS
 from game_core.errors import InputError
-from game_core.registry import Entry
+from game_core.registry import Entry, Registry
 
-_PARTS = {"encodings": ENCODINGS}
+_PARTS: dict[str, Registry[Any]] = {
+    "encodings": ENCODINGS,
+    "networks": NETWORKS,
+    "algorithms": ALGORITHMS,
+    "losses": LOSSES,
+    "rewards": REWARDS,
+}
 
 
 class Listing(Result):
