@@ -47,11 +47,13 @@ class PlanOptions(TypedDict, total=False):
     progress: Callable[[str], None]
 
 
-def sweep(file: PathLike, overrides: Overrides = (), **options: Unpack[PlanOptions]) -> Report:
+def sweep(
+    file: PathLike | Mapping[str, Any], overrides: Overrides = (), **options: Unpack[PlanOptions]
+) -> Report:
     """Train each point of a grid of values under several seeds, and pick the best.
 
     Args:
-        file: The sweep, in YAML.
+        file: The sweep in YAML, or a mapping like that file.
         overrides: Changes to every run's config. None may touch a key of the grid.
         **options: See `PlanOptions`.
 
@@ -59,6 +61,9 @@ def sweep(file: PathLike, overrides: Overrides = (), **options: Unpack[PlanOptio
         What `report.json` holds: the `arms` with their `figures`, the `best` arm and run on the
         selection decks, and any `failures`. A run that fails does not stop the others.
     """
+    if isinstance(file, Mapping):
+        plan = read_sweep(file)
+        return _carry_out(plan, f"sweep-{Path(plan.arms[0].source).stem}", overrides, **options)
     return _carry_out(read_sweep(Path(file)), f"sweep-{Path(file).stem}", overrides, **options)
 
 
@@ -101,9 +106,11 @@ def _carry_out(
     progress: Callable[[str], None] = lambda news: None,
 ) -> Report:
     require_extra("train", "torch", "tensorboard", "matplotlib", "scipy")
+    overrides = [overrides] if isinstance(overrides, str) else overrides
     changes = as_overrides(overrides) if isinstance(overrides, Mapping) else parse_pairs(overrides)
     plan, pool = plan.changed(changes, seeds), Workers(workers, ray)
     folder = target_path(Path("runs", name) if out is None else out)
+    plan.require_true_labels(folder)
     runs = planned_runs(plan.arms, folder)
     missing = unfinished(runs, [arm] if isinstance(arm, str) else arm)
     prepare_folder(folder)

@@ -1,14 +1,17 @@
 """An arm is one config under several seeds. Its runs live in `OUT/ARM/seed-N`."""
 
 import json
+import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from agents.registry import make_game
-from experiments.training.config import Config
+from experiments.training.config import Config, canonical_key
 from experiments.training.config_files import leaves, override, read_config
 from game_core.errors import InputError
 
@@ -26,6 +29,7 @@ class Arm:
         name: Its folder's name.
         label: What reports call it.
         source: The config's file or shipped name.
+        own: Those of its overrides that its name stands for.
     """
 
     name: str
@@ -33,6 +37,7 @@ class Arm:
     source: str
     overrides: Overrides
     seeds: tuple[int, ...]
+    own: Overrides = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if "seed" in self.overrides:
@@ -83,25 +88,45 @@ def run_path(out: Path, arm: str, seed: int) -> Path:
 def as_overrides(values: Mapping[str, Any]) -> Overrides:
     """A section of a file, whose keys may be dotted or nested."""
     overrides: dict[str, str] = {}
-    for key, value in leaves(values):
-        if key in overrides:
+    for key, value in leaves(values, keep_empty=True):
+        if isinstance(value, dict) and not key.lower().startswith(("losses.", "rewards.")):
+            continue  # Sections merge, so an empty one says nothing, unless it names a part.
+        if (key := key.lower()) in overrides:
             raise InputError(f"{key} is given twice")
         overrides[key] = _spelt(value)
     return overrides
 
 
 def layered(*layers: Overrides) -> Overrides:
-    """Later layers win. As in `hanalab train`, one kind of budget replaces the other."""
+    """Later layers win."""
     merged: dict[str, str] = {}
     for layer in layers:
-        budget = any(key.startswith("budget.") for key in layer)
-        merged = {
-            key: text
-            for key, text in merged.items()
-            if key not in layer and not (budget and key.startswith("budget."))
-        } | dict(layer)
+        keys = [key for key, text in layer.items() if text != "{}"]  # It only adds a name.
+        kept = (old for old in merged if not any(replaces(key, old) for key in keys))
+        merged = {old: merged[old] for old in kept} | dict(layer)
     return merged
 
 
+def replaces(key: str, other: str) -> bool:
+    """Whether a key is `other` by any name, or its section. One kind of budget replaces another."""
+    key, other = (f"{canonical_key(name)}." for name in (key, other))
+    return other.startswith("budget." if key.startswith("budget.") else key)
+
+
+def as_plain(values: Mapping[str, Any]) -> Any:
+    """Values from Python as a file would hold them, with paths as text and arrays as lists."""
+    return json.loads(_spelt(values))
+
+
 def _spelt(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False)  # JSON is YAML too.
+    return json.dumps(value, ensure_ascii=False, default=_plain)  # JSON is YAML too.
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, range):
+        return list(value)
+    raise InputError(f"a config cannot hold {value!r:.60}")

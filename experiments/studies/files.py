@@ -3,6 +3,7 @@
 import hashlib
 import itertools
 import math
+import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -12,7 +13,8 @@ from typing import Annotated, Any, Literal, Self, get_args
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
 
 from experiments.analysis.crossplay import MAX_DECKS
-from experiments.studies.arms import Arm, Overrides, as_overrides, layered
+from experiments.studies import labels
+from experiments.studies.arms import Arm, Overrides, as_overrides, as_plain, layered
 from experiments.studies.findings import Finding
 from experiments.training.config_files import read_config, shipped_configs
 from game_core.errors import InputError, check_integer, unknown
@@ -78,7 +80,8 @@ class Plan:
 
     Attributes:
         decks: How many each pairing of an arm's seeds plays; 0 for no cross-play.
-        picks_best: Whether the arms are rivals, of which the report names the best.
+        is_sweep: Whether the arms are the points of a grid, of which the report names the best.
+        common: The keys that are meant for all arms, and must have an effect in one.
     """
 
     title: str
@@ -87,7 +90,8 @@ class Plan:
     notes: Sequence[str] = ()
     published: Sequence[Published] = ()
     findings: Sequence[Finding] = ()
-    picks_best: bool = False
+    is_sweep: bool = False
+    common: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         check_integer("the number of runs", sum(len(arm.seeds) for arm in self.arms), 1, MAX_RUNS)
@@ -105,6 +109,7 @@ class Plan:
     def changed(self, overrides: Overrides, seeds: int | None) -> Self:
         """With the caller's changes to every arm, which the report then mentions."""
         overrides = {key.lower(): text for key, text in overrides.items()}
+        labels.require_names_kept(overrides, self.arms, self.is_sweep)
         changes = [f"{key}={text}" for key, text in overrides.items()]
         arms = [replace(arm, overrides=layered(arm.overrides, overrides)) for arm in self.arms]
         if seeds is not None:
@@ -112,7 +117,17 @@ class Plan:
             arms = [replace(arm, seeds=first) for arm in arms]
             changes.append(f"seeds={seeds}")
         notes = [f"Changed from the file: {' '.join(changes)}"] if changes else []
-        return replace(self, arms=arms, notes=[*self.notes, *notes])
+        return replace(
+            self, arms=arms, notes=[*self.notes, *notes], common=[*self.common, *overrides]
+        )
+
+    def require_true_labels(self, out: Path) -> None:
+        """Refuse settings that would not be felt in the runs that are reported under them."""
+        configs = [arm.config(out, arm.seeds[0]) for arm in self.arms]
+        labels.require_effect(self.common, configs, "any arm")
+        for arm, config in zip(self.arms, configs, strict=True):
+            labels.require_effect(arm.own if self.is_sweep else (), [config], arm.label)
+        labels.require_distinct(self.arms, configs)
 
 
 class _Sweep(Settings):
@@ -148,22 +163,26 @@ class _Study(Settings):
     findings: tuple[Finding, ...] = ()
 
 
-def read_sweep(path: Path) -> Plan:
-    """An arm for each point of the grid."""
-    path = user_path(path)
-    if not path.is_file():
+def read_sweep(source: Path | Mapping[str, Any]) -> Plan:
+    """An arm for each point of the grid, from a file or a mapping like one."""
+    if isinstance(source, Mapping):
+        folder, sweep = Path(), _Sweep.parse(as_plain(source))
+    elif (path := user_path(source)).is_file():
+        folder, sweep = path.parent, _Sweep.parse(read_config(path, keep_empty=True))
+    else:
         raise InputError(f"no sweep file at {path}")
-    sweep = _Sweep.parse(read_config(path, keep_empty=True))
     runs = len(sweep.seeds) * math.prod(map(len, sweep.grid.values()))
     check_integer("the number of runs", runs, 1, MAX_RUNS)
-    arms = []
+    arms, common, config = [], as_overrides(sweep.set), _beside(folder, sweep.config)
     for values in itertools.product(*sweep.grid.values()):
-        point = as_overrides(dict(zip(sweep.grid, values, strict=True)))
+        axes = [as_overrides({key: x}) for key, x in zip(sweep.grid, values, strict=True)]
+        labels.require_one_axis_each(axes)
+        point = {key: text for axis in axes for key, text in axis.items()}
         words = [f"{key}={text}".replace('"', "") for key, text in point.items()] or ["base"]
-        overrides = layered(as_overrides(sweep.set), point)
-        source = _beside(path, sweep.config)
-        arms.append(Arm(_folder_name(words), " ".join(words), source, overrides, sweep.seeds))
-    return Plan(f"Sweep of {sweep.config}", arms, sweep.crossplay, picks_best=True)
+        name, label = _folder_name(words), " ".join(words)
+        arms.append(Arm(name, label, config, layered(common, point), sweep.seeds, point))
+    labels.require_not_overridden(common, arms)
+    return Plan(f"Sweep of {sweep.config}", arms, sweep.crossplay, is_sweep=True, common=[*common])
 
 
 def read_study(source: str, size_name: SizeName = "laptop") -> Plan:
@@ -199,16 +218,16 @@ def _arm(name: str, arm: _Arm, size: _Size, path: Path) -> Arm:
     if not _ARM_NAME.fullmatch(name):
         raise InputError(f"an arm's name is a letter, then letters, digits, - or _, not {name!r}")
     # What a size sets is meant for its config, and may not even suit another's game.
-    overrides = layered({} if arm.config else as_overrides(size.set), as_overrides(arm.set))
-    return Arm(
-        name, name, _beside(path, arm.config or size.config), overrides, arm.seeds or size.seeds
-    )
+    own = as_overrides(arm.set)
+    overrides = layered({} if arm.config else as_overrides(size.set), own)
+    config = _beside(path.parent, arm.config or size.config)
+    return Arm(name, name, config, overrides, arm.seeds or size.seeds, own)
 
 
-def _beside(path: Path, config: str) -> str:
+def _beside(folder: Path, config: str) -> str:
     """A file may name a config that lies beside it."""
-    near = path.parent / config
-    return str(near) if near.is_file() else config
+    near = folder / config
+    return str(near) if os.path.isfile(near) else config  # noqa: PTH113 (It takes any name.)
 
 
 def _folder_name(words: Sequence[str]) -> str:

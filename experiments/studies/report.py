@@ -49,7 +49,7 @@ class Report(Result):
         super().__init__(
             version=FORMAT_VERSION,
             title=plan.title,
-            notes=[*plan.notes, *[_PAIRS_NOTE] * any(arm.pairings for arm in arms)],
+            notes=[*plan.notes, *[_PAIRS_NOTE] * any(arm.pairings for arm in arms), *_stale(arms)],
             arms=[_as_json(arm) for arm in arms],
             best=_best(arms),
             published=[published.model_dump() for published in plan.published],
@@ -181,6 +181,19 @@ def _best(arms: Sequence[ArmResult]) -> dict[str, Any] | None:
     if not runs:
         return None
     return {kind: max(own, key=lambda rival: rival["selection"]) for kind, own in rivals.items()}
+
+
+def _stale(arms: Sequence[ArmResult]) -> Iterator[str]:
+    """A note for each plug-in whose source is no longer what some runs were trained with."""
+    runs: dict[str, list[str]] = {}
+    for arm in arms:
+        for name, versions in zip(arm.provenance["agents"], arm.versions, strict=True):
+            for plugin in versions.get("plugins", ()):
+                key = f"{plugin['kind']} {plugin['name']}"
+                if plugin["digest"] != arm.provenance["plugins"].get(key):
+                    runs.setdefault(key, []).append(name)
+    for key, names in runs.items():
+        yield f"The source of the {key} has changed since these were trained: {', '.join(names)}"
 
 
 def _runs_in_words(arm: ArmResult) -> str:

@@ -17,6 +17,7 @@ from experiments.reports.provenance import provenance
 from experiments.studies.estimates import Estimate
 from experiments.studies.files import Plan
 from experiments.studies.runs import Run
+from experiments.training.metrics import read_curves
 from experiments.workers import Workers
 from game_core.streams import Purpose
 
@@ -38,6 +39,7 @@ class ArmResult:
         evaluations: Each run's own, and its `selection` score if the best is to be picked.
         pairings: The scores of its seeds with each other, or None.
         curves: Steps, and the mean score of training games up to them from the point before.
+        versions: The packages, the hardware and the plug-ins that each was trained with.
         provenance: Its agents are the runs' folders within the plan's.
     """
 
@@ -50,13 +52,14 @@ class ArmResult:
     evaluations: list[Metrics]
     pairings: list[list[float]] | None
     curves: list[list[list[float]]]
+    versions: list[dict[str, Any]]
     provenance: dict[str, Any]
 
 
 def measure_arms(runs: Sequence[Run], plan: Plan, workers: Workers) -> list[ArmResult]:
     finished = {run.path: run for run in runs if run.is_finished()}
     evaluations = {path: run.evaluation() for path, run in finished.items()}
-    if plan.picks_best and _are_comparable(runs):
+    if plan.is_sweep and _are_comparable(runs):
         games = max(run.config.evaluation.games for run in runs)
         scores = workers.map(functools.partial(_selection_score, games), finished.values())
         for score, evaluation in zip(scores, evaluations.values(), strict=True):
@@ -113,16 +116,13 @@ def _measure(
         evaluations=evaluations,
         pairings=pairings,
         curves=[_curve(run.path) for run in finished],
+        versions=[run.versions() for run in finished],
         provenance=provenance([r.path.relative_to(r.out).as_posix() for r in finished], game, SEED),
     )
 
 
 def _curve(run: Path) -> list[list[float]]:
-    from tensorboard.backend.event_processing.event_accumulator import SCALARS, EventAccumulator
-
-    events = EventAccumulator(str(run), size_guidance={SCALARS: 0}).Reload()  # 0 keeps all.
-    if _SCORE not in events.Tags()[SCALARS]:
+    if not (curve := read_curves(run).get(_SCORE)):
         return []
-    points = np.array([(event.step, event.value) for event in events.Scalars(_SCORE)])
-    parts = np.array_split(points, min(len(points), _CURVE_POINTS))
-    return [[int(part[-1, 0]), round(float(part[:, 1].mean()), 3)] for part in parts]
+    parts = np.array_split(np.arange(len(curve)), min(len(curve), _CURVE_POINTS))
+    return [[int(curve.steps[i[-1]]), round(float(curve.values[i].mean()), 3)] for i in parts]

@@ -1,16 +1,17 @@
 """Train what a plan still lacks."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from agents.learning.errors import DivergedError
-from agents.learning.settings import HardwareConfig
+from experiments.analysis.evaluate import Metrics
 from experiments.studies.arms import Arm, run_path
-from experiments.training.config import Config
-from experiments.training.config_files import leaves
+from experiments.training.config import Config, canonical_key
 from experiments.training.loop import train
-from experiments.training.run_folder import CHECKPOINT, CONFIG, EVALUATION, RunFolder
+from experiments.training.run_folder import CHECKPOINT, CONFIG, EVALUATION, VERSIONS, RunFolder
 from experiments.workers import Workers, cores
 from game_core.errors import InputError, unknown
 
@@ -36,9 +37,13 @@ class Run:
         paths = (run_path(self.out, name, self.config.seed) for name in sorted(self.arm.needs))
         return [path for path in paths if not (path / EVALUATION).exists()]
 
-    def evaluation(self) -> dict[str, float]:
-        figures = RunFolder(self.path).evaluation()
-        return {name: value for name, value in figures.items() if name != "games"}
+    def evaluation(self) -> Metrics:
+        metrics = RunFolder(self.path).evaluation()
+        return {name: value for name, value in metrics.items() if name != "games"}
+
+    def versions(self) -> dict[str, Any]:
+        """What it was trained with: the packages, the hardware and the plug-ins."""
+        return RunFolder(self.path).versions() if (self.path / VERSIONS).exists() else {}
 
     def check(self) -> None:
         """Refuse a folder whose run is not the one planned: it would pass for it in the report."""
@@ -49,21 +54,19 @@ class Run:
         elif not (self.path / CONFIG).exists():
             raise InputError(f"{self.path} has no {CONFIG}")
         remedy = "delete it, or choose another `out=`"
-        if changes := self._changes(Config.load(self.path / CONFIG)):
+        if changes := self._changes(RunFolder(self.path).trained_config()):
             raise InputError(f"{self.path} holds a run with {', '.join(changes)}: {remedy}")
         if missing := self.waits_for():
             raise InputError(f"{self.path} builds on a run that has left {missing[0]}: {remedy}")
 
     def _changes(self, stored: Config) -> list[str]:
         # Unlike resuming, this minds the budget: an extended run has had other schedules.
-        free = {"version", "checkpoint", *HardwareConfig.model_fields}
-        ours, theirs = (dict(leaves(c.model_dump(exclude=free))) for c in (self.config, stored))
-        return [
-            f"{key}={theirs.get(key)} (not {value})"
-            for key, value in ours.items()
-            # The paths of other arms change when the whole folder is moved.
-            if value != theirs.get(key) and key not in self.arm.references
-        ]
+        # The paths of other arms change when the whole folder is moved.
+        changes = self.config.changes_from(stored, map(canonical_key, self.arm.references))
+        if self.is_finished() and (wanted := self.config.precision) != "auto":
+            used = self.versions().get("precision", stored.precision)
+            changes += [f"precision={used} (not {wanted})"] * (used not in (wanted, "auto"))
+        return changes
 
 
 def planned_runs(arms: Sequence[Arm], out: Path) -> list[Run]:
@@ -88,22 +91,33 @@ def unfinished(runs: Sequence[Run], only: Sequence[str] = ()) -> list[Run]:
 
 def train_all(runs: Sequence[Run], workers: Workers) -> Iterator[tuple[Run, str | None]]:
     """Yield each run as it ends, with the reason if it has failed. That does not stop the rest."""
-    # A training is never brief enough to be worth trying in this process first.
-    workers, waiting = replace(workers, count=workers.count or cores()), list(runs)
+    waiting = list(runs)
     while ready := [run for run in waiting if not run.waits_for()]:
         started = {run.path for run in ready}
         waiting = [run for run in waiting if run.path not in started]
-        for failure, run in zip(workers.map(_train, ready), ready, strict=True):
-            if not (failure or run.is_finished()):
-                raise InputError(f"{run.path} is not where its worker left it: is it shared?")
-            yield run, failure
+        for gpu, alike in itertools.groupby(sorted(ready, key=_needs_gpu), _needs_gpu):
+            # A training is never brief enough to be worth trying in this process first.
+            count, jobs = workers.count or (None if gpu else cores()), list(alike)
+            failures = replace(workers, count=count, gpu=gpu).map(_train, jobs)
+            for failure, run in zip(failures, jobs, strict=True):
+                if not (failure or run.is_finished()):
+                    raise InputError(f"{run.path} is not where its worker left it: is it shared?")
+                yield run, failure
     for run in waiting:
         yield run, f"it builds on {run.waits_for()[0]}, which has failed"
 
 
+def _needs_gpu(run: Run) -> bool:
+    return run.config.device.lower() == "cuda"  # One with an index has chosen its own.
+
+
 def _train(run: Run) -> str | None:
+    import torch
+
     try:
         train(run.config, run.path, resume=True)
     except DivergedError as error:
         return f"training has diverged: {error}"
+    except (MemoryError, torch.cuda.OutOfMemoryError) as error:
+        return ": ".join(["out of memory", *str(error).splitlines()[:1]])
     return None

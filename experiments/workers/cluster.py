@@ -54,6 +54,8 @@ def _connect(address: str, cores: int) -> None:
     if local:
         # Despite its name, this keeps Ray on the loopback interface on Linux too.
         os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+        # Ray limits OpenMP's threads in its workers, but not those of Accelerate on macOS.
+        os.environ.setdefault("VECLIB_MAXIMUM_THREADS", "1")
     import ray
 
     if ray.is_initialized():

@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from experiments.studies.files import read_study, read_sweep, shipped_studies
@@ -24,6 +25,7 @@ def written(tmp_path):
 def test_a_shipped_study_is_ready_to_run(name, size, tmp_path):
     plan = read_study(name, size)
     assert planned_runs(plan.changed({}, seeds=1).arms, tmp_path)
+    plan.changed({"budget.steps": "1e3"}, seeds=None).require_true_labels(tmp_path)
     assert plan.findings
     assert any("not run" in note for note in plan.notes)
 
@@ -48,13 +50,14 @@ def test_any_value_gets_a_folder_of_its_own(written, tmp_path):
 
 def test_later_settings_win_and_a_config_may_lie_beside_the_file(written, tmp_path):
     (tmp_path / "base.yaml").write_text("game: matrix\nbudget: {steps: 5}\nppo: {clip: 0.5}")
-    text = "Config: base.yaml\r\nSet: {budget.steps: 7, PPO: {epochs: 2}}\r\n"
+    text = "Config: base.yaml\r\nSet: {budget.steps: 7, PPO: {discount: 0.2}}\r\n"
     text += "grid:\r\n  ppo.epochs: [3]"
-    plan = read_sweep(written(text, "utf-8-sig")).changed({"budget.seconds": "9"}, seeds=1)
+    plan = read_sweep(written(text, "utf-8-sig"))
+    plan = plan.changed({"budget.seconds": "9", "ppo.gamma": "0.3"}, seeds=1)
     [run] = planned_runs(plan.arms, tmp_path)
-    assert (run.config.ppo.clip, run.config.ppo.epochs) == (0.5, 3)
+    assert (run.config.ppo.clip, run.config.ppo.epochs, run.config.ppo.gamma) == (0.5, 3, 0.3)
     assert (run.config.budget.steps, run.config.budget.seconds) == (None, 9)
-    assert plan.notes == ["Changed from the file: budget.seconds=9 seeds=1"]
+    assert plan.notes == ["Changed from the file: budget.seconds=9 ppo.gamma=0.3 seeds=1"]
 
 
 def test_an_arm_or_section_with_nothing_after_it_is_empty(written):
@@ -91,6 +94,13 @@ def test_an_arm_builds_on_the_same_seed_of_another(tmp_path):
         ("grid: {ppo.clip: [0.1, -1]}", "ppo.clip=-1: ppo.clip: should be greater than 0"),
         ("grid: {ppo.clipp: [0.1]}", "did you mean 'ppo.clip'"),
         ("set: {ppo.clip: 1, ppo: {clip: 2}}", "ppo.clip is given twice"),
+        ("set: {ppo.discount: 1}\ngrid: {ppo.gamma: [0.9]}", "ppo.discount would be overridden"),
+        ("set: {budget.steps: 9}\ngrid: {budget.seconds: [1]}", "steps would be overridden"),
+        ("grid: {ppo.entropy: [1], ppo.entropy.end: [0]}", "ppo.entropy.end would override"),
+        ("grid: {q.epsilon: [0.1]}", "q.epsilon has no effect in q.epsilon=0.1: the algorithm is"),
+        ("grid: {algorithm: [ppo, q], ppo.clip: [1]}", "ppo.clip has no effect in algorithm=q"),
+        ("set: {off_belief.samples: 4}", "no effect in any arm: off_belief.level is 0"),
+        ("grid: {ppo.clip: [0.1, 1e-1]}", "ppo.clip=0.1 and ppo.clip=1e-1 come to the same"),
         ("grid: {" + ", ".join(f"k{i}: [0, 1]" for i in range(60)) + "}", "number of runs"),
     ],
 )
@@ -99,6 +109,33 @@ def test_a_bad_sweep_is_refused_before_anything_is_written(hanalab, written, tex
     status, _, error = hanalab("sweep", path, "--out", path.parent / "out")
     assert (status, message in error) == (2, True), error
     assert not (path.parent / "out").exists()
+
+
+@pytest.mark.parametrize(
+    ("command", "file", "change", "message"),
+    [
+        ("sweep", "sweep-1", "ppo.entropy=0.5", "would override ppo.entropy in the arm"),
+        ("sweep", "sweep-1", "PPO={clip: 1}", "would override ppo.entropy in the arm"),
+        ("sweep", "sweep-1", "ppo.entropy.until=0.5", "would override ppo.entropy in the arm"),
+        ("sweep", "sweep-1", "q.vdn=true", "q.vdn has no effect in any arm"),
+        ("reproduce", "study-1", "evaluation.against=random", "against in the arm guest"),
+    ],
+)
+def test_a_change_that_would_belie_a_label_is_refused(
+    command, file, change, message, hanalab, tmp_path
+):
+    status, _, error = hanalab(command, STORED / f"{file}.yaml", change, "--out", tmp_path / "out")
+    assert (status, message in error, list(tmp_path.iterdir())) == (2, True, []), error
+
+
+def test_a_sweep_from_python_may_vary_which_losses_there_are(tmp_path):
+    grid = {"losses": [{}, {"auxiliary": {}}], "ppo.clip": np.array([0.5])}
+    plan = read_sweep(
+        {"config": "toy/matrix", "seeds": 1, "set": {"ppo.aux_coef": 0}, "grid": grid}
+    )
+    plan.require_true_labels(tmp_path)
+    configs = [run.config for run in planned_runs(plan.arms, tmp_path)]
+    assert [(list(c.losses), c.ppo.clip) for c in configs] == [([], 0.5), (["auxiliary"], 0.5)]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,83 @@
+"""Refusing a plan in which an arm's name, or a setting, would not say how its runs were trained."""
+
+import itertools
+import json
+from collections.abc import Iterable, Sequence
+
+from agents.learning.registry import ALGORITHMS
+from experiments.studies.arms import Arm, Overrides, replaces
+from experiments.training.config import FREE_KEYS, Config, canonical_key
+from game_core.errors import InputError
+
+# How long and where a study runs is the caller's to choose. Its report gives the true budgets.
+_SIZE_KEYS = ("budget", "evaluation.games", *FREE_KEYS)
+
+
+def require_one_axis_each(point: Sequence[Overrides]) -> None:
+    """Refuse two axes of a grid that set one key, by any of its names."""
+    for first, second in itertools.combinations(point, 2):
+        for key, text in first.items():
+            if other := _rival(key, text, second):
+                raise InputError(f"grid: {other} would override {key}")
+
+
+def require_not_overridden(common: Overrides, arms: Sequence[Arm]) -> None:
+    """Refuse a sweep's common setting that every point of its grid replaces."""
+    for key, text in common.items():
+        if all(rivals := [_rival(key, text, arm.own) for arm in arms]):
+            raise InputError(f"set: {key} would be overridden by the grid's {rivals[0]}")
+
+
+def require_names_kept(changes: Overrides, arms: Sequence[Arm], is_grid: bool) -> None:
+    """Refuse a caller's change to what an arm is named after."""
+    if not is_grid:
+        changes = {
+            key: text
+            for key, text in changes.items()
+            if not any(replaces(size, key) for size in _SIZE_KEYS)
+        }
+    for arm, (key, text) in itertools.product(arms, changes.items()):
+        if other := _rival(key, text, arm.own):
+            raise InputError(f"{key}={text} would override {other} in the arm {arm.label}")
+
+
+def require_effect(keys: Iterable[str], configs: Sequence[Config], where: str) -> None:
+    """Refuse a key that none of these configs would read."""
+    for key in keys:
+        if all(reasons := [_why_idle(canonical_key(key), config) for config in configs]):
+            raise InputError(f"{key} has no effect in {where}: {reasons[0]}")
+
+
+def require_distinct(arms: Sequence[Arm], configs: Sequence[Config]) -> None:
+    """Refuse arms with different settings, and a seed in common, that would train alike."""
+    seen: dict[str, Arm] = {}
+    for arm, config in zip(arms, configs, strict=True):
+        twin = seen.setdefault(json.dumps(config.in_effect() | {"seed": 0}, sort_keys=True), arm)
+        if twin.own != arm.own and set(twin.seeds) & set(arm.seeds):
+            raise InputError(f"the arms {twin.label} and {arm.label} come to the same config")
+
+
+def _rival(key: str, text: str, others: Overrides) -> str | None:
+    for other, value in others.items():
+        if _leaves_no_room(key, text, other) or _leaves_no_room(other, value, key):
+            return other
+    return None
+
+
+def _leaves_no_room(key: str, text: str, other: str) -> bool:
+    """An empty section and an encoding's name do leave room for keys under them."""
+    is_open = text.strip() == "{}" or key == "encoding"
+    return replaces(key, other) and (replaces(other, key) or not is_open)
+
+
+def _why_idle(key: str, config: Config) -> str | None:
+    section, _, rest = key.partition(".")
+    if section in ALGORITHMS and section != config.algorithm:
+        return f"the algorithm is {config.algorithm}"
+    if section == "off_belief" and rest not in ("", "level") and not config.off_belief.level:
+        return "off_belief.level is 0"
+    if key == "optimizer.muon_learning_rate" and not config.optimizer.muon:
+        return "optimizer.muon is false"
+    if key == "evaluation.selection_games" and config.evaluation.every is None:
+        return "evaluation.every is not set"
+    return None
