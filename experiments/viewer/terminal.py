@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from rich.console import Console
 from rich.text import Text
 
-from experiments.cli.output import printable
+from experiments.reports.tables import printable
 from experiments.viewer.narrator import Json
 from experiments.viewer.session import Session
 from game_core.errors import InputError
