@@ -38,7 +38,9 @@ class Signature:
         keywords = [p for p in parameters[len(leading) :] if p.kind not in _VARIADIC]
         types = {p.name: _type_of(p, factory) for p in keywords}
         match list(types.items()):
-            case [(name, type() as options)] if issubclass(options, Settings):
+            case [(name, type() as options)] if issubclass(options, Settings) and (
+                not options.is_one_value
+            ):
                 signature = cls(options, name)
             case _:
                 for name in types:

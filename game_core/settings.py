@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any, Literal, Self, get_args, get_origin
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, Union, get_args, get_origin
 
 import pydantic
 from pydantic_core import ErrorDetails
@@ -17,6 +17,8 @@ class Settings(pydantic.BaseModel):
     model_config = pydantic.ConfigDict(
         frozen=True, extra="forbid", allow_inf_nan=False, protected_namespaces=()
     )
+    is_one_value: ClassVar[bool] = False
+    """Whether it is the value of one option, as a schedule is, and not a set of options."""
 
     @classmethod
     def parse(cls, values: Mapping[str, Any], section: str = "") -> Self:
@@ -40,8 +42,10 @@ class Settings(pydantic.BaseModel):
         allowed = get_args(annotation) or (annotation,)
         if isinstance(value, bool) and (int in allowed or float in allowed):
             raise ValueError(f"expected a number, not {str(value).lower()}")
-        if isinstance(value, str) and get_origin(annotation) is Literal:
-            return value.strip().lower()
+        if isinstance(value, str) and value not in (choices := _choices_of(annotation)):
+            for choice in choices:
+                if str(choice).lower() == value.strip().lower():
+                    return choice
         if isinstance(value, str) and int in allowed and "e" in value.lower():
             with suppress(ArithmeticError, ValueError):
                 number = float(value)
@@ -121,6 +125,12 @@ class Settings(pydantic.BaseModel):
 def aliased(default: Any, name: str, alias: str, **limits: Any) -> Any:
     """A field whose key `name` may also be spelt `alias`, in files and as an attribute."""
     return pydantic.Field(default, validation_alias=pydantic.AliasChoices(name, alias), **limits)
+
+
+def _choices_of(annotation: Any) -> tuple[Any, ...]:
+    """The values of a `Literal`, which may be one part of a union."""
+    parts = get_args(annotation) if get_origin(annotation) is Union else (annotation,)
+    return tuple(value for part in parts if get_origin(part) is Literal for value in get_args(part))
 
 
 def _is_section(annotation: Any) -> bool:

@@ -37,6 +37,8 @@ class Schedule(Settings):
     It moves in a line, or if `geometric` by equal factors. A plain number stands for a constant.
     """
 
+    is_one_value = True
+
     start: float = Field(ge=0)
     end: float = Field(ge=0)
     after: float = Field(default=0, ge=0, le=1)
