@@ -32,7 +32,8 @@ def training_progress() -> Iterator[Report]:
         nonlocal score, lines
         if (latest := metrics.get("game/score")) is not None:
             score = latest if score is None else score + _SMOOTHING * (latest - score)
-        status = f"{steps / 1e6:.1f}M steps" + ("" if score is None else f", score {score:.2f}")
+        count = f"{steps / 1e6:.1f}M" if steps >= 1e6 else f"{steps:,}"
+        status = f"{count} steps" + ("" if score is None else f", score {score:.2f}")
         bar.update(task, completed=share, description=status)
         if bar.disable and (tenths := int(min(1, share) * _LOG_LINES)) > lines:
             lines, left = tenths, bar.tasks[0].time_remaining or 0
