@@ -1,0 +1,1 @@
+"""Release 1's path to `agents.networks`."""
