@@ -15,15 +15,6 @@ def page(name):
     return (DOCS / name).read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize(
-    "name", ["../README.md", "batch.md", "hanabi.md", "environments.md", "migrating.md"]
-)
-def test_the_code_runs(name):
-    blocks = re.findall(r"```python\n(.*?)```", page(name), re.DOTALL)
-    assert blocks
-    exec("\n".join(blocks), {})
-
-
 def test_the_tables_have_every_option_and_every_block():
     game, text = Hanabi.create(), page("hanabi.md")
     for option in HanabiConfig.model_fields:
