@@ -6,8 +6,7 @@ from game_core.kernels.bits import count, first, has, nth
 from game_core.kernels.jit import inline, kernel
 from game_core.streams import below, shuffle, word
 from game_core.types import Array, Floats, Ints, Record
-from hanabi_env.rules import reachable_height
-from hanabi_env.state import card_of, fitting, gone, with_card
+from hanabi_env.state import card_of, every_copy, fitting, gone, successors, unlocked, with_card
 
 
 class Worth(NamedTuple):
@@ -22,17 +21,17 @@ class Worth(NamedTuple):
 
 @inline
 def worth(game: Record, rules: Record) -> Worth:
-    needed = critical = soon = reachable = 0
-    for suit in range(rules.suits):
-        height = reachable_height(game, rules, suit)
-        reachable += height
-        for rank in range(game.fireworks[suit], height):
-            copies = rules.copies[card_of(suit, rank)]
-            needed |= copies
-            critical |= copies if count(copies & ~game.discards) == 1 else 0
-            soon |= copies if rank == game.fireworks[suit] + 1 else 0
-    dead = first(rules.deck_size) & ~needed
-    return Worth(game.playable & needed, dead, critical, soon, reachable)
+    deck = first(rules.deck_size)
+    left = deck & ~game.discards
+    alive, spare = every_copy(rules, left), left & left << 1 & ~rules.first_copies
+    needed = unlocked(game, rules, alive) & alive
+    return Worth(
+        game.playable & needed,
+        deck & ~needed,
+        needed & ~every_copy(rules, spare),
+        needed & successors(rules, game.playable),
+        count(game.played) + count(needed & rules.first_copies),
+    )
 
 
 @inline

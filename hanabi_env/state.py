@@ -11,6 +11,7 @@ cast to an unsigned type or a mask.
 import numpy as np
 
 from game_core.game import STATE_HEADER
+from game_core.kernels.bits import first
 from game_core.kernels.jit import inline
 from game_core.kernels.vectors import VECTOR
 from game_core.types import Record
@@ -113,6 +114,7 @@ RULES = np.dtype(
         ("rank_of", np.int8, (MAX_CARDS,)),
         ("colors_touching", np.int8, (MAX_CARDS,)),  # For a card, the set of colour hints.
         ("suits_touched", np.int8, (MAX_SUITS,)),  # For a colour hint, the set of suits.
+        ("first_copies", np.int64),  # The card set of the lowest bit of each card.
         ("copies", np.int64, (MAX_CARDS,)),  # For a card, the card set of its copies.
         ("of_suits", np.int64, (1 << MAX_SUITS,)),  # For a set of suits, their card set.
         ("of_ranks", np.int64, (1 << MAX_RANKS,)),  # For a set of ranks, their card set.
@@ -144,6 +146,7 @@ def tabulate(config: HanabiConfig) -> Record:
     suit_sets, rank_sets = np.arange(1 << MAX_SUITS)[:, None], np.arange(1 << MAX_RANKS)[:, None]
     rules["sorted_deck"][: len(deck)] = deck
     rules["copies"] = (np.arange(MAX_CARDS)[:, None] == deck) @ bits
+    rules["first_copies"] = (np.diff(deck, prepend=-1) != 0) @ bits
     rules["of_suits"] = (suit_sets >> suit_of[deck] & 1) @ bits
     rules["of_ranks"] = (rank_sets >> rank_of[deck] & 1) @ bits
     suits, ranks = np.divmod(np.arange(config.max_score), config.ranks)
@@ -169,6 +172,35 @@ def with_card(rules: Record, cards: int, card: int) -> int:
 def is_among(rules: Record, card: int, cards: int) -> bool:
     """Whether a card set has any copy of `card`."""
     return rules.copies[np.uint8(card)] & cards != 0
+
+
+@inline
+def every_copy(rules: Record, cards: int) -> int:
+    """The card set of all copies of some cards."""
+    later = first(rules.deck_size) & ~rules.first_copies
+    cards |= (cards & later) >> 1
+    cards |= (cards & later) >> 1 | cards << 1 & later
+    return cards | cards << 1 & later
+
+
+@inline
+def successors(rules: Record, cards: int) -> int:
+    """The card set one rank above a set that has every copy of its cards."""
+    return every_copy(rules, cards << 1 & rules.first_copies & ~rules.of_ranks[1])
+
+
+@inline
+def predecessors(rules: Record, cards: int) -> int:
+    """The card set one rank below a set that has every copy of its cards."""
+    return every_copy(rules, (cards & rules.first_copies & ~rules.of_ranks[1]) >> 1)
+
+
+@inline
+def unlocked(game: Record, rules: Record, cards: int) -> int:
+    """The card set of what is playable, or will be as `cards`, with every copy, are played."""
+    steps = cards & ~rules.of_ranks[1 << rules.ranks - 1]
+    # In each suit at once, a carry runs up from the playable card to the first that is missing.
+    return every_copy(rules, steps + (game.playable & rules.first_copies) ^ steps)
 
 
 @inline

@@ -9,27 +9,32 @@ from typing import NamedTuple
 
 import numpy as np
 
-from game_core.kernels.bits import count, first, has
+from game_core.kernels.bits import count, first, nth
+from game_core.kernels.features import write_overlaps
 from game_core.kernels.jit import inline, kernel
+from game_core.kernels.vectors import VECTOR, matching
 from game_core.layout import Layout
 from game_core.types import Array, Floats, Ints, Record
 from hanabi_env.belief import Worth, unseen, worth
 from hanabi_env.config import HanabiConfig
+from hanabi_env.footprint import look_ahead
 from hanabi_env.observation import cards
-from hanabi_env.rules import named_by, reachable_height
+from hanabi_env.observation.cards import ratio
+from hanabi_env.observation.hands import Hand, shared_pool, slots_of, summary
+from hanabi_env.rules import named_by
 from hanabi_env.state import (
-    BY_COLOR,
-    BY_RANK,
     COLOR_HINT,
     DISCARD,
     RANK_HINT,
-    card_of,
     fitting,
-    is_among,
+    offset_of,
+    predecessors,
     seat_after,
+    successors,
+    unlocked,
 )
 
-_RECALL = 32  # Moves.
+_RECALL = VECTOR  # Moves.
 
 NOTE = cards.features(
     chop=1,  # The oldest card without a mark.
@@ -72,18 +77,19 @@ OUTLOOK = cards.features(
 
 
 class Sight(NamedTuple):
-    """Card sets that follow from some hands."""
+    """What the viewer's partners hold, as card sets with every copy."""
 
     held: int
     hinted: int
-    followers: int  # One rank above a held card.
-    leaders: int  # One rank below a held card.
+    held_by_several: int
+    hinted_in_several: int
 
 
 class Past(NamedTuple):
-    """Sets of recent moves. Bit 0 is the last."""
+    """Sets of recent moves. Bit 0 is the move of turn `start`."""
 
-    own: int  # Those that concerned one seat's cards.
+    start: int
+    moves: int
     discards: int
     points: int
     color_hints: int
@@ -102,66 +108,63 @@ def layout(config: HanabiConfig) -> Layout:
 def observe(games: Array, rules: Record, seats: Ints, at: Record, observations: Floats) -> None:
     """`at` holds the layout's offsets."""
     for i in range(len(games)):
+        look_ahead(games, rules, i)
         game, viewer, row = games[i], seats[i], observations[i]
-        values = worth(game, rules)
-        cards.write(game, rules, viewer, values, at, row)
-        _write_notes(game, rules, viewer, values, row[at.notes : at.outlooks].view(NOTE))
-        _write_outlooks(game, rules, viewer, values, row[at.outlooks :].view(OUTLOOK))
+        values, hidden = worth(game, rules), unseen(game, rules, viewer, viewer)
+        cards.write(game, rules, viewer, values, hidden, at, row)
+
+        sight, past = _sight(game, rules, viewer), _past(game, rules)
+        notes = row[at.notes : at.outlooks].view(NOTE)
+        outlooks = row[at.outlooks :].view(OUTLOOK)
+        for offset in range(rules.players):
+            seat, start = seat_after(rules, viewer, offset), offset * rules.hand_size
+            hand, pool = summary(game, rules, seat), shared_pool(game, rules, viewer, seat, hidden)
+            held, hinted = sight.held, sight.hinted
+            if offset > 0:
+                shown = outlooks[start - rules.hand_size :]
+                _write_outlooks(game, rules, seat, hand, sight, values, hidden, shown)
+                _write_hint_effects(game, rules, seat, hand, pool, values, shown)
+                held &= ~hand.cards | sight.held_by_several
+                hinted &= ~hand.hinted | sight.hinted_in_several
+            _write_prospects(game, rules, seat, pool, held, hinted, values, notes[start:])
+            _write_events(game, rules, seat, hand, past, notes[start:])
+        _write_links(game, rules, viewer, values, hidden, outlooks)
 
 
 @inline
-def _sight(game: Record, rules: Record, seats: int) -> Sight:
-    """That of the hands of a set of seats."""
-    held = hinted = followers = leaders = 0
-    for seat in range(rules.players):
-        for s in range(game.held[seat] if has(seats, seat) else 0):
-            card = game.hands[seat, s].card
-            held |= rules.copies[card]
-            hinted |= rules.copies[card] * (game.hands[seat, s].marks != 0)
-            followers |= _copies_above(rules, card)
-            leaders |= _copies_below(rules, card)
-    return Sight(held, hinted, followers, leaders)
-
-
-@inline
-def _copies_above(rules: Record, card: int) -> int:
-    return rules.copies[card + 1] if rules.rank_of[card] < rules.ranks - 1 else 0
-
-
-@inline
-def _copies_below(rules: Record, card: int) -> int:
-    return rules.copies[card - 1] if rules.rank_of[card] > 0 else 0
+def _sight(game: Record, rules: Record, viewer: int) -> Sight:
+    held = hinted = held_by_several = hinted_in_several = 0
+    for offset in range(1, rules.players):
+        hand = summary(game, rules, seat_after(rules, viewer, offset))
+        held_by_several |= held & hand.cards
+        hinted_in_several |= hinted & hand.hinted
+        held, hinted = held | hand.cards, hinted | hand.hinted
+    return Sight(held, hinted, held_by_several, hinted_in_several)
 
 
 @inline
 def _promised(game: Record, rules: Record, hinted: int) -> int:
     """The card set of what is not playable yet, but will be as the `hinted` cards are played."""
-    promised = 0
-    for suit in range(rules.suits):
-        rank = game.fireworks[suit]
-        while rank < rules.ranks - 1 and is_among(rules, card_of(suit, rank), hinted):
-            rank += 1
-            promised |= rules.copies[card_of(suit, rank)]
-    return promised
+    return unlocked(game, rules, hinted) & ~game.playable
 
 
 @inline
-def _past(game: Record, rules: Record, seat: int) -> Past:
-    own = discards = points = color_hints = rank_hints = 0
-    for age in range(min(game.turn, 1 if rules.minimal else _RECALL)):
-        move = game.history[np.uint8(game.turn - 1 - age)]
-        own |= (move.target == seat) << age
-        discards |= (move.kind == DISCARD) << age
-        points |= move.scored << age
-        color_hints |= (move.kind == COLOR_HINT) << age
-        rank_hints |= (move.kind == RANK_HINT) << age
-    return Past(own, discards, points, color_hints, rank_hints)
+def _past(game: Record, rules: Record) -> Past:
+    start = max(0, game.turn - (1 if rules.minimal else _RECALL))
+    return Past(
+        start,
+        first(game.turn - start),
+        matching(game.history, start, "kind", DISCARD),
+        matching(game.history, start, "scored", True),
+        matching(game.history, start, "kind", COLOR_HINT),
+        matching(game.history, start, "kind", RANK_HINT),
+    )
 
 
 @inline
-def _since(game: Record, turn: int) -> int:
+def _since(past: Past, turn: int) -> int:
     """The set of the recent moves from a turn on."""
-    return first(min(_RECALL, game.turn - turn))
+    return past.moves & -1 << max(0, turn - past.start)
 
 
 @inline
@@ -172,115 +175,144 @@ def _several(moves: int) -> np.float32:
 
 @inline
 def _chance(candidates: int, wanted: int) -> np.float32:
-    return np.float32(count(candidates & wanted)) / np.float32(count(candidates))
+    return ratio(count(candidates & wanted), count(candidates))
 
 
 @inline
-def _write_notes(game: Record, rules: Record, viewer: int, values: Worth, notes: Array) -> None:
-    for offset in range(rules.players):
-        seat = seat_after(rules, viewer, offset)
-        pool, past = unseen(game, rules, viewer, seat), _past(game, rules, seat)
-        sight = _sight(game, rules, ~(1 << viewer | 1 << seat))
-        promised = _promised(game, rules, sight.hinted)
-        unmarked = False
-        for s in range(game.held[seat]):
-            slot, note = game.hands[seat, s], notes[offset * rules.hand_size + s]
-            candidates = fitting(rules, slot) & pool
-            note.chop = slot.marks == 0 and not unmarked
-            unmarked |= slot.marks == 0
-            note.suits_allowed = count(slot.suits) / rules.suits
-            note.promised = _chance(candidates, promised)
-            note.twin_hinted = _chance(candidates, sight.hinted)
-            note.leads_on = _chance(candidates, sight.leaders & ~values.dead)
-
-            held = _since(game, slot.drawn_on)
-            note.passed_over = _several(held & past.discards & ~past.own)
-            if s + 1 < game.held[seat]:
-                held &= ~_since(game, game.hands[seat, s + 1].drawn_on)
-            note.newest_at_color_hint = held & past.own & past.color_hints != 0
-            note.newest_at_rank_hint = held & past.own & past.rank_hints != 0
-            if slot.marks:
-                _write_last_hint(game, rules, seat, s, past, note)
-
-
-@inline
-def _write_last_hint(
-    game: Record, rules: Record, seat: int, s: int, past: Past, note: Record
+def _write_prospects(
+    game: Record,
+    rules: Record,
+    seat: int,
+    pool: int,
+    held: int,
+    hinted: int,
+    values: Worth,
+    notes: Array,
 ) -> None:
-    slot = game.hands[seat, s]
-    hint, since = game.history[slot.hinted_on], _since(game, slot.hinted_on)
-    # Slots move down as older cards leave, so the card's slot at the time must be traced back.
-    for turn in range(game.turn - 1, slot.hinted_on, -1):
-        move = game.history[turn]
-        s += move.kind < COLOR_HINT and move.seat == seat and move.slots <= 1 << s
-    note.by_color = hint.kind == COLOR_HINT
-    note.company = _several(hint.slots & ~(1 << s))
-    note.oldest_touched = hint.slots & first(s) == 0
-    note.newest_touched = hint.slots >> s == 1
-    note.from_neighbor = seat_after(rules, hint.seat, 1) == seat
-    note.points_since = _several(since & past.points)
-    note.discards_since = _several(since & past.discards & past.own)
+    """`held` and `hinted` are of the hands that both the holder and the viewer see."""
+    promised, leaders = _promised(game, rules, hinted), predecessors(rules, held) & ~values.dead
+    for s in range(game.held[seat]):
+        slot, note = game.hands[seat, s], notes[s]
+        candidates = fitting(rules, slot) & pool
+        note.suits_allowed = ratio(count(slot.suits), rules.suits)
+        note.promised = _chance(candidates, promised)
+        note.twin_hinted = _chance(candidates, hinted)
+        note.leads_on = _chance(candidates, leaders)
+
+
+@inline
+def _write_events(
+    game: Record, rules: Record, seat: int, hand: Hand, past: Past, notes: Array
+) -> None:
+    own, marked = (
+        matching(game.history, past.start, "target", seat),
+        hand.told_color | hand.told_rank,
+    )
+    newer = 0  # The moves since the next card was drawn.
+    for s in range(game.held[seat] - 1, -1, -1):
+        note, held = notes[np.uint8(s)], _since(past, game.hands[seat, np.uint8(s)].drawn_on)
+        note.chop = marked & first(s + 1) == first(s)
+        note.passed_over = _several(held & past.discards & ~own)
+        note.newest_at_color_hint = held & ~newer & own & past.color_hints != 0
+        note.newest_at_rank_hint = held & ~newer & own & past.rank_hints != 0
+        newer = held
+    while marked:
+        s = nth(marked, 0)
+        marked &= marked - 1
+        turn, note = game.hands[seat, s].hinted_on, notes[s]
+        hint, s = game.history[np.uint8(turn)], _slot_on(game, rules, seat, s, turn)
+        note.by_color = hint.kind == COLOR_HINT
+        note.company = _several(hint.slots & ~(1 << s))
+        note.oldest_touched = hint.slots & first(s) == 0
+        note.newest_touched = hint.slots >> s == 1
+        note.from_neighbor = seat_after(rules, hint.seat, 1) == seat
+        note.points_since = _several(_since(past, turn) & past.points)
+        note.discards_since = _several(_since(past, turn) & past.discards & own)
+
+
+@inline
+def _slot_on(game: Record, rules: Record, seat: int, s: int, turn: int) -> int:
+    """Where a card was on an earlier turn, traced back through its holder's moves."""
+    later = game.turn - 1 - offset_of(rules, game.history[np.uint8(game.turn - 1)].seat, seat)
+    while later > turn:
+        move = game.history[np.uint8(later)]
+        s += (move.kind < COLOR_HINT) & (move.slots <= 1 << s)
+        later -= rules.players
+    return s
 
 
 @inline
 def _write_outlooks(
-    game: Record, rules: Record, viewer: int, values: Worth, outlooks: Array
-) -> None:
-    sight, own_pool = _sight(game, rules, ~(1 << viewer)), unseen(game, rules, viewer, viewer)
-    promised = _promised(game, rules, sight.hinted)
-    for partner in range(rules.players - 1):
-        seat = seat_after(rules, viewer, partner + 1)
-        pool, followers = (
-            unseen(game, rules, viewer, seat),
-            _sight(game, rules, 1 << seat).followers,
-        )
-        for s in range(game.held[seat]):
-            card, outlook = game.hands[seat, s].card, outlooks[partner * rules.hand_size + s]
-            _write_hint_effect(game, rules, seat, s, COLOR_HINT, pool, values, outlook)
-            _write_hint_effect(game, rules, seat, s, RANK_HINT, pool, values, outlook)
-            if is_among(rules, card, values.dead):
-                continue
-            suit, rank = rules.suit_of[card], rules.rank_of[card]
-            outlook.promised = is_among(rules, card, promised)
-            outlook.wait = (rank - game.fireworks[suit]) / 2
-            outlook.stake = (reachable_height(game, rules, suit) - rank) / 4
-            outlook.copies_unseen = count(rules.copies[card] & own_pool)
-            outlook.follows_in_hand = is_among(rules, card, followers & ~values.playable)
-            outlook.follows_in_sight = is_among(rules, card, sight.followers & ~values.playable)
-            outlook.leads_on = is_among(rules, card, sight.leaders)
-            for other in range(game.held[seat]):
-                outlook.twin_in_hand += other != s and game.hands[seat, other].card == card
-            below = _copies_below(rules, card) & ~values.dead
-            for own in range(game.held[viewer]):
-                if game.hands[viewer, own].marks:
-                    mine = fitting(rules, game.hands[viewer, own]) & own_pool
-                    twin = _chance(mine, rules.copies[card])
-                    outlook.twin_of_mine = max(outlook.twin_of_mine, twin)
-                    outlook.follows_mine = max(outlook.follows_mine, _chance(mine, below))
-
-
-@inline
-def _write_hint_effect(
     game: Record,
     rules: Record,
     seat: int,
-    s: int,
-    kind: int,
-    pool: int,
+    hand: Hand,
+    sight: Sight,
     values: Worth,
-    outlook: Record,
+    hidden: int,
+    outlooks: Array,
 ) -> None:
-    slot = game.hands[seat, s]
-    value = rules.suit_of[slot.card] if kind == COLOR_HINT else rules.rank_of[slot.card]
-    if kind == COLOR_HINT and value >= rules.hint_colors:
-        return  # A rainbow card has no colour of its own.
-    named, mark = named_by(rules, kind, value), BY_COLOR if kind == COLOR_HINT else BY_RANK
-    touched = informed = 0
-    for other in range(game.held[seat]):
-        hit = is_among(rules, game.hands[seat, other].card, named)
-        touched |= hit << other
-        informed |= (hit & (game.hands[seat, other].marks & mark == 0)) << other
-    outlook.focus[kind - COLOR_HINT] = informed >> s == 1
-    outlook.company[kind - COLOR_HINT] = _several(touched & ~(1 << s))
-    candidates = fitting(rules, slot) & pool & named
-    outlook.playable[kind - COLOR_HINT] = _chance(candidates, values.playable)
+    promised, leaders = _promised(game, rules, sight.hinted), predecessors(rules, sight.held)
+    after_hand = successors(rules, hand.cards) & ~values.playable
+    after_sight = successors(rules, sight.held) & ~values.playable
+    for s in range(game.held[seat]):
+        card, outlook = np.uint8(game.hands[seat, s].card), outlooks[s]
+        suit, rank = np.uint8(rules.suit_of[card]), rules.rank_of[card]
+        copies = rules.copies[card] & ~values.dead  # A dead card gets zeros.
+        alive = copies != 0
+        onward = rules.of_suits[1 << suit] & -copies & ~values.dead | copies
+        twins = slots_of(hand.suits, suit) & slots_of(hand.ranks, rank)
+        outlook.promised = copies & promised != 0
+        outlook.wait = ratio(alive * (rank - game.fireworks[suit]), 2)
+        outlook.stake = ratio(count(onward & rules.first_copies), 4)
+        outlook.copies_unseen = count(copies & hidden)
+        outlook.twin_in_hand = alive * (count(twins) - 1)
+        write_overlaps(outlook, "follows_in_hand", copies, (after_hand, after_sight, leaders))
+
+
+@inline
+def _write_hint_effects(
+    game: Record, rules: Record, seat: int, hand: Hand, pool: int, values: Worth, outlooks: Array
+) -> None:
+    rainbows = slots_of(hand.suits, rules.hint_colors)
+    for s in range(game.held[seat]):
+        slot, outlook = game.hands[seat, s], outlooks[s]
+        suit, rank = rules.suit_of[np.uint8(slot.card)], rules.rank_of[np.uint8(slot.card)]
+        candidates = fitting(rules, slot) & pool
+        if suit < rules.hint_colors:  # A rainbow card has no colour of its own.
+            touched = slots_of(hand.suits, suit) | rainbows
+            left = candidates & named_by(rules, COLOR_HINT, suit)
+            _write_effect(outlook, 0, s, touched, hand.told_color, _chance(left, values.playable))
+        touched, left = slots_of(hand.ranks, rank), candidates & named_by(rules, RANK_HINT, rank)
+        _write_effect(outlook, 1, s, touched, hand.told_rank, _chance(left, values.playable))
+
+
+@inline
+def _write_effect(
+    outlook: Record, hint: int, s: int, touched: int, told: int, playable: np.float32
+) -> None:
+    outlook.focus[hint] = (touched & ~told) >> s == 1
+    outlook.company[hint] = _several(touched & ~(1 << s))
+    outlook.playable[hint] = playable
+
+
+@inline
+def _write_links(
+    game: Record, rules: Record, viewer: int, values: Worth, hidden: int, outlooks: Array
+) -> None:
+    """How the partners' cards relate to the viewer's hinted ones."""
+    marked = 0
+    for own in range(game.held[viewer]):
+        marked |= (game.hands[viewer, own].marks != 0) << own
+    while marked:
+        mine = fitting(rules, game.hands[viewer, nth(marked, 0)]) & hidden
+        marked &= marked - 1
+        for partner in range(rules.players - 1):
+            seat = seat_after(rules, viewer, partner + 1)
+            for s in range(game.held[seat]):
+                card = np.uint8(game.hands[seat, s].card)
+                outlook = outlooks[np.uint8(partner * rules.hand_size + s)]
+                copies = rules.copies[card] & ~values.dead
+                below = predecessors(rules, copies) & ~values.dead
+                outlook.twin_of_mine = max(outlook.twin_of_mine, _chance(mine, copies))
+                outlook.follows_mine = max(outlook.follows_mine, _chance(mine, below))

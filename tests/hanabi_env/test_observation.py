@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import zlib
 
 import numpy as np
 import pytest
@@ -10,7 +11,9 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import hanabi_env
+from game_core.batch import Batch
 from game_core.kernels.vectors import MAX_ROW
+from game_core.streams import sample
 from hanabi_env import Hanabi
 from tests.hanabi_env.tables import Scripted, peeking_moves
 
@@ -158,3 +161,25 @@ def test_the_environment_does_not_import_torch():
         "print('torch' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "False"
+
+
+@pytest.mark.parametrize(
+    ("rules", "checksum"),
+    [
+        ({}, 0x72E248BB),
+        ({"players": 5, "extra_suit": "rainbow", "max_life_tokens": 32}, 0x9FA61947),
+        (
+            {"players": 3, "hand_size": 6, "max_life_tokens": 32, "max_information_tokens": 32},
+            0xA6BAF86D,
+        ),
+        ({"ranks": 3, "extra_suit": "black", "ending": "all_or_nothing"}, 0x43580026),
+        ({"observation_type": "minimal", "max_life_tokens": 32}, 0xD45F9622),
+    ],
+)
+def test_rich_cards_keeps_the_bits_that_stored_agents_were_trained_on(rules, checksum):
+    games, found = Batch(Hanabi.create(**rules), 32, encoding="rich_cards"), 0
+    turn, streams = games.reset(), games.spawn_streams(0)
+    for _ in range(100):
+        games.step(sample(turn.action_mask, streams))
+        found = zlib.crc32(turn.observation, zlib.crc32(games.observe(0), found))
+    assert found == checksum
