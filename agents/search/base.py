@@ -7,6 +7,7 @@ import numpy as np
 
 from agents.policies.trained import TrainedPolicy
 from agents.search.halving import Halving, run
+from agents.search.posterior import Posterior
 from game_core.errors import InputError
 from game_core.game import CHEATING, VIEW, Game
 from game_core.policy import Policy
@@ -59,6 +60,16 @@ class Search(Policy):
         """The search with these options, and with the game's defaults in place of None."""
 
     @abstractmethod
+    def consult(self, views: Array, legal: Bools, memory: Array, streams: Array) -> Blueprint:
+        """Ask the agent alone. Like `act`, it updates `memory`."""
+
+    @abstractmethod
+    def posterior(
+        self, view: Record, memory: Record, limit: int, rng: np.random.Generator
+    ) -> Posterior:
+        """The mover's beliefs in about `limit` particles, given its memory after `consult`."""
+
+    @abstractmethod
     def _search(
         self, view: Record, memory: Record, moves: Ints, rng: np.random.Generator
     ) -> Halving:
@@ -73,7 +84,7 @@ class Search(Policy):
         encoding = self.agent.encoding
         return views if encoding == VIEW else self.game.observed(views, views["viewer"], encoding)
 
-    def _consult(self, views: Array, legal: Bools, memory: Array, streams: Array) -> Blueprint:
+    def _blueprint(self, views: Array, legal: Bools, memory: Array, streams: Array) -> Blueprint:
         agent, observation, prior = self.agent, self._encoded(views), None
         if isinstance(agent, TrainedPolicy) and agent.greedy:
             prior = agent.mixing().act(observation, legal, memory.copy(), streams)

@@ -1,7 +1,7 @@
 """Successive halving: most rollouts go to the moves that are still in contention."""
 
 from collections.abc import Callable, Generator, Iterable, Sequence
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 
@@ -22,6 +22,8 @@ Round: TypeAlias = tuple[Ints, Particles]
 
 Report: TypeAlias = tuple[Array, Array]
 """The value and the length of each rollout of a round, as arrays of [moves, deals]."""
+
+Finding = TypeVar("Finding")
 
 Halving: TypeAlias = Generator[Round, Report, int]
 """The search for one move, which it returns."""
@@ -67,12 +69,16 @@ def successive_halving(
     return best
 
 
-def run(searches: Iterable[Halving], evaluator: LeafEvaluator) -> list[int]:
-    """The move of each search. Several games' rounds share a batch, to spread a call's cost."""
+def run(
+    searches: Iterable[Generator[Round, Report, Finding]], evaluator: LeafEvaluator
+) -> list[Finding]:
+    """What each search returns. Several games' rounds share a batch, to spread a call's cost."""
     waiting, winners = enumerate(searches), {}
-    running: list[tuple[int, Halving, Round]] = []
+    running: list[tuple[int, Generator[Round, Report, Finding], Round]] = []
 
-    def advance(number: int, search: Halving, report: Report | None) -> None:
+    def advance(
+        number: int, search: Generator[Round, Report, Finding], report: Report | None
+    ) -> None:
         try:
             asked = next(search) if report is None else search.send(report)
             running.append((number, search, asked))

@@ -9,9 +9,10 @@ hints are known in advance, few branches are started in vain.
 import numpy as np
 
 from agents.search.particles import Particles
-from agents.search.resampling import partial_resample, systematic_resample
+from agents.search.posterior import Posterior
+from agents.search.resampling import partial_resample
 from game_core.policy import Policy
-from game_core.types import Array, Bools, Record
+from game_core.types import Array, Bools, Ints, Record
 from hanabi_env import actions
 from hanabi_env.game import Hanabi
 from hanabi_env.state import COLOR_HINT, HIDDEN, MAX_CARDS
@@ -21,8 +22,10 @@ _STRAYED, _MOVED = 0.1, 2.0
 _ONE_OF = np.eye(MAX_CARDS, dtype=np.int8)
 
 
-class Belief:
+class Belief(Posterior):
     """The viewer's possible hands, each in a game of its own.
+
+    There are no particles if all the hands that were kept have proved impossible.
 
     Args:
         game: The rules.
@@ -32,11 +35,6 @@ class Belief:
         fits: Which cards the hints allow at each position of the deck, [positions, cards].
         limit: The most hands to keep at a time.
         rng: Decides which ones, if there are more.
-
-    Attributes:
-        particles: The games, with what the partners would remember of them. There are none if all
-            the hands that were kept have proved impossible.
-        weights: In proportion to their chances.
     """
 
     def __init__(
@@ -49,7 +47,7 @@ class Belief:
         limit: int,
         rng: np.random.Generator,
     ) -> None:
-        self._viewer, self._limit, self._rng = int(view["viewer"]), limit, rng
+        self._viewer, self._limit = int(view["viewer"]), limit
         deck = view["deck"][: len(game.cards)]
         self._hidden = np.flatnonzero(deck[: view["drawn"]] == HIDDEN)
         self._fits = fits.astype(np.float32)
@@ -60,13 +58,12 @@ class Belief:
         states = np.zeros(1, game.state_dtype)
         game.deal(states, np.ones(1, np.bool_), deck.clip(min=0)[None])  # 0 holds a card's place.
         states["seat"] = (view["seat"] - view["turn"]) % game.players
-        self.particles, self.weights = Particles.begin(agent, states, rng), np.ones(1)
+        super().__init__(Particles.begin(agent, states, rng), np.ones(1), rng)
         self._replay(_actions_of(game, history))
 
-    def deal(self, size: int) -> Particles:
-        """Games with hands drawn by their chances, and decks shuffled afresh."""
-        rows = systematic_resample(self.weights, size, self._rng)
-        particles = self.particles.take(rows)
+    def deals_of(self, rows: Ints) -> Particles:
+        """Games with these particles' hands, and decks shuffled afresh."""
+        particles, size = self.particles.take(rows), len(rows)
         cards = np.tile(np.arange(MAX_CARDS), size).repeat(self._left[rows].ravel())
         decks = self._rng.permuted(cards.reshape(size, -1), axis=1)
         top = particles.states["drawn"][0]

@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 
 from agents.policies.trained import TrainedPolicy
-from agents.search.base import Search
+from agents.search.base import Blueprint, Search
 from agents.search.halving import Halving, successive_halving
 from agents.search.hanabi.belief import Belief
 from game_core.errors import check_integer
@@ -59,10 +59,7 @@ class HanabiSearch(Search):
         return cls(agent, budget, check_integer("search.endgame", endgame, 0, MAX_DECK))
 
     def act(self, observation: Array, action_mask: Bools, memory: Array, streams: Array) -> Array:
-        self._take_notes(observation, memory)
-        own = memory["agent"].copy()  # Contiguous, as an agent is used to.
-        blueprint = self._consult(observation, action_mask, own, streams)
-        memory["agent"] = own
+        blueprint = self.consult(observation, action_mask, memory, streams)
         in_deck = len(self.game.cards) - observation["drawn"]
         if isinstance(self.agent, TrainedPolicy):
             is_cheap = in_deck <= _LAST_CARDS
@@ -82,12 +79,20 @@ class HanabiSearch(Search):
         is_true = ((memory["history"] == states["history"]) | unnoted).all(axis=1)
         return is_true & self.agent.could_remember(memory["agent"], states)
 
-    def belief(self, view: Record, memory: Record, rng: np.random.Generator) -> Belief:
-        """What the seat to move may hold, given its memory as `act` has left it."""
+    def consult(self, views: Array, legal: Bools, memory: Array, streams: Array) -> Blueprint:
+        self._take_notes(views, memory)
+        own = memory["agent"].copy()  # Contiguous, as an agent is used to.
+        blueprint = self._blueprint(views, legal, own, streams)
+        memory["agent"] = own
+        return blueprint
+
+    def posterior(
+        self, view: Record, memory: Record, limit: int, rng: np.random.Generator
+    ) -> Belief:
         history = memory["history"][: view["turn"]]
-        return Belief(
-            self.game, self.agent, view, history, ~memory["ruled_out"], self.particle_limit, rng
-        )
+        belief = Belief(self.game, self.agent, view, history, ~memory["ruled_out"], limit, rng)
+        belief.particles.remind(view["seat"], memory["agent"])
+        return belief
 
     def _take_notes(self, views: Array, memory: Array) -> None:
         _note_each(views, self.game.tables, memory["history"], memory["ruled_out"])
@@ -95,10 +100,9 @@ class HanabiSearch(Search):
     def _search(
         self, view: Record, memory: Record, moves: Ints, rng: np.random.Generator
     ) -> Halving:
-        belief = self.belief(view, memory, rng)
+        belief = self.posterior(view, memory, self.particle_limit, rng)
         if not len(belief.particles):
             return int(moves[0])
-        belief.particles.remind(view["seat"], memory["agent"])
         rules = self.game.tables
         enough = _ceiling(view, rules) - (0 if rules["perfect"] else _SHORTFALL)
         return (yield from successive_halving(moves, belief.deal, self.budget, enough))

@@ -4,11 +4,11 @@ from typing import Self
 
 import numpy as np
 
-from agents.search.base import Search
+from agents.search.base import Blueprint, Search
 from agents.search.halving import Halving, successive_halving
 from agents.search.hanamikoji.belief import counts, listed_deals, replayed, sampled_deals
 from agents.search.particles import Particles
-from agents.search.resampling import systematic_resample
+from agents.search.posterior import Posterior
 from game_core.errors import InputError
 from game_core.policy import Policy
 from game_core.types import Array, Bools, Ints, Record
@@ -40,7 +40,7 @@ class HanamikojiSearch(Search):
         return cls(agent, budget or _BUDGET)
 
     def act(self, observation: Array, action_mask: Bools, memory: Array, streams: Array) -> Array:
-        blueprint = self._consult(observation, action_mask, memory, streams)
+        blueprint = self.consult(observation, action_mask, memory, streams)
         return self._improved(blueprint, observation, memory, streams, ~observation["done"])
 
     def watch(self, observation: Array, memory: Array, streams: Array) -> None:
@@ -49,29 +49,33 @@ class HanamikojiSearch(Search):
     def could_remember(self, memory: Array, states: Array) -> Bools:
         return self.agent.could_remember(memory, states)
 
-    def _search(
-        self, view: Record, memory: Record, moves: Ints, rng: np.random.Generator
-    ) -> Halving:
+    def consult(self, views: Array, legal: Bools, memory: Array, streams: Array) -> Blueprint:
+        return self._blueprint(views, legal, memory, streams)
+
+    def posterior(
+        self, view: Record, memory: Record, limit: int, rng: np.random.Generator
+    ) -> Posterior:
         # A player's last action takes all the cards left, so the last two turns branch little.
         is_endgame = view["turn"] >= self.game.tables["turns"] - PLAYERS
         deals_of = listed_deals if is_endgame else sampled_deals
-        deals, weights = deals_of(self.game, view, self.particle_limit, rng)
+        deals, weights = deals_of(self.game, view, limit, rng)
         particles, likelihoods = replayed(self.game, self.agent, deals, rng)
-        seat, weights = int(view["seat"]), weights * likelihoods
-        particles.remind(seat, memory)
-        if is_endgame:
-            children = particles.take(np.arange(len(deals)).repeat(len(moves)))
-            children.step(np.tile(moves, len(deals)))
-            results = self._respond(children, weights.repeat(len(moves)), seat)
-            values = np.average(results.reshape(len(deals), -1), axis=0, weights=weights)
-            return int(moves[(values > values.max() - _TIE).argmax()])
+        particles.remind(int(view["seat"]), memory)
+        return Posterior(particles, weights * likelihoods, rng, not is_endgame)
 
-        def deal(size: int) -> Particles:
-            return particles.take(systematic_resample(weights, size, rng)).reseeded(rng)
-
-        return (
-            yield from successive_halving(moves[:_CANDIDATES], deal, self.budget, 1, _SIGNS[seat])
-        )
+    def _search(
+        self, view: Record, memory: Record, moves: Ints, rng: np.random.Generator
+    ) -> Halving:
+        posterior, seat = self.posterior(view, memory, self.particle_limit, rng), int(view["seat"])
+        if posterior.is_importance_sample:
+            rivals, sign = moves[:_CANDIDATES], _SIGNS[seat]
+            return (yield from successive_halving(rivals, posterior.deal, self.budget, 1, sign))
+        weights = posterior.weights
+        children = posterior.particles.take(np.arange(len(weights)).repeat(len(moves)))
+        children.step(np.tile(moves, len(weights)))
+        results = self._respond(children, weights.repeat(len(moves)), seat)
+        values = np.average(results.reshape(len(weights), -1), axis=0, weights=weights)
+        return int(moves[(values > values.max() - _TIE).argmax()])
 
     def leaf_values(self, states: Array) -> Array:
         """The result, or an estimate from the markers if the match goes to another round."""

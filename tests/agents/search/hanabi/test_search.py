@@ -43,7 +43,8 @@ def belief_of(search, table, game=0):
     views = table.games.observe(encoding="view")
     memories = table.memories[0][np.arange(len(views)), views["seat"]]
     search.watch(views, memories, table.streams[:, 0].copy())
-    return search.belief(views[game], memories[game], np.random.default_rng(0))
+    rng = np.random.default_rng(0)
+    return search.posterior(views[game], memories[game], search.particle_limit, rng)
 
 
 def unhurried(agent):
