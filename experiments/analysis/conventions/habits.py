@@ -4,6 +4,7 @@ Sets of slots are bit masks with the oldest card in the lowest bit.
 """
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -70,6 +71,12 @@ class _Cue(NamedTuple):
     words: str
     where: Bools
     it: Array | None = None
+
+
+def counted_from_one(text: str) -> str:
+    """A sentence or a move in the words of the card table, where slot 0 is card 1."""
+    text = text.replace("from slot", "of slot")
+    return re.sub(r"slot (\d)", lambda slot: f"card {int(slot[1]) + 1}", text)
 
 
 def strongest_habits(moves: Array) -> list[Habit]:

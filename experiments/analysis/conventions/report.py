@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from experiments.analysis.conventions.habits import counted_from_one
 from experiments.reports.results import Result, ResultList
 from experiments.reports.tables import Table
 
@@ -30,6 +31,7 @@ Measures = Mapping[str, Any]
 class _Subjects:
     title = "Conventions"
     template = "conventions.html"
+    in_words = staticmethod(counted_from_one)
 
     @property
     def subjects(self) -> Sequence[Measures]:
@@ -43,6 +45,9 @@ class _Subjects:
         busiest = list(everyone)[:PLAYERS_SHOWN]
         title = f"Players of {subject['name']}, {len(busiest)} of {len(everyone):,}"
         return _table(title, busiest, [everyone[name] for name in busiest])
+
+    def moves_in_words(self, subject: Measures) -> list[str]:
+        return list(map(counted_from_one, subject["action_matrix"]["moves"]))
 
     def tables(self) -> Iterable[Table]:
         return [self.measures(), *(self.players(s) for s in self.subjects if s["by_player"])]
