@@ -66,6 +66,7 @@ nav:
       - Hanamikoji's agents: hanamikoji-agents.md
       - Search: search.md
       - Playing: play.md
+      - Reviewing a game: review.md
   - Games:
       - Hanabi: hanabi.md
       - Hanamikoji: hanamikoji.md

@@ -9,6 +9,9 @@ from experiments.api.crossplay import crossplay
 from experiments.api.evaluate import evaluate
 from experiments.api.hanamikoji import exploit, solve
 from experiments.api.listing import listing as _listing
+from experiments.api.play import play
+from experiments.api.replay import replay
+from experiments.api.review import review
 from experiments.api.ship import ship
 from experiments.api.studies import reproduce, sweep
 from experiments.api.train import train
@@ -40,8 +43,11 @@ __all__ = [
     "exploit",
     "games",
     "load",
+    "play",
     "register",
+    "replay",
     "reproduce",
+    "review",
     "ship",
     "solve",
     "sweep",

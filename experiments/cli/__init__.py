@@ -27,6 +27,7 @@ _COMMANDS = {
     "conventions": ("conventions", "Measure how agents or recorded players communicate."),
     "play": ("play", "Play with agents, in the browser or the terminal."),
     "replay": ("replay", "Check and show recorded games."),
+    "review": ("review", "Measure what each move of a recorded game cost."),
     "solve": ("solve", "Find an equilibrium of a small Hanamikoji game."),
     "exploit": ("exploit", "Measure how much a best response gains against an agent."),
     "ship": ("ship", "Make a finished run a pretrained agent of the package."),

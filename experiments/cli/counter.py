@@ -10,11 +10,9 @@ from rich import progress
 from experiments.cli.output import err
 from experiments.workers import Progress
 
-_SECONDS_BETWEEN_LINES = 20
-
 
 @contextmanager
-def counting(things: str) -> Iterator[Progress]:
+def counting(things: str, seconds_between_lines: float = 20) -> Iterator[Progress]:
     bar = progress.Progress(
         progress.TextColumn("{task.description}"),
         progress.BarColumn(),
@@ -32,7 +30,7 @@ def counting(things: str) -> Iterator[Progress]:
         left = timedelta(seconds=round((now - start) * (total - done) / done))
         status = f"{done:,} of {total:,} {things}, {left} left"
         bar.update(task, completed=done, total=total, description=status)
-        if bar.disable and now - logged > _SECONDS_BETWEEN_LINES:
+        if bar.disable and now - logged > seconds_between_lines:
             logged = now
             err.print(status)
 

@@ -1,18 +1,44 @@
-"""The folder in which played games are kept, one in each file."""
+"""The folder in which played games are kept, one in each file.
 
+A game's id is the stem of its file. Until its first move, the file is hidden: a restart finds the
+deal, and commands that read the folder do not count it as a game.
+"""
+
+import re
 import secrets
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import filelock
 
-from experiments.viewer.games import kit_of, read_any
+from experiments.viewer.games import kit_of, outcomes_of, read_any
 from game_core.errors import InputError
-from game_core.game import Game
-from game_core.records.record import GameRecord, outcomes
+from game_core.game import GAMES, Game
+from game_core.records.record import GameRecord
 
-_OURS = "????-??-??-??????-????????.json"  # No other file is resumed, and so rewritten.
+_ID = re.compile(r"\d{4}-\d\d-\d\d-\d{6}-[0-9a-f]{8}")
+_OURS = "????-??-??-??????-????????"  # No other file is resumed, and so rewritten.
+
+
+def saved_files(root: Path) -> list[Path]:
+    """Those of all games, the latest first."""
+    return _latest_first(path for game in GAMES for path in (root / game).glob(f"{_OURS}.json"))
+
+
+def find_saved(root: Path, game_id: str) -> GameRecord:
+    """The game with this id, even if it has no move. Whoever supplies the id, it is no path."""
+    patterns = [f"{game_id}.json", f".{game_id}.*.json"] if _ID.fullmatch(game_id) else []
+    files = (path for game in GAMES for name in patterns for path in (root / game).glob(name))
+    for record in filter(None, map(read_saved, files)):
+        return record
+    raise InputError("there is no such saved game, or it cannot be read")
+
+
+def read_saved(path: Path) -> GameRecord | None:
+    """None for a file that does not hold exactly one game."""
+    records, refused = read_any(path) if path.is_file() else ([], [])
+    return records[0] if len(records) == 1 and not refused else None
 
 
 class Saves:
@@ -20,41 +46,55 @@ class Saves:
 
     Attributes:
         folder: A folder for each kind of game, so that a command can be given all of one kind.
-        path: The current game's file.
+        path: The current game's file, from its first move on.
     """
 
-    def __init__(self, root: Path, game: Game, names: Sequence[str]) -> None:
+    def __init__(self, root: Path, game: Game, names: Sequence[str], seed: int | None) -> None:
         self.folder, self._game, self._names = root / game.name, game, tuple(names)
+        self._seed = "any" if seed is None else str(seed)
+        # The first deal at a second table must not hide the game at the first from `resume`.
+        self._is_second = False
         self._lock: filelock.BaseFileLock | None = None
-        try:
-            self.folder.mkdir(parents=True, exist_ok=True)
-            self.start()
-        except OSError as error:
-            raise InputError(f"cannot save games in {self.folder}: {error.strerror}") from None
 
-    def start(self) -> None:
-        """Turn to a new file, which is written at the first move."""
-        self._hold(self.folder / f"{time.strftime('%Y-%m-%d-%H%M%S')}-{secrets.token_hex(4)}.json")
+    def start(self, record: GameRecord) -> None:
+        """Turn to a new file, and save the deal in it."""
+        game_id = f"{time.strftime('%Y-%m-%d-%H%M%S')}-{secrets.token_hex(4)}"
+        self.folder.mkdir(parents=True, exist_ok=True)
+        if self._lock or not self._is_second:
+            kit_of(self._game).write(self.folder / f".{game_id}.{self._seed}.json", [record])
+        if self._lock:
+            self.drop_deal()
+        self._try_to_hold(game_id)
 
     def resume(self) -> GameRecord | None:
-        """Turn to the last game of these players under these rules, if it is unfinished."""
-        for path in sorted(self.folder.glob(_OURS), key=lambda p: -p.lstat().st_mtime_ns):
-            records, refused = read_any(path)
-            tables = [(record.game, record.players) for record in records]
-            if refused or tables != [(self._game, self._names)]:
-                continue
-            if outcomes(records)[0]["finished"]:
-                return None
-            try:
-                self._hold(path)
-            except filelock.Timeout:
-                return None
-            return records[0]
+        """Turn to the last game of these players under these rules, if it is unfinished.
+
+        A seed must fix the deals, so it passes over an unplayed one that another seed has made.
+        """
+        seed = "*" if self._seed == "any" else self._seed
+        deals = self.folder.glob(f".{_OURS}.{seed}.json")
+        for path in _latest_first([*self.folder.glob(f"{_OURS}.json"), *deals]):
+            record = read_saved(path)
+            if record and (record.game, record.players) == (self._game, self._names):
+                if outcomes_of([record])[0]["finished"]:
+                    return None
+                self._is_second = not self._try_to_hold(_id_of(path))
+                return None if self._is_second else record
         return None
+
+    def take(self, record: GameRecord) -> GameRecord:
+        """Turn to the file of a game that was read from this folder."""
+        if outcomes_of([record])[0]["finished"]:
+            raise InputError("that game is over")
+        if not self._try_to_hold(_id_of(record.file)):
+            raise InputError("that game is being played at another table")
+        return record
 
     def save(self, record: GameRecord) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
         kit_of(self._game).write(self.path, [record])
+        if len(record.actions) == 1:
+            self.drop_deal()
 
     def close(self) -> None:
         if self._lock:
@@ -62,8 +102,25 @@ class Saves:
             Path(self._lock.lock_file).unlink(missing_ok=True)
             self._lock = None
 
-    def _hold(self, path: Path) -> None:
-        lock = filelock.FileLock(path.with_name(f".{path.stem}.lock"), thread_local=False)
-        lock.acquire(blocking=False)
+    def drop_deal(self) -> None:
+        """Delete the hidden file of the current game."""
+        for path in self.folder.glob(f".{self.path.stem}.*.json"):
+            path.unlink(missing_ok=True)
+
+    def _try_to_hold(self, game_id: str) -> bool:
+        lock = filelock.FileLock(self.folder / f".{game_id}.lock", thread_local=False)
+        try:
+            lock.acquire(blocking=False)
+        except filelock.Timeout:
+            return False
         self.close()
-        self._lock, self.path = lock, path
+        self._lock, self.path = lock, self.folder / f"{game_id}.json"
+        return True
+
+
+def _latest_first(paths: Iterable[Path]) -> list[Path]:
+    return sorted(paths, key=lambda path: -path.lstat().st_mtime_ns)
+
+
+def _id_of(path: str | Path) -> str:
+    return Path(path).name.lstrip(".").partition(".")[0]

@@ -1,38 +1,29 @@
-"""The local server behind `hanalab play`.
+"""The routes behind `hanalab play`."""
 
-Any page in the person's browser can aim requests at localhost, directly or through a name that it
-rebinds. So a request must name this machine as its host, and have no origin but our own.
-"""
-
-import re
-import socket
+import json
 import threading
-from collections.abc import Awaitable, Callable
-from typing import Annotated, TypeVar
+from collections.abc import Callable, Iterator
+from typing import Annotated
 
 import pydantic
-import uvicorn
-from fastapi import Depends, FastAPI, Request, Response
-from fastapi.responses import HTMLResponse, JSONResponse
-from starlette.exceptions import HTTPException
+from fastapi import APIRouter, FastAPI, Query
+from fastapi.responses import HTMLResponse, StreamingResponse
 
 from experiments.viewer import page
-from experiments.viewer.replay import replay_page
+from experiments.viewer.games import kit_of
+from experiments.viewer.hosting import body, guarded_app
+from experiments.viewer.lobby import Lobby
+from experiments.viewer.narrator import Json
+from experiments.viewer.replay import page_of
+from experiments.viewer.review import Review
 from experiments.viewer.session import OutOfTurnError, Session
-from game_core.errors import InputError, check_integer
-
-HOST = "127.0.0.1"
-MAX_BODY = 1024
-
-_LOCAL = re.compile(r"(127\.0\.0\.1|localhost)(:\d+)?")  # Any port, for the sake of `ssh -L`.
-_HEADERS = {
-    "Cache-Control": "no-store",
-    "Content-Security-Policy": "frame-ancestors 'none'",
-    "X-Content-Type-Options": "nosniff",
-}
 
 
-class _Step(pydantic.BaseModel, strict=True, extra="forbid"):
+class _Request(pydantic.BaseModel, strict=True, extra="forbid"):
+    pass
+
+
+class _Step(_Request):
     position: str
 
 
@@ -40,111 +31,168 @@ class _Move(_Step):
     action: int
 
 
-Body = TypeVar("Body", bound=_Step)
+class _Rules(_Request):
+    game: str
+    rules: dict[str, bool | int | float | str | None]
 
 
-def create_app(session: Session, notice: str = "") -> FastAPI:
-    """The page and its requests. `notice` is a line for the page to show."""
-    app = FastAPI(openapi_url=None)
-    app.middleware("http")(_guard)
-    for kind in (HTTPException, InputError, OSError):
-        app.add_exception_handler(kind, _explain)
-    one_at_a_time = threading.Lock()
+class _Seating(_Rules):
+    partner: str
+    seat: int
 
-    def change(step: _Step, make: Callable[[], None]) -> JSONResponse:
-        with one_at_a_time:
-            if step.position != session.position:
-                raise OutOfTurnError("the game has moved on since that position")
-            make()
-            return JSONResponse(session.state())
 
-    @app.get("/")
-    def table() -> HTMLResponse:
-        data = {"seat": session.seat, "notice": notice}
-        return HTMLResponse(page.render("play", session.narrator, data))
+class _Saved(_Request):
+    id: str
 
-    @app.get("/state")
-    def state() -> JSONResponse:
-        with one_at_a_time:
-            return JSONResponse(session.state())
 
-    @app.post("/move")
-    def move(move: Annotated[_Move, Depends(_body(_Move))]) -> JSONResponse:
-        return change(move, lambda: session.move(move.action))
-
-    @app.post("/advance")
-    def advance(step: Annotated[_Step, Depends(_body(_Step))]) -> JSONResponse:
-        return change(step, session.advance)
-
-    @app.post("/new")
-    def new(step: Annotated[_Step, Depends(_body(_Step))]) -> JSONResponse:
-        return change(step, session.deal_again)
-
-    @app.get("/replay")
-    def replay() -> HTMLResponse:
-        with one_at_a_time:
-            if not session.done:
-                raise OutOfTurnError("the replay shows every card, so it waits for the game's end")
-            name = session.names[1 if session.seat == 0 else 0]
-            return HTMLResponse(replay_page(session.story.record, session.agents[0], name).html)
-
+def create_app(lobby: Lobby) -> FastAPI:
+    app, one_at_a_time = guarded_app(), threading.Lock()
+    app.include_router(_table_routes(lobby, one_at_a_time))
+    app.include_router(_start_routes(lobby, one_at_a_time))
+    app.include_router(_replay_routes(lobby))
     return app
 
 
-def listen(port: int) -> socket.socket:
-    """A socket that only this machine can reach. Port 0 is any free one."""
-    check_integer("the port", port, 0, 65535)
-    try:
-        listener = socket.create_server((HOST, port))
-    except OSError as error:
-        reason = (error.strerror or str(error)).partition(" (")[0]
-        raise InputError(f"cannot listen on port {port}: {reason}; try --port 0") from None
-    # Or else the body of each reply waits some 40 ms for its headers to be acknowledged.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
-    return listener
+def _table_routes(lobby: Lobby, one_at_a_time: threading.Lock) -> APIRouter:
+    routes = APIRouter()
+
+    def told() -> Json:
+        return lobby.session.state() | {
+            "table": _table_of(lobby.session),
+            "chosen": lobby.is_chosen,
+        }
+
+    def session_at(step: _Step) -> Session:
+        if step.position != lobby.session.position:
+            raise OutOfTurnError("the game has moved on since that position")
+        return lobby.session
+
+    def change(step: _Step, make: Callable[[Session], None]) -> Json:
+        with one_at_a_time:
+            make(session_at(step))
+            lobby.is_chosen = True
+            return told()
+
+    @routes.get("/")
+    def table() -> HTMLResponse:
+        if not lobby.is_chosen:
+            return _start_page(lobby)
+        session = lobby.session
+        data = {"seat": session.seat, "notice": lobby.notice, "table": _table_of(session)}
+        has = {"hasReview": bool(session.kit.stakes), "hasHabits": bool(session.kit.habits)}
+        return HTMLResponse(page.of_game("play", session.narrator, data | has))
+
+    @routes.get("/position")
+    def position() -> Json:
+        """A page asks often, so this waits for no agent."""
+        return {"position": lobby.session.position}
+
+    @routes.get("/state")
+    def state() -> Json:
+        with one_at_a_time:
+            return told()
+
+    @routes.get("/habits")
+    def habits() -> list[Json]:
+        return lobby.session.habits
+
+    @routes.post("/move")
+    def move(move: Annotated[_Move, body(_Move)]) -> Json:
+        return change(move, lambda session: session.move(move.action))
+
+    @routes.post("/advance")
+    def advance(step: Annotated[_Step, body(_Step)]) -> Json:
+        return change(step, Session.advance)
+
+    @routes.post("/new")
+    def new(step: Annotated[_Step, body(_Step)]) -> Json:
+        return change(step, Session.deal_again)
+
+    @routes.post("/suggest")
+    def suggest(step: Annotated[_Step, body(_Step)]) -> Json:
+        with one_at_a_time:
+            return session_at(step).suggest()
+
+    return routes
 
 
-def create_server(app: FastAPI) -> uvicorn.Server:
-    return uvicorn.Server(uvicorn.Config(app, log_level="warning", lifespan="off", ws="none"))
+def _start_routes(lobby: Lobby, one_at_a_time: threading.Lock) -> APIRouter:
+    routes = APIRouter()
+
+    @routes.get("/start")
+    def start() -> HTMLResponse:
+        return _start_page(lobby)
+
+    @routes.get("/saved")
+    def saved(skip: Annotated[int, Query(ge=0)] = 0) -> Json:
+        return lobby.saved(skip)
+
+    @routes.post("/offer")
+    def offer(asked: Annotated[_Rules, body(_Rules)]) -> Json:
+        return lobby.offer(asked.game, asked.rules)
+
+    @routes.post("/sit")
+    def sit(asked: Annotated[_Seating, body(_Seating)]) -> Json:
+        with one_at_a_time:
+            lobby.sit(asked.game, asked.rules, asked.partner, asked.seat)
+            return {"position": lobby.session.position}
+
+    @routes.post("/resume")
+    def resume(game: Annotated[_Saved, body(_Saved)]) -> Json:
+        with one_at_a_time:
+            lobby.resume(game.id)
+            return {"position": lobby.session.position}
+
+    return routes
 
 
-async def _guard(request: Request, proceed: Callable[[Request], Awaitable[Response]]) -> Response:
-    host = request.headers.get("host", "").lower()
-    if not _LOCAL.fullmatch(host):
-        response: Response = _refusal(403, f"this table answers only at {HOST} and localhost")
-    elif request.headers.get("origin", f"http://{host}") != f"http://{host}":
-        response = _refusal(403, "this table answers only its own page")
-    else:
-        response = await proceed(request)
-    response.headers.update(_HEADERS)
-    return response
+def _replay_routes(lobby: Lobby) -> APIRouter:
+    routes = APIRouter()
+    reviewed: dict[str, list[str]] = {}
+
+    @routes.get("/replay")
+    def last_replay() -> HTMLResponse:
+        return replay(lobby.session.saves.path.stem)
+
+    @routes.get("/games/{game_id}/replay")
+    def replay(game_id: str) -> HTMLResponse:
+        record = lobby.finished(game_id)
+        name, policy = lobby.commentator(record)
+        links = {
+            "address": f"/games/{game_id}/replay",
+            "hasReview": bool(kit_of(record.game).stakes),
+        }
+        return HTMLResponse(page_of(record, policy, name, links).html)
+
+    @routes.get("/games/{game_id}/review")
+    def review(game_id: str) -> HTMLResponse:
+        record = lobby.finished(game_id)
+        agent = lobby.adviser(record)
+        more = {"address": f"/games/{game_id}/review", "review": Review(record, agent).summary()}
+        return HTMLResponse(page_of(record, agent.policy, agent.name, more).html)
+
+    @routes.get("/games/{game_id}/costs")
+    def costs(game_id: str) -> StreamingResponse:
+        """The review's moves, a line of JSON for each as soon as it is measured."""
+        record = lobby.finished(game_id)
+
+        def measure(review: Review) -> Iterator[str]:
+            lines = []
+            for move in review.moves():
+                lines.append(json.dumps(move) + "\n")
+                yield lines[-1]
+            reviewed[game_id] = lines
+
+        lines = reviewed.get(game_id) or measure(Review(record, lobby.adviser(record)))
+        return StreamingResponse(lines, media_type="application/jsonl")
+
+    return routes
 
 
-def _body(model: type[Body]) -> Callable[[Request], Awaitable[Body]]:
-    """A reader of a request's JSON that stops at `MAX_BODY`, whatever length was declared."""
-
-    async def read(request: Request) -> Body:
-        body = b""
-        async for chunk in request.stream():
-            if len(body := body + chunk) > MAX_BODY:
-                raise HTTPException(413, f"a request may have at most {MAX_BODY:,} bytes")
-        try:
-            return model.model_validate_json(body)
-        except pydantic.ValidationError as error:
-            problem = error.errors()[0]
-            where = ".".join(map(str, problem["loc"])) or "the request"
-            raise InputError(f"{where}: {problem['msg']}") from None
-
-    return read
+def _start_page(lobby: Lobby) -> HTMLResponse:
+    return HTMLResponse(page.start({"games": lobby.games(), "current": lobby.current()}))
 
 
-def _explain(request: Request, error: Exception) -> Response:
-    if isinstance(error, HTTPException):
-        return _refusal(error.status_code, error.detail)
-    if isinstance(error, OSError):
-        return _refusal(500, f"cannot save the game, so it stays as it was: {error.strerror}")
-    return _refusal(409 if isinstance(error, OutOfTurnError) else 400, str(error))
-
-
-def _refusal(status: int, message: str) -> Response:
-    return JSONResponse({"error": message}, status)
+def _table_of(session: Session) -> str:
+    """All that a page of play takes for granted. If this changes, the page must load again."""
+    return json.dumps([repr(session.game), session.names, session.seat])

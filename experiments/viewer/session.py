@@ -1,15 +1,19 @@
 """A person at a table with agents, game after game. The browser and the terminal both use it."""
 
+import functools
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
+from experiments.viewer.advice import probabilities_of
 from experiments.viewer.games import kit_of
+from experiments.viewer.kit import dealt
+from experiments.viewer.names import unnumbered
 from experiments.viewer.narrator import Json
+from experiments.viewer.partners import Partner, adviser, without_search
 from experiments.viewer.saves import Saves
 from experiments.viewer.story import Story
-from game_core.batch import Batch
 from game_core.errors import IllegalMoveError, InputError, check_integer
 from game_core.policy import Policy
 from game_core.records.record import GameRecord
@@ -30,6 +34,7 @@ class Session:
         seat: The person's.
         folder: Where games are saved.
         seed: Fixes the deals and the agents' randomness; by default they differ every time.
+        resume: A saved game to take up in place of the last, or False for a new deal.
     """
 
     def __init__(
@@ -39,24 +44,48 @@ class Session:
         seat: int,
         folder: Path,
         seed: int | None = None,
+        resume: GameRecord | bool = True,
     ) -> None:
         self.game = game = agents[0].game
         self.seat = check_integer("the seat", seat, 0, game.players - 1)
         self.agents, self.names = list(agents), list(names)
-        self._kit = kit_of(game)
-        told = ["You" if index == seat else name for index, name in enumerate(names)]
-        self.narrator = self._kit.narrator(game, told, seat)
+        self.kit = kit_of(game)
         if seed is not None:
             check_integer("seed", seed, 0, MAX_SEED)
-        self._seeds = np.random.default_rng(seed)
+        self._seeds, self._is_seeded = np.random.default_rng(seed), seed is not None
         self._warm_up()
-        self.saves = Saves(folder, game, names)
-        dealt = self._deal()  # Even if unused, so that a seed leads to the same later rounds.
-        self._sit(self.saves.resume() or dealt)
+        self.saves = Saves(folder, game, names, seed)
+        fresh = self._deal()  # Even if unused, so that a seed leads to the same later rounds.
+        self.narrator = self.kit.narrator(fresh, seat, as_you=True)
+        try:
+            self._sit(self._open(resume, fresh))
+        except OSError as error:
+            self.close()
+            raise InputError(
+                f"cannot save games in {self.saves.folder}: {error.strerror}"
+            ) from None
+
+    @property
+    def partners(self) -> list[Partner]:
+        names = [name for seat, name in enumerate(unnumbered(self.names)) if seat != self.seat]
+        return list(map(Partner, names, self.agents))
+
+    @functools.cached_property
+    def adviser(self) -> Partner:
+        others = [partner.name for partner in self.partners]
+        return adviser(self.game, others, self.partners)
+
+    @functools.cached_property
+    def habits(self) -> list[Json]:
+        """For each of the different partners, its `name` and its strongest `habits`."""
+        if self.kit.habits is None:
+            return []
+        blueprints = {partner.name: without_search(partner).policy for partner in self.partners}
+        return [{"name": name, "habits": self.kit.habits(own)} for name, own in blueprints.items()]
 
     @property
     def done(self) -> bool:
-        return bool(self.story.games.turn.done[0])
+        return self.story.done
 
     @property
     def mover(self) -> int | None:
@@ -71,7 +100,7 @@ class Session:
         """All that the person is told. `scenes` ends with the table as it is now."""
         moments, narrator = self.story.moments, self.narrator
         shown = moments[-2:] if len(moments) > 1 and moments[-2].interlude else moments[-1:]
-        view = narrator.seen(moments[-1])
+        view = narrator.view_of(moments[-1])
         legal = np.flatnonzero(self.story.games.turn.action_mask[0]).tolist()
         return {
             "position": self.position,
@@ -82,8 +111,7 @@ class Session:
 
     def move(self, action: int) -> None:
         """Make the person's move."""
-        if self.mover != self.seat:
-            raise OutOfTurnError("the game is over" if self.done else "it is not your turn")
+        self._require_turn()
         games = self.story.games
         check_integer("the action", action, 0, self.game.actions.size - 1)
         if not games.turn.action_mask[0, action]:
@@ -92,6 +120,14 @@ class Session:
         self._choose()
         self._make(action)
 
+    def suggest(self) -> Json:
+        """The `option` that the adviser would choose in the person's seat, and its `name`."""
+        self._require_turn()
+        record, (name, policy) = self.story.record, self.adviser
+        action = probabilities_of(policy, record, [self.seat])[len(record.actions)].argmax()
+        view = self.narrator.view_of(self.story.moments[-1])
+        return {"name": name, "option": self.narrator.option(view, int(action))}
+
     def advance(self) -> None:
         """Let the agent whose turn it is make its move."""
         if self.mover in (None, self.seat):
@@ -99,16 +135,34 @@ class Session:
         self._make(self._choose())
 
     def deal_again(self) -> None:
-        self.saves.start()
-        self._sit(self._deal())
+        self._sit(self._open(False, self._deal()))
+
+    def next_seed(self) -> int | None:
+        """For the table that the person moves on to."""
+        return self._new_seed() if self._is_seeded else None
+
+    def leave(self) -> None:
+        """Close, and forget a deal in which nobody has moved."""
+        self.saves.drop_deal()
+        self.close()
 
     def close(self) -> None:
         self.saves.close()
 
+    def _require_turn(self) -> None:
+        if self.mover != self.seat:
+            raise OutOfTurnError("the game is over" if self.done else "it is not your turn")
+
     def _deal(self) -> GameRecord:
-        games = Batch(self.game, 1, seed=self._new_seed())
-        games.reset()
-        return self._kit.begin(games, self.names)[0]
+        return self.kit.deal(self.game, self.names, self._new_seed())
+
+    def _open(self, resume: GameRecord | bool, fresh: GameRecord) -> GameRecord:
+        if isinstance(resume, GameRecord):
+            return self.saves.take(resume)
+        if resume and (last := self.saves.resume()):
+            return last
+        self.saves.start(fresh)
+        return fresh
 
     def _sit(self, record: GameRecord) -> None:
         """Take up a game. The agents go through its past, which rebuilds their memories."""
@@ -134,6 +188,5 @@ class Session:
     def _warm_up(self) -> None:
         """Compile or load the agents' kernels now, and not while the person waits for a move."""
         for agent in self.agents:
-            games = Batch(self.game, 1)
-            games.reset()
+            games = dealt(self.game, 0)
             games.step(Table(games, [agent]).choose())

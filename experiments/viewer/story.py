@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from experiments.viewer.games import kit_of
 from experiments.viewer.narrator import Moment
-from game_core.records.record import GameRecord, Replay
+from game_core.records.record import GameRecord
 
 
 class Story:
@@ -20,20 +20,26 @@ class Story:
     """
 
     def __init__(self, record: GameRecord, seed: int = 0) -> None:
+        kit = kit_of(record.game)
         self.record = record
-        self._replay = Replay.of([record], seed=seed)
-        self._narrator = kit_of(record.game).narrator(record.game, record.players, None)
+        self._replay, self._narrator = kit.replay(record, seed), kit.narrator(record, None)
         self.games = self._replay.games
         self.moments = [Moment(self.games.states.copy())]
 
-    def catch_up(self, before_move: Callable[[], object]) -> None:
-        """Make the recorded moves, with a call in each position in which one was made."""
+    @property
+    def done(self) -> bool:
+        return bool(self.games.turn.done[0])
+
+    def catch_up(self, before_move: Callable[[], object] = lambda: None) -> None:
+        """Make the recorded moves, with a call before each of the record's `actions`."""
         moves = self._replay.follow([self.record])
         next(moves, None)
         for action in self.record.actions:
             before_move()
             next(moves, None)
             self._note(action)
+        for unusual in self.record.play_on(self.games):
+            self._note(unusual)
 
     def move(self, action: int, save: Callable[[GameRecord], None]) -> None:
         """Make one more move. If the longer record cannot be saved, the move is taken back."""
@@ -48,6 +54,7 @@ class Story:
         self.record = record
         self._note(action)
 
-    def _note(self, action: int) -> None:
-        before = self.moments[-1].states
-        self.moments += self._narrator.moments_of(before, action, self.games.states)
+    def _note(self, action: int | None) -> None:
+        before = self.moments[-1]
+        after = Moment(self.games.states.copy(), before.turn + 1, action)
+        self.moments += self._narrator.moments_of(before, after)

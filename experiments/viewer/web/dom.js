@@ -7,6 +7,8 @@ export const byId = (id) => document.getElementById(id);
 export const range = (length) => [...Array(length).keys()];
 export const sum = (values) => values.reduce((total, value) => total + value, 0);
 
+export const capitalized = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
 export function percent(chance) {
   if (chance > 0 && chance < 0.005) return "<1%";
   return `${Math.round(100 * chance)}%`;

@@ -1,4 +1,4 @@
-// The parts that both games and both pages are made of.
+// The parts that every table is made of, in play and in a replay.
 
 import { paint, symbol } from "art";
 import { byId, fill, h, setup } from "dom";
@@ -17,6 +17,7 @@ export function phrase(words, suits) {
 export const sentence = (event, suits) => [
   event.seat !== null && [h("bdi", {}, setup.names[event.seat]), " "],
   phrase(event.words, suits),
+  event.sequel && [". ", phrase(event.sequel, suits)],
 ];
 
 /** Show events, newest first. With `onPick`, each is a button that passes it its number. */
@@ -48,21 +49,21 @@ export const nameplate = (seat, scene, ...more) =>
   h(
     "h2",
     { class: ["nameplate", scene.seat === seat && "to-move"] },
-    h("span", { class: "name", title: setup.names[seat] }, h("bdi", {}, setup.names[seat])),
+    h("span", { class: "name", title: setup.titles[seat] }, h("bdi", {}, setup.titles[seat])),
     more,
   );
 
 /**
  * A card, or a group of cards, at `place`: `{ seat, slot }`. It is a button while the viewer may
- * pick it. See `drawTable` in either game for `view`.
+ * pick it. See `drawTable` in either game for `look`.
  */
-export function pickable(place, view, attributes, ...children) {
-  if (!view.onPick) return h("div", { role: "img", ...attributes }, children);
-  const picked = view.picks.some(({ seat, slot }) => seat === place.seat && slot === place.slot);
+export function pickable(place, look, attributes, ...children) {
+  if (!look.onPick) return h("div", { role: "img", ...attributes }, children);
+  const picked = look.picks.some(({ seat, slot }) => seat === place.seat && slot === place.slot);
   const button = {
     "data-key": `${place.seat}-${place.slot}`,
     "aria-pressed": String(picked),
-    onclick: () => view.onPick(place),
+    onclick: () => look.onPick(place),
   };
   return h("button", { ...attributes, ...button }, children);
 }
@@ -78,6 +79,6 @@ export function deck(cards, back, note) {
   );
 }
 
-/** Whether a key press is meant for the page, and not for the browser or a field. */
+/** Whether a key press is meant for the page, and not for the browser or an open dialog. */
 export const isPlainKey = (event) =>
-  !(event.ctrlKey || event.metaKey || event.altKey || event.target.matches("select"));
+  !(event.ctrlKey || event.metaKey || event.altKey || byId("rules").open);

@@ -5,8 +5,11 @@ import { byId, data, fill, h, percent, range, s, setup } from "dom";
 import * as game from "game";
 import { announce, isPlainKey, phrase, sentence, showLog, toggle, verdict } from "layout";
 import { redraw } from "motion";
+import * as review from "review";
+import { rulesButton } from "rules";
 
 const PACE = 1100; // Milliseconds a move, when it runs by itself.
+const QUIET = 300; // Milliseconds without a step, after which the address takes note of the turn.
 const HELP = "Keys: the arrows step, Home and End jump, Space runs.";
 const ICONS = {
   "First position": "M4 4h2v12H4ZM16 4v12L7 10Z",
@@ -24,6 +27,7 @@ let now = 0;
 let viewer = null; // A seat, or null for the spectator.
 let showBeliefs = true;
 let timer = null;
+let addressTimer = null;
 
 const slider = h("input", {
   type: "range",
@@ -41,22 +45,44 @@ function draw() {
   // What one seat believes would give away cards that another cannot see.
   const believers = seats.filter((seat) => showBeliefs && [null, seat].includes(viewer));
   const beliefs = seats.map((seat) => believers.includes(seat) && data.beliefs[now]?.[seat]);
-  const view = { home: viewer ?? 0, event, aids: true, believers, beliefs };
-  redraw(byId("table"), game.drawTable(scene, view));
+  const touched = event?.touched ?? [];
+  const look = { home: viewer ?? 0, event, touched, aids: true, believers, beliefs };
+  redraw(byId("table"), game.drawTable(scene, look));
   showLog(log.slice(0, now), game.suits, goTo);
   drawAdvice(scene);
+  drawReview();
   slider.value = now;
-  counter.value = `${now} / ${last}`;
+  counter.value = `${data.turns[now]} / ${data.turns[last]}`;
   const told = event ? sentence(event, game.suits) : "The cards are dealt";
-  const end = scene.interlude ? ". The round is scored" : now === last && ". The record ends here";
-  fill(caption, scene.verdict ? verdict(scene.verdict) : h("p", {}, told, end));
+  const end = scene.verdict ?? (now === last && data.standing);
+  fill(caption, end ? verdict(end) : h("p", {}, told));
   announce(caption.textContent);
+  clearTimeout(addressTimer);
+  addressTimer = setTimeout(noteAddress, QUIET);
+}
+
+function drawReview() {
+  if (!data.review) return;
+  const scene = data.views[viewer === null ? 0 : viewer + 1].scenes[now];
+  review.draw(scene, data.beliefs[now], data.turns[now], viewer, goToTurn);
+}
+
+/** So that a reload or a copied link comes back here. A notebook's frame has no address. */
+function noteAddress() {
+  if (location.protocol === "about:") return;
+  history.replaceState(null, "", `${data.address ?? location.pathname}#turn=${data.turns[now]}`);
+}
+
+function followAddress() {
+  const asked = /[#?&]turn=(\d+)/.exec(location.hash + location.search);
+  goToTurn(asked ? Number(asked[1]) : (data.turn ?? 0));
 }
 
 function drawAdvice(scene) {
   if (!data.advice) return;
   const { name, moves, greedy } = data.advice;
-  const isOpen = now in moves && [null, scene.seat].includes(viewer);
+  const rows = scene.seat !== null && moves[data.turns[now]];
+  const isOpen = rows && [null, scene.seat].includes(viewer);
   const row = ({ words, chance, made }) =>
     h(
       "li",
@@ -68,7 +94,7 @@ function drawAdvice(scene) {
   const mover = h("bdi", {}, setup.names[scene.seat]);
   const note = isOpen
     ? ["In the seat of ", mover, greedy && ". It always makes its likeliest move", "."]
-    : now in moves
+    : rows
       ? ["Hidden while ", mover, " is to move."]
       : "Nobody is to move.";
   byId("advice").hidden = false;
@@ -76,7 +102,7 @@ function drawAdvice(scene) {
     byId("advice"),
     h("h2", {}, "What ", h("bdi", {}, name), " would do"),
     h("p", {}, note),
-    isOpen && h("ol", {}, moves[now].map(row)),
+    isOpen ? h("ol", {}, rows.map(row)) : null,
   );
 }
 
@@ -85,6 +111,8 @@ function goTo(position) {
   now = Math.max(0, Math.min(last, position));
   draw();
 }
+
+const goToTurn = (turn) => goTo(data.turns.findLastIndex((made) => made <= turn));
 
 function run(on) {
   clearInterval(timer);
@@ -109,7 +137,7 @@ const jump = (name, to) =>
 
 function onKey(event) {
   const target = { ArrowLeft: now - 1, ArrowRight: now + 1, Home: 0, End: last }[event.key];
-  const isSpace = event.key === " " && !event.target.matches("button, [type=checkbox]");
+  const isSpace = event.key === " " && !event.target.matches("button, select, [type=checkbox]");
   if (!isPlainKey(event) || (target === undefined && !isSpace)) return;
   event.preventDefault();
   if (isSpace) run(!timer);
@@ -126,19 +154,24 @@ function setBeliefs(on) {
   draw();
 }
 
+const serverLink = (href, name) => h("a", { class: "button quiet", href }, name);
 const views = ["All hands", ...setup.names.map((name) => `As ${name} sees it`)];
 fill(
   byId("tools"),
-  toggle("Beliefs", showBeliefs, setBeliefs),
+  game.beliefsHelp && toggle("Beliefs", showBeliefs, setBeliefs),
   h(
     "select",
     { "aria-label": "View", onchange: setViewer },
     views.map((v) => h("option", {}, v)),
   ),
+  rulesButton(),
+  data.hasReview && serverLink(data.address.replace(/replay$/, "review"), "Review"),
+  data.address && serverLink("/start", "Tables"),
 );
 fill(
   byId("bar"),
   caption,
+  data.review && review.curve,
   h(
     "div",
     { class: "transport" },
@@ -153,4 +186,7 @@ fill(
 );
 fill(byId("help"), h("span", {}, game.beliefsHelp), h("span", { class: "keys" }, HELP));
 document.addEventListener("keydown", onKey);
-goTo(0);
+addEventListener("hashchange", followAddress);
+document.body.classList.toggle("reviewed", Boolean(data.review));
+followAddress();
+if (data.review) review.load(drawReview);

@@ -1,10 +1,11 @@
-import threading
+import contextlib
 
 import numpy as np
 import pytest
 
 import agents
-from experiments.viewer import server
+from experiments.viewer import hosting, server
+from experiments.viewer.lobby import Lobby
 from experiments.viewer.session import Session
 
 
@@ -25,23 +26,31 @@ def sit(tmp_path):
         session.close()
 
 
+class Server:
+    """`hanalab play` on one free port, at which it can stop and start again."""
+
+    def __init__(self):
+        self.port, self._running = 0, contextlib.ExitStack()
+
+    def __call__(self, session, notice="", is_chosen=True):
+        self.stop()
+        self.lobby = Lobby(session, is_chosen, notice)
+        self._running.callback(self.lobby.close)
+        listener = self._running.enter_context(hosting.listen(self.port))
+        self._running.enter_context(hosting.serving(server.create_app(self.lobby), listener))
+        self.port = listener.getsockname()[1]
+        self.address = f"http://127.0.0.1:{self.port}"
+        return self.address
+
+    def stop(self):
+        self._running.close()
+
+
 @pytest.fixture
 def serve():
-    """Serve a session on a free port until the test ends, and return its address."""
-    running = []
-
-    def start(session, notice=""):
-        listener = server.listen(0)
-        served = server.create_server(server.create_app(session, notice))
-        thread = threading.Thread(target=served.run, args=([listener],))
-        running.append((served, thread))
-        thread.start()
-        return f"http://127.0.0.1:{listener.getsockname()[1]}"
-
-    yield start
-    for served, thread in running:
-        served.should_exit = True
-        thread.join()
+    """Serve a session, in place of the last one, and return its address."""
+    yield (served := Server())
+    served.stop()
 
 
 @pytest.fixture

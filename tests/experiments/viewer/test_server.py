@@ -4,8 +4,12 @@ import httpx
 import numpy as np
 import pytest
 
-from experiments.viewer import server
+import agents
+from experiments.viewer import hosting
+from experiments.viewer.session import Session
 from game_core import InputError, streams
+from game_core.records.record import Replay
+from hanabi_env.records.writing import from_batch
 
 
 @pytest.fixture
@@ -41,7 +45,7 @@ def with_other_secrets(story, seat, seed):
 )
 def test_nothing_sent_depends_on_what_the_player_cannot_see(sit, connect, choose, agent, table):
     session = sit(agent, **table)
-    story, spectator = session.story, type(session.narrator)(session.game, session.names, None)
+    story, spectator = session.story, session.kit.narrator(session.story.record, None)
     with connect(session) as client:
         page, reply, changed = client.get("/").text, client.get("/state"), []
         while not session.done:
@@ -49,7 +53,6 @@ def test_nothing_sent_depends_on_what_the_player_cannot_see(sit, connect, choose
             undo = with_other_secrets(story, session.seat, len(changed))
             changed.append(spectator.scene(story.moments[-1]) != truth)
             assert client.get("/state").text == reply.text
-            assert client.get("/replay").status_code == 409
             undo()
             body = {"position": reply.json()["position"]}
             if reply.json()["options"]:
@@ -59,6 +62,19 @@ def test_nothing_sent_depends_on_what_the_player_cannot_see(sit, connect, choose
         assert client.get("/replay").status_code == 200
     assert np.mean(changed) > 0.6
     assert page == connect(sit(agent, **table | {"seed": 99})).get("/").text
+
+
+@pytest.mark.parametrize("moves", [0, 3])
+def test_replays_and_reviews_wait_for_the_end_even_of_a_game_that_was_left(
+    sit, connect, play_on, moves
+):
+    session = play_on(sit("piers"), moves)
+    client, game = connect(session), session.saves.path.stem
+    assert client.get("/replay").status_code == 409
+    if moves:
+        session.deal_again()
+    for page in "replay", "review", "costs":
+        assert client.get(f"/games/{game}/{page}").status_code == 409
 
 
 def chunks():
@@ -126,8 +142,101 @@ def test_reading_needs_a_local_host_too(sit, connect):
 
 
 def test_it_listens_on_this_machine_only():
-    with server.listen(0) as listener:
+    with hosting.listen(0) as listener:
         host, port = listener.getsockname()
         assert host == "127.0.0.1"
         with pytest.raises(InputError, match=f"cannot listen on port {port}"):
-            server.listen(port)
+            hosting.listen(port)
+
+
+def with_another_deck(record, seat, seed):
+    """A record that is the same in all that `seat` has seen."""
+    replay = Replay.of([record])
+    for _ in replay.follow([record]):
+        pass
+    if record.game.name == "hanabi":
+        replay.games.resample(seat, seed=seed)
+        return from_batch(replay.games, record.players)[0]
+    deck = np.array(record.deck)
+    unseen = np.r_[0, 7:13, 14:21]  # Before seat 0's first move.
+    deck[unseen] = np.random.default_rng(seed).permutation(deck[unseen])
+    return dataclasses.replace(record, deck=tuple(deck.tolist()))
+
+
+@pytest.mark.parametrize(
+    ("agent", "game", "moves", "adviser"),
+    [
+        ("pretrained/hanabi-2p", None, 10, "pretrained/hanabi-2p"),
+        ("search:piers,budget=1000", None, 2, "piers"),
+        ("cheating", None, 10, "pretrained/hanabi-2p"),
+        ("random", "hanamikoji", 0, "pretrained/hanamikoji"),
+    ],
+)
+def test_a_suggestion_does_not_depend_on_hidden_cards(
+    sit, connect, play_on, agent, game, moves, adviser
+):
+    session = play_on(sit(agent, game, names=["Ann", agent]), moves)
+    client, record, asked = connect(session), session.story.record, {"position": session.position}
+    suggestion = client.post("/suggest", json=asked).json()
+    assert suggestion["name"] == adviser
+    assert session.story.games.turn.action_mask[0, suggestion["option"]["action"]]
+    for seed in range(4):
+        session._sit(other := with_another_deck(record, 0, seed))
+        assert other.deck != record.deck
+        assert client.post("/suggest", json=asked).json() == suggestion
+
+
+@pytest.mark.parametrize(
+    "partner",
+    [
+        "agents/pretrained/hanabi-2p",
+        str(agents.pretrained.FOLDER / "hanabi-2p"),
+        "pretrained/../pretrained/hanabi-2p",
+        "tests.game_core.policies:Counter",
+        "search:tests.game_core.policies:Counter",
+        "hgroup,level=1",
+        "greedy",
+    ],
+)
+def test_the_browser_can_name_only_listed_agents(sit, connect, serve, partner):
+    session = sit("piers")
+    client, table = connect(session), {"game": "hanabi", "rules": {}, "seat": 0}
+    reply = client.post("/sit", json=table | {"partner": partner})
+    assert (reply.status_code, "not among the listed" in reply.json()["error"]) == (400, True)
+    assert serve.lobby.session is session
+
+
+def test_the_browser_can_name_only_saved_games(sit, connect, play_on, tmp_path):
+    session = play_on(sit("piers"))
+    client, saved = connect(session), session.saves.path
+    (saved.parent / "other.json").write_bytes(saved.read_bytes())
+    assert client.get(f"/games/{saved.stem}/replay").status_code == 200
+    for name in "other", "*", "????-*", saved.name, f"../hanabi/{saved.stem}", str(saved):
+        assert "no such saved game" in client.post("/resume", json={"id": name}).json()["error"]
+    assert client.get("/games/other/replay").status_code == 400
+    assert [game["id"] for game in client.get("/saved").json()["games"]] == [saved.stem]
+
+
+def test_a_saved_game_cannot_bring_its_own_agent(connect, sit, play_on, tmp_path):
+    folder = str(agents.pretrained.FOLDER / "hanabi-2p")
+    earlier = play_on(Session([agents.load(folder)], ["player 0", folder], 0, tmp_path), 2)
+    earlier.close()
+    reply = connect(sit("piers")).post("/resume", json={"id": earlier.saves.path.stem})
+    assert "not among the listed" in reply.json()["error"]
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ({"game": "chess"}, "unknown game"),
+        ({"rules": {"players": 9}}, "rules.players"),
+        ({"rules": {"colors": 1, "ranks": 1}}, "need more cards"),
+        ({"seat": 2}, "the seat must be"),
+        ({"partner": "hgroup", "rules": {"observation_type": "minimal"}}, "hgroup"),
+    ],
+)
+def test_a_table_that_cannot_be_set_is_explained(sit, connect, serve, table, message):
+    session = sit("piers")
+    asked = {"game": "hanabi", "rules": {}, "seat": 0, "partner": "piers"} | table
+    assert message in connect(session).post("/sit", json=asked).json()["error"]
+    assert serve.lobby.session is session

@@ -1,8 +1,12 @@
+import re
+
 import numpy as np
 import pytest
 
+from experiments.analysis.conventions.habits import counted_from_one
 from experiments.viewer import saves
 from experiments.viewer.games import read_any
+from experiments.viewer.narrator import plain
 from game_core import InputError
 from hanamikoji_env.piles import cards_of
 from hanamikoji_env.state import counted
@@ -50,7 +54,8 @@ def test_only_this_tables_last_game_is_resumed_and_by_one_session(sit, play_on):
     session.deal_again()
     play_on(session).close()
     assert not resumes()
-    assert len(list(session.saves.folder.iterdir())) == 3
+    assert len(list(session.saves.folder.glob("[!.]*"))) == 3
+    assert not list(session.saves.folder.glob(".*.lock"))
 
 
 def test_a_move_that_cannot_be_saved_is_not_made(sit, play_on, monkeypatch):
@@ -103,3 +108,80 @@ def test_typed_moves_name_a_seat_only_where_they_must(sit):
     assert parse("hint 2 1", players=3) == "hint rank 1 to player +2"
     with pytest.raises(InputError, match="hint 1 red"):
         parse("hint red", players=3)
+
+
+@pytest.mark.parametrize("seed", [1, None])
+def test_a_deal_without_a_move_outlasts_a_restart_but_is_no_saved_game(sit, play_on, seed):
+    first = play_on(sit("piers", seed=seed), 2)
+    first.deal_again()
+    first.deal_again()
+    first.close()
+    second = sit("piers", seed=seed)
+    assert (second.position, second.story.record) == (first.position, first.story.record)
+    assert len(read_any(second.saves.folder).records) == 1
+    play_on(second, 1).close()
+    assert len(list(second.saves.folder.iterdir())) == 2
+
+
+def test_a_seed_deals_its_own_cards_whatever_was_left_unplayed(sit):
+    decks = []
+    for seed in 1, 2, 1:
+        session = sit("piers", seed=seed)
+        decks.append(session.story.record.deck)
+        session.close()
+    assert decks[0] == decks[2] != decks[1]
+
+
+def test_your_own_cards_are_turned_round_at_the_end(sit, play_on):
+    session = play_on(sit("piers"), 20)
+    assert not any(card["face"] for card in session.state()["scenes"][0]["hands"][0])
+    hand = play_on(session).state()["scenes"][0]["hands"][0]
+    truth = session.story.games.states["hands"]["card"][0, 0, : len(hand)]
+    assert [card["face"] for card in hand] == [[card // 5, card % 5 + 1] for card in truth]
+
+
+def test_the_log_says_which_markers_moved(sit, play_on):
+    session, favors, scorings = play_on(sit("random", "hanamikoji", seed=2)), [None] * 7, 0
+    narrator, moments = session.narrator, session.story.moments
+    for event, moment in zip(narrator.log(moments), moments[1:], strict=True):
+        before, favors = favors, narrator.scene(moment)["favors"]
+        told = {}
+        for part in plain(event.get("sequel", [])).split(";"):
+            told |= dict.fromkeys(re.findall(r"([A-G])\d", part), int("to you" not in part))
+        moved = zip("ABCDEFG", before, favors, strict=True)
+        assert told == {letter: new for letter, old, new in moved if old != new}
+        scorings += "sequel" in event
+    assert scorings == session.story.games.states["round"][0] + 1 > 1
+
+
+def test_namesakes_are_told_apart_by_seat_and_not_by_a_bare_number(sit, play_on):
+    session = play_on(sit("hgroup", players=4, names=["Ann", "hgroup 1", "piers", "hgroup 3"]), 4)
+    assert session.narrator.names == ["You", "Seat 1", "piers", "Seat 3"]
+    assert session.narrator.titles == ["You", "hgroup (seat 1)", "piers", "hgroup (seat 3)"]
+
+
+@pytest.mark.parametrize(
+    ("table", "said", "unsaid"),
+    [
+        ({}, ["one more turn", "last life", "scores 0", "1, 1, 1, 2, 2, 3, 3, 4, 4, 5"], "rainbow"),
+        ({"extra_suit": "rainbow"}, ["Every colour hint touches", "up to 30"], "black"),
+        ({"scoring": "lenient", "max_life_tokens": 1}, ["still count", "has 1)"], "scores 0"),
+        ({"ending": "all_or_nothing"}, ["past the empty deck"], "one more turn"),
+        ({"empty_hints": True, "discard_at_max_tokens": True}, ["may touch no"], "Nobody may"),
+        ({"game": "hanamikoji"}, ["carry over", "tie", "once a round", "11 charm comes"], "draw."),
+        ({"game": "hanamikoji", "max_rounds": 3}, ["ends with round 3", "4 geishas"], "no limit"),
+        ({"game": "hanamikoji", "preset": "tiny"}, ["5 charm", "Gift", "round 1"], "Trade-off"),
+    ],
+)
+def test_the_rules_are_those_in_force(sit, table, said, unsaid):
+    rules = str(sit("random", **table).narrator.rules())
+    assert [words for words in [*said, unsaid] if words in rules] == said
+
+
+def test_a_partners_habits_count_cards_from_one(sit):
+    [partner] = sit("iggi", names=["Ann", "iggi"]).habits
+    assert {
+        "sentence": "a discard takes the oldest card",
+        "share": pytest.approx(0.9, abs=0.1),
+    } in (partner["habits"])
+    assert counted_from_one("a play from slot 0, plays slot 4") == "a play of card 1, plays card 5"

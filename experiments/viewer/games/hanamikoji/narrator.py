@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from experiments.viewer.games.hanamikoji.rules import ACTIONS, rules_in_words
 from experiments.viewer.narrator import Json, Moment, Narrator, Words
 from game_core.types import Array, Record
 from hanamikoji_env import actions
@@ -22,27 +23,33 @@ _DEEDS = ("hid ", "traded off ", "offered a gift of ", "offered a competition of
 class HanamikojiNarrator(Narrator):
     game: Hanamikoji
 
-    def moments_of(self, before: Array, action: int, after: Array) -> list[Moment]:
+    def moments_of(self, before: Moment, after: Moment) -> list[Moment]:
         """The engine scores a round and deals the next in one step, and so never shows the scoring.
 
         Making the move again, as if that round were the last, does.
         """
-        moments = super().moments_of(before, action, after)
-        if after["round"] == before["round"]:
-            return moments
-        scored, rules = before.copy(), self.game.config.model_dump() | {"max_rounds": 2}
+        if after.states["round"] == before.states["round"]:
+            return [after]
+        scored, rules = before.states.copy(), self.game.config.model_dump() | {"max_rounds": 2}
         # Of a round's number, only who starts it matters, and the last move is past that.
         scored["round"] = 1
-        Hanamikoji.create(**rules).step(scored, np.array([action]), np.zeros((1, 2), np.float32))
-        scored["round"], scored["score"] = before["round"], 0
-        return [Moment(scored, interlude=True), *moments]
+        rewards = np.zeros((1, PLAYERS), np.float32)
+        Hanamikoji.create(**rules).step(scored, np.array([after.action]), rewards)
+        scored["round"], scored["score"] = before.states["round"], 0
+        return [after._replace(states=scored, interlude=True), after]
+
+    def rules(self) -> dict[str, list[str]]:
+        return rules_in_words(self.game.config)
 
     def setup(self) -> Json:
         config = self.game.config
         return {
             "suits": [actions.card_name(config, card) for card in range(config.geishas)],
             "charm": config.charm,
-            "tiles": [{"name": KIND_NAMES[kind], "size": kind + 1} for kind in config.kinds],
+            "tiles": [
+                {"name": KIND_NAMES[kind], "size": kind + 1, "rule": ACTIONS[kind]}
+                for kind in config.kinds
+            ],
         }
 
     def table(self, view: Record) -> Json:
@@ -56,7 +63,7 @@ class HanamikojiNarrator(Narrator):
             "seats": [self._side(view, seat) for seat in _SEATS],
         }
 
-    def event(self, before: Record, after: Record) -> Json:
+    def event(self, before: Record, after: Record, moment: Moment) -> Json:
         if before["done"]:
             starter = self.names[after["seat"]]
             return {"seat": None, "words": [f"Round {after['round'] + 1}: {starter} to start"]}
@@ -70,7 +77,8 @@ class HanamikojiNarrator(Narrator):
                 cards = cards_of(after["pair"]) + cards_of(on_offer(after) - after["pair"])
             face_down = "a secret" if kind == SECRET else "two cards"
             words = [_DEEDS[kind], *(self._named(cards) or [face_down])]
-        return {"seat": seat, "words": words}
+        scoring = {"sequel": self._markers_moved(before, after)} if after["done"] else {}
+        return {"seat": seat, "words": words} | scoring
 
     def verdict(self, view: Record) -> Json:
         if view["score"] == 0:
@@ -82,6 +90,15 @@ class HanamikojiNarrator(Narrator):
             "cheer": self.viewer in (None, winner),
         }
 
+    def standing(self, view: Record) -> Json:
+        return {"headline": "Unfinished", "words": self._standing(view, 0)}
+
+    def marginals(self, states: Array, weights: Array) -> list[float] | None:
+        """By geisha: the chance that any one card in the opponent's hand is hers."""
+        hands = states["hands"][:, 1 - states["seat"][0]]
+        held = weights @ np.array([self._counts(hand) for hand in hands])
+        return (held / held.sum()).round(3).tolist() if held.any() else None
+
     def option(self, view: Record, action: int) -> Json:
         kind, cards = actions.table(self.game.config)[action]
         name = "take" if kind >= TAKE_CARD else KIND_NAMES[kind]
@@ -90,6 +107,15 @@ class HanamikojiNarrator(Narrator):
 
     def parse(self, view: Record, text: str) -> int:
         return parse_move(self.game.config, text)
+
+    def _markers_moved(self, before: Record, after: Record) -> Words:
+        words: Words = []
+        for seat in _SEATS:
+            if won := cards_of(after["markers"][seat] & ~before["markers"][seat]):
+                whom = "you" if seat == self.viewer else self.names[seat]
+                markers = (part for card in won for part in (*self._named([card]), " "))
+                words += ["; " if words else "Markers move: ", *markers, f"to {whom}"]
+        return words or ["No marker moves"]
 
     def _side(self, view: Record, seat: int) -> Json:
         config, rules = self.game.config, self.game.tables

@@ -6,31 +6,34 @@ import { deck, nameplate, pickable } from "layout";
 
 const DARK = "#1c1a2b";
 const LOOKS = {
-  red: { color: "#e5484d", symbol: "heart" },
+  red: { color: "#ef5a5f", face: "#c4262c", symbol: "heart" },
   yellow: { color: "#f7c93e", symbol: "star", ink: DARK },
-  green: { color: "#27a567", symbol: "triangle" },
+  green: { color: "#27a567", face: "#157546", symbol: "triangle" },
   white: { color: "#efece6", symbol: "circle", ink: DARK },
-  blue: { color: "#3f8cf2", symbol: "diamond" },
+  blue: { color: "#4f97f5", face: "#1d61c2", symbol: "diamond" },
+  purple: { color: "#b084f5", face: "#7140c4", symbol: "circle" },
   teal: { color: "#35cfc9", symbol: "hexagon", ink: DARK },
   black: { color: "#9a97a8", symbol: "square", face: "#2b2933" },
   rainbow: {
     color: "#d98bf0",
     symbol: "arch",
-    face: "linear-gradient(150deg, #e5484d, #e08a1e, #27a567, #3f8cf2, #a556e0)",
+    face: "linear-gradient(150deg, #c4262c, #9a5706, #157546, #1d61c2, #8438bd)",
   },
 };
 
 export const suits = setup.suits.map((name) => ({ name, ...LOOKS[name] }));
 export const aidName = "Hint marks";
 export const goal =
-  `Together, build each colour from 1 to ${setup.ranks}. You see every hand but your own. ` +
-  "A hint costs a token, a discard earns one, and a misplay costs a life.";
+  `Together, build each colour from 1 to ${setup.ranks}. ` +
+  "Rules has the rest, and tells how to read your partner.";
 export const help =
   "Keys: a number picks your card, and the arrows and Enter pick any. " +
   "P plays, D discards, C hints a colour, R a rank.";
 export const beliefsHelp =
   "Under each card is what its holder can work out from the hints and the cards in sight: " +
   "a row for each colour, a column for each rank, and the chance that it is safe to play.";
+
+export const keyOf = ({ kind }) => kind[0];
 
 const ranks = range(setup.ranks).map((rank) => rank + 1);
 const nameOf = ([suit, rank]) => `${suits[suit].name} ${rank}`;
@@ -55,44 +58,45 @@ export function choices(picks, options, scene) {
 }
 
 /**
- * The table. `view` has: `home`, the seat at the bottom; `event`, the last; `aids`, whether hint
- * marks show; `beliefs` by seat, in a replay; and in play `picks` and `onPick`.
+ * The table. `look` has: `home`, the seat at the bottom; `event`, the last; `touched`, the cards
+ * of recent hints; `aids`, whether hint marks show; `beliefs` by seat, in a replay; and in play
+ * `picks` and `onPick`.
  */
-export function drawTable(scene, view) {
+export function drawTable(scene, look) {
   const players = scene.hands.length;
-  const partners = range(players - 1).map((offset) => (view.home + offset + 1) % players);
+  const partners = range(players - 1).map((offset) => (look.home + offset + 1) % players);
   const note = scene.turnsLeft === null ? "Deck" : `Turns left: ${scene.turnsLeft}`;
   return [
     h(
       "div",
       { class: "partners", "data-players": players },
-      partners.map((p) => hand(p, scene, view)),
+      partners.map((p) => hand(p, scene, look)),
     ),
     h(
       "div",
       { class: "middle" },
       h("div", { class: "supply" }, deck(scene.deck, back(), note), tokens(scene)),
-      fireworks(scene, view.event?.spent),
-      discards(scene, view.event?.spent),
+      fireworks(scene, look.event?.spent),
+      discards(scene, look.event?.spent),
     ),
-    hand(view.home, scene, view),
+    hand(look.home, scene, look),
   ];
 }
 
-function hand(seat, scene, view) {
+function hand(seat, scene, look) {
   const slots = scene.hands[seat].map((card, slot) => {
-    const chances = view.beliefs?.[seat]?.[slot];
+    const chances = look.beliefs?.[seat]?.[slot];
     const face = card.face ? nameOf(card.face) : "face down";
-    const known = view.aids && card.touched;
+    const known = look.aids && card.touched;
     const allowed = [card.suits.map((suit) => suits[suit].name), card.ranks];
-    const told = view.aids ? `; hints allow ${allowed.map((a) => a.join(", ")).join("; ")}` : "";
+    const told = look.aids ? `; hints allow ${allowed.map((a) => a.join(", ")).join("; ")}` : "";
     const suit = card.face?.[0] ?? (known && card.suits.length === 1 ? card.suits[0] : null);
     const attributes = {
       class: [
         "card",
         card.face ? "face" : "back",
         known && "touched",
-        view.event?.touched?.includes(card.id) && "pointed",
+        look.touched.includes(card.id) && "pointed",
       ],
       style: suit !== null && paint(suits[suit]),
       "data-id": card.id,
@@ -104,13 +108,13 @@ function hand(seat, scene, view) {
       "div",
       { class: "slot" },
       h("small", { "aria-hidden": "true" }, slot + 1),
-      pickable({ seat, slot }, view, attributes, art),
-      chances ? beliefs(chances, scene, card.face) : marks(view.aids && card),
+      pickable({ seat, slot }, look, attributes, art),
+      chances ? beliefs(chances, scene, card.face) : marks(look.aids && card),
     );
   });
   return h(
     "section",
-    { class: "seat" },
+    { class: ["seat", seat === look.home && "home"] },
     nameplate(seat, scene),
     h("div", { class: "hand" }, slots),
   );
@@ -154,7 +158,7 @@ function marks(card) {
   return h(
     "div",
     { class: "marks", "aria-hidden": "true" },
-    card && [h("div", {}, suits.map(suitMark)), h("div", {}, ranks.map(rankMark))],
+    card && [h("div", { class: "suits" }, suits.map(suitMark)), h("div", {}, ranks.map(rankMark))],
   );
 }
 
@@ -177,6 +181,22 @@ function beliefs(chances, scene, face) {
     ),
   );
   return h("div", { class: "beliefs" }, rows, h("small", {}, `${percent(playable)} safe`));
+}
+
+/** The mover's hand as counting leaves it, and as the agent `name` reads the partners' moves. */
+export function compareBeliefs(scene, counted, inferred, name) {
+  const row = (label, chances) => [
+    h("small", {}, label),
+    h(
+      "div",
+      { class: "believed" },
+      scene.hands[scene.seat].map(({ face }, slot) => beliefs(chances[slot], scene, face)),
+    ),
+  ];
+  return [
+    row("The mover's hand, by counting", counted[scene.seat]),
+    row(["As ", h("bdi", {}, name), " reads it"], inferred),
+  ];
 }
 
 function tokens(scene) {

@@ -5,20 +5,14 @@ import { h, percent, range, s, setup, sum } from "dom";
 import { deck, nameplate, pickable } from "layout";
 
 const LOOKS = [
-  { color: "#c8403a", symbol: "fan" },
-  { color: "#a87c0c", symbol: "moon" },
-  { color: "#8257b8", symbol: "lantern" },
-  { color: "#3273bd", symbol: "parasol" },
-  { color: "#d2661c", symbol: "cup" },
-  { color: "#2f8a56", symbol: "leaf" },
-  { color: "#cf4f8d", symbol: "blossom" },
+  { color: "#b32a25", symbol: "fan" },
+  { color: "#7d5a04", symbol: "moon" },
+  { color: "#7145ab", symbol: "lantern" },
+  { color: "#235ea3", symbol: "parasol" },
+  { color: "#a34408", symbol: "cup" },
+  { color: "#1b6d3f", symbol: "leaf" },
+  { color: "#ad2a6b", symbol: "blossom" },
 ];
-const RULES = {
-  secret: "Hide 1 card, which counts at the scoring.",
-  "trade-off": "Hide 2 cards, which never count.",
-  gift: "Offer 3 cards. Your opponent takes one.",
-  competition: "Offer 2 pairs. Your opponent takes one.",
-};
 
 export const suits = setup.suits.map((name, index) => ({ name, ...LOOKS[index] }));
 export const aidName = "Card counts";
@@ -31,6 +25,8 @@ export const help =
   "S, T, G and C make the move of that initial.";
 export const beliefsHelp =
   "Under each hand is what the other player can expect any one of its cards to be.";
+
+export const keyOf = ({ kind }) => kind[0];
 
 const nameOf = (card) =>
   card === null ? "face down" : `${suits[card].name} ${suits[card].symbol}`;
@@ -53,40 +49,40 @@ export function choices(picks, options, scene) {
   const open = setup.tiles.filter((_, index) => tiles[index] === null);
   const tile = open.find(({ size }) => size === cards.length);
   const sizes = open.map(({ name, size }) => `${size} for the ${name}`).join(", ");
-  return { prompt: tile ? RULES[tile.name] : `Pick cards: ${sizes}.`, options: fitting };
+  return { prompt: tile ? tile.rule : `Pick cards: ${sizes}.`, options: fitting };
 }
 
 /**
- * The table. `view` has: `home`, the seat at the bottom; `aids`, whether card counts show;
+ * The table. `look` has: `home`, the seat at the bottom; `aids`, whether card counts show;
  * `believers`, the seats whose beliefs show, in a replay; and in play `picks` and `onPick`.
  */
-export function drawTable(scene, view) {
-  const columns = suits.map((_, card) => column(card, scene, view));
+export function drawTable(scene, look) {
+  const columns = suits.map((_, card) => column(card, scene, look));
   return [
-    seat(1 - view.home, scene, { ...view, onPick: null }),
+    seat(1 - look.home, scene, { ...look, onPick: null }),
     h(
       "div",
       { class: "middle" },
       deck(scene.deck, back(), `Round ${scene.round}`),
       h("div", { class: "geishas" }, columns),
-      offer(scene, view),
+      offer(scene, look),
     ),
-    seat(view.home, scene, scene.offer ? { ...view, onPick: null } : view),
+    seat(look.home, scene, scene.offer ? { ...look, onPick: null } : look),
   ];
 }
 
-function seat(index, scene, view) {
+function seat(index, scene, look) {
   const side = scene.seats[index];
-  const unseen = view.believers?.includes(1 - index) && scene.seats[1 - index].unseen;
+  const unseen = look.believers?.includes(1 - index) && scene.seats[1 - index].unseen;
   const cards = side.hand.map((card, slot) => {
     const attributes = { ...looks(card), "aria-label": `${setup.names[index]}: ${nameOf(card)}` };
-    return pickable({ seat: index, slot }, view, attributes, art(card));
+    return pickable({ seat: index, slot }, look, attributes, art(card));
   });
-  const picked = view.onPick ? view.picks.length : 0;
+  const picked = look.onPick ? look.picks.length : 0;
   const standing = h("span", {}, `charm ${side.charm} · geishas ${side.geishas}`);
   return h(
     "section",
-    { class: ["seat", index === view.home ? "near" : "far"] },
+    { class: ["seat", index === look.home ? "near" : "far"] },
     nameplate(index, scene, standing),
     h("div", { class: "hand" }, cards, unseen && cards.length > 0 && beliefs(unseen, 1 - index)),
     h(
@@ -103,15 +99,23 @@ function beliefs(unseen, believer) {
   const parts = suits.map((suit, card) => {
     const chance = percent(chances[card]);
     const title = `To ${setup.names[believer]}, each is ${suit.name} with chance ${chance}`;
-    const style = `${paint(suit)} flex-grow: ${unseen[card]}`;
-    return unseen[card] > 0 && h("i", { style, title }, symbol(suit.symbol), chance);
+    const style = `${paint(suit)} flex-grow: ${100 * chances[card]}`;
+    return chances[card] > 0 && h("i", { style, title }, symbol(suit.symbol), chance);
   });
   return h("div", { class: "beliefs" }, parts);
 }
 
+/** The opponent's hand as counting leaves it, and as the agent `name` reads their moves. */
+export const compareBeliefs = (scene, counted, inferred, name) => [
+  h("small", {}, "Any card in the opponent's hand, by counting"),
+  beliefs(scene.seats[scene.seat].unseen, scene.seat),
+  h("small", {}, "As ", h("bdi", {}, name), " reads it"),
+  beliefs(inferred, scene.seat),
+];
+
 /** An action. `cards` is null until it is used, and then what lies under it. */
-function tile({ name, size }, cards, picked) {
-  const label = `${name}: ${cards ? ["used", ...cards.map(nameOf)].join(", ") : RULES[name]}`;
+function tile({ name, size, rule }, cards, picked) {
+  const label = `${name}: ${cards ? ["used", ...cards.map(nameOf)].join(", ") : rule}`;
   const pips = range(size).map(() => h("i", {}));
   return h(
     "div",
@@ -119,15 +123,15 @@ function tile({ name, size }, cards, picked) {
       class: ["tile", name, cards ? "used" : size === picked && "ready"],
       role: "img",
       "aria-label": label,
-      title: RULES[name],
+      title: rule,
     },
     h("div", {}, cards?.length ? cards.map(token) : pips),
     h("small", {}, name),
   );
 }
 
-function column(card, scene, view) {
-  const sides = [1 - view.home, view.home];
+function column(card, scene, look) {
+  const sides = [1 - look.home, look.home];
   const favored = scene.favors[card];
   const [far, near] = sides.map((index) =>
     h(
@@ -136,13 +140,13 @@ function column(card, scene, view) {
       range(scene.seats[index].won[card]).map(() => token(card)),
     ),
   );
-  const unseen = view.aids ? scene.seats[view.home].unseen[card] : null;
+  const unseen = look.aids ? scene.seats[look.home].unseen[card] : null;
   const label = [
     `Geisha ${nameOf(card)} favours ${setup.names[favored] ?? "nobody"}`,
     ...sides.map((index) => `${setup.names[index]}: ${scene.seats[index].won[card]}`),
-    ...(view.aids ? [`unseen: ${unseen}`] : []),
+    ...(look.aids ? [`unseen: ${unseen}`] : []),
   ];
-  const place = favored === null ? "between" : favored === view.home ? "near" : "far";
+  const place = favored === null ? "between" : favored === look.home ? "near" : "far";
   return h(
     "div",
     { class: "column", style: paint(suits[card]), role: "img", "aria-label": label.join(". ") },
@@ -150,20 +154,20 @@ function column(card, scene, view) {
     h(
       "div",
       { class: "card portrait" },
-      picture("0 0 60 84", "art", geisha(suits[card].symbol), corner(setup.charm[card])),
+      picture("0 0 60 84", "art", geisha(suits[card].symbol), corner(suits[card].name)),
       h("i", { class: ["marker", place], "data-id": `marker-${card}` }),
     ),
     near,
-    h("small", {}, view.aids && `${unseen} unseen`),
+    h("small", {}, look.aids && `${unseen} unseen`),
   );
 }
 
-function offer(scene, view) {
+function offer(scene, look) {
   if (!scene.offer) return h("div", { class: "offer" });
   const lots = scene.offer.map((cards, slot) => {
     const attributes = { class: "lot", "aria-label": `On offer: ${cards.map(nameOf).join(", ")}` };
     const faces = cards.map((card) => h("div", looks(card), art(card)));
-    return pickable({ seat: "offer", slot }, view, attributes, faces);
+    return pickable({ seat: "offer", slot }, look, attributes, faces);
   });
   return h("div", { class: "offer open" }, h("small", {}, "On offer"), h("div", {}, lots));
 }
@@ -171,7 +175,7 @@ function offer(scene, view) {
 const looks = (card) =>
   card === null ? { class: "card back" } : { class: "card item", style: paint(suits[card]) };
 
-const corner = (charm) => s("text", { x: 5, y: 16, class: "corner" }, charm);
+const corner = (name) => s("text", { x: 4, y: 14, class: "corner" }, name);
 
 function art(card) {
   if (card === null) return back();
@@ -180,8 +184,7 @@ function art(card) {
     "art",
     s("circle", { cx: 30, cy: 44, r: 20 }),
     s("g", { fill: "#fffaf3" }, stamp(suits[card].symbol, 30, 44, 24)),
-    corner(setup.charm[card]),
-    s("text", { x: 55, y: 78, class: "letter" }, suits[card].name[0]),
+    corner(suits[card].name),
   );
 }
 

@@ -2,26 +2,46 @@
 
 import numpy as np
 
+from experiments.viewer.games.hanabi.rules import rules_in_words
 from experiments.viewer.narrator import Json, Moment, Narrator, Words
 from game_core.errors import InputError
 from game_core.game import VIEW
-from game_core.types import Record
+from game_core.records.record import GameRecord
+from game_core.types import Array, Record
 from hanabi_env import actions, belief
 from hanabi_env.config import MAX_RANKS
 from hanabi_env.game import Hanabi
+from hanabi_env.records import suit_names
 from hanabi_env.render import text as render
-from hanabi_env.state import COLOR_HINT, DISCARD, HIDDEN, PLAY, RANK_HINT
+from hanabi_env.state import COLOR_HINT, DISCARD, HIDDEN, MAX_CARDS, PLAY, RANK_HINT
 
 _KINDS = {DISCARD: "discard", PLAY: "play", COLOR_HINT: "color", RANK_HINT: "rank"}
+_STOPS = {
+    "player": "by a player",
+    "timeout": "when time ran out",
+    "idle": "for want of moves",
+    "vote": "by a vote",
+}
 
 
 class HanabiNarrator(Narrator):
     game: Hanabi
 
+    def __init__(self, record: GameRecord, viewer: int | None, as_you: bool = False) -> None:
+        super().__init__(record, viewer, as_you)
+        self.suit_names, self._stop = suit_names(record), record.stop
+
+    def view_of(self, moment: Moment) -> Record:
+        """At the end, everybody turns their cards round."""
+        return moment.states[0] if moment.states["done"][0] else super().view_of(moment)
+
+    def rules(self) -> dict[str, list[str]]:
+        return rules_in_words(self.game.config, self.suit_names)
+
     def setup(self) -> Json:
         config = self.game.config
         return {
-            "suits": config.suit_names,
+            "suits": self.suit_names,
             "ranks": config.ranks,
             "tokens": config.max_information_tokens,
             "lives": config.max_life_tokens,
@@ -41,7 +61,7 @@ class HanabiNarrator(Narrator):
             "turnsLeft": int(view["turns_left"]) if last_round else None,
         }
 
-    def event(self, before: Record, after: Record) -> Json:
+    def event(self, before: Record, after: Record, moment: Moment) -> Json:
         move = after["history"][after["turn"] - 1]
         kind, seat, target, value = (int(move[key]) for key in ("kind", "seat", "target", "value"))
         slots = render.members(move["slots"])
@@ -50,11 +70,14 @@ class HanabiNarrator(Narrator):
             places = ", ".join(str(slot + 1) for slot in slots)
             touched = f"card{'s' * (len(slots) > 1)} {places}" if slots else "no card"
             words = ["hinted ", *self._hint(kind, value, target), f": {touched}"]
-            return {"seat": seat, "words": words, "touched": cards}
+            return {"seat": seat, "words": words, "target": target, "touched": cards}
         verb = "discarded" if kind == DISCARD else "played" if move["scored"] else "misplayed"
         suit, rank = face = _face(value)
-        card = {"suit": suit, "text": f"{self.game.config.suit_names[suit]} {rank}"}
-        words = [f"{verb} ", card, f" (card {slots[0] + 1})"]
+        card = {"suit": suit, "text": f"{self.suit_names[suit]} {rank}"}
+        place = f"card {slots[0] + 1}"
+        if moment.action is None:  # On hanab.live, the deck's last card may be played blind.
+            place, cards = "from the deck", [int(before["drawn"])]
+        words = [f"{verb} ", card, f" ({place})"]
         return {"seat": seat, "words": words, "spent": {"id": cards[0], "face": face, "how": verb}}
 
     def verdict(self, view: Record) -> Json:
@@ -65,6 +88,20 @@ class HanabiNarrator(Narrator):
             cause = "The last life is gone" if view["lives"] == 0 else "The show cannot be finished"
             words = f"{cause}, with {fireworks} played. {words}"
         return {"headline": f"{points} of {config.max_score}", "words": words, "cheer": points > 0}
+
+    def standing(self, view: Record) -> Json:
+        headline = f"{view['fireworks'].sum()} of {self.game.config.max_score}"
+        if self._stop is None:
+            return {"headline": headline, "words": "The record ends here, before the game's end."}
+        words = (
+            f"The game was stopped early {_STOPS[self._stop.reason]}, so hanab.live scores it 0."
+        )
+        return {"headline": headline, "words": words}
+
+    def action_name(self, action: int) -> str:
+        kind, _, value = actions.table(self.game.config)[action]
+        name, ours = self.game.action_name(action), self.game.config.suit_names
+        return name.replace(ours[value], self.suit_names[value]) if kind == COLOR_HINT else name
 
     def option(self, view: Record, action: int) -> Json:
         kind, offset, value = actions.table(self.game.config)[action]
@@ -102,10 +139,17 @@ class HanabiNarrator(Narrator):
         belief.v0(views, self.game.tables, True, chances)
         return chances.astype(float).round(3).tolist()
 
+    def marginals(self, states: Array, weights: Array) -> list[list[list[float]]]:
+        config, seat = self.game.config, states["seat"][0]
+        cards = states["hands"]["card"][:, seat, : states["held"][0, seat]]
+        totals = np.array([np.bincount(slot, weights, MAX_CARDS) for slot in cards.T])
+        chances = totals.reshape(-1, MAX_CARDS // MAX_RANKS, MAX_RANKS) / weights.sum()
+        return chances[:, : config.suits, : config.ranks].round(3).tolist()
+
     def _hint(self, kind: int, value: int, target: int) -> Words:
         named: Json = {"suit": None, "text": str(value + 1)}
         if kind == COLOR_HINT:
-            named = {"suit": value, "text": self.game.config.suit_names[value]}
+            named = {"suit": value, "text": self.suit_names[value]}
         whom = "you" if target == self.viewer else self.names[target]
         return [named] if self.game.players == 2 else [named, f" to {whom}"]
 

@@ -1,0 +1,84 @@
+"""Which agents a table offers, and which of them advises and reviews."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from agents import pretrained
+from agents.loading import load
+from agents.policies.trained import TrainedPolicy
+from agents.registry import AGENTS
+from agents.search.base import Search
+from experiments.viewer.games import kit_of
+from experiments.viewer.names import unnumbered
+from game_core.errors import InputError
+from game_core.game import CHEATING, Game
+from game_core.policy import Policy
+
+_AIMLESS = "random"
+
+
+class Partner(NamedTuple):
+    name: str
+    policy: Policy
+
+
+def listed(game: Game) -> dict[str, str]:
+    """The agents of a game that have names, the best first, and a line on each.
+
+    A bot may still refuse the game's rules when it is loaded.
+    """
+    kit, lines = kit_of(game), {}
+    for name, folder in pretrained.shipped().items():
+        if TrainedPolicy.load(folder).game == game:
+            lines[name] = f"a network {pretrained.summary(name)}"
+    if lines and kit.stakes and (best := pretrained.name_for(game)):
+        lines[f"search:{best}"] = "that network, improved by looking ahead, and slower"
+    bots = {e.name: e.summary for e in AGENTS.entries() if e.game in (None, game.name)}
+    order = [*kit.bots, *(name for name in bots if name != _AIMLESS), _AIMLESS]
+    return lines | {name: bots[name] for name in order}
+
+
+def load_listed(name: str, game: Game) -> Partner:
+    """Whoever supplies `name`, it cannot lead to a path or a module."""
+    if name not in listed(game):
+        raise InputError(f"{name!r} is not among the listed agents for these rules")
+    return _load(name, game)
+
+
+def default_partner(game: Game) -> Partner:
+    """The pretrained agent, or else the best bot that takes these rules."""
+    *choosy, last = filter(None, (pretrained.name_for(game), *kit_of(game).bots))
+    for name in choosy:
+        try:
+            return _load(name, game)
+        except InputError:
+            continue
+    return _load(last, game)
+
+
+def adviser(game: Game, players: Sequence[str], seated: Sequence[Partner] = ()) -> Partner:
+    """Who suggests moves and reviews them at a table of `players`, without seeing hidden cards.
+
+    Teammates play by their partner's conventions, so it is the first agent among them: one of those
+    `seated`, or a listed one. Between opponents, or where none will do, it is the default partner.
+    """
+    known, names = dict(seated), listed(game)
+    for name in unnumbered(players) if game.cooperative else ():
+        try:
+            policy = known.get(name) or (_load(name, game).policy if name in names else None)
+        except InputError:
+            continue
+        if policy and policy.encoding != CHEATING and name != _AIMLESS:
+            return without_search(Partner(name, policy))
+    return default_partner(game)
+
+
+def without_search(partner: Partner) -> Partner:
+    """A search plays by its blueprint's conventions, and would search every past move again."""
+    if isinstance(partner.policy, Search):
+        return Partner(partner.name.removeprefix("search:").split(",")[0], partner.policy.agent)
+    return partner
+
+
+def _load(name: str, game: Game) -> Partner:
+    return Partner(name, load(name, game.name, **game.config.model_dump()))
