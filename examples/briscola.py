@@ -4,8 +4,6 @@ python examples/briscola.py                                # check it, train, an
 hanalab play runs/briscola --plugin examples/briscola.py   # then play against the result
 """
 
-import sys
-
 import numpy as np
 
 import hanalab
@@ -101,13 +99,20 @@ def cards(views, game):
     }
 
 
-def main(steps=1e6, out="runs/briscola"):
+CONFIG = {
+    "game": "briscola",
+    "network": {"kind": "mlp", "width": 64},
+    "optimizer": {"learning_rate": 3e-3},
+    "ppo": {"num_envs": 256, "minibatch": 512, "gae_lambda": 0.5, "value_scale": 10},
+    "evaluation": {"games": 1000},
+}
+
+
+def main(steps: float = 1e6) -> hanalab.Result:
     check_game(make_game("briscola", {}))
-    config = {"game": "briscola", "network": {"kind": "mlp"}, "budget": {"steps": steps}}
-    run = hanalab.train(config, out=out)
-    lead = hanalab.evaluate([run, "random"], games=1000)
-    print(f"lead over random play after training: {lead['mean']:.1f} ± {lead['stderr']:.1f}")
+    run = hanalab.train(CONFIG, {"budget.steps": steps}, out="runs/briscola")
+    return hanalab.evaluate([run, "random"], games=1000)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    print("lead over random play: {mean:.1f} ± {stderr:.1f} points".format_map(main()))

@@ -1,4 +1,4 @@
-"""The examples of extensions to training: each is short, uses public names alone, and learns."""
+"""The examples of extensions: each is short, uses public names alone, and learns."""
 
 import ast
 import os
@@ -24,14 +24,17 @@ def example(tmp_path, monkeypatch):
     return load
 
 
-@pytest.mark.parametrize("name", ["transformer", "kl_to_agent", "v_mpo", "wandb_logging"])
+@pytest.mark.parametrize(
+    "name", ["transformer", "kl_to_agent", "v_mpo", "wandb_logging", "numpy_encoding", "briscola"]
+)
 def test_it_is_short_and_imports_only_public_names(name):
     source = (ROOT / "examples" / f"{name}.py").read_text()
     nodes = list(ast.walk(ast.parse(source)))
     modules = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
     modules |= {name.name for node in nodes if isinstance(node, ast.Import) for name in node.names}
-    assert {module.partition(".")[0] for module in modules} <= {"hanalab", "torch", "wandb"}
-    assert len(source.splitlines()) < 80
+    packages = {module.partition(".")[0] for module in modules}
+    assert packages <= {"hanalab", "numpy", "torch", "wandb"}
+    assert len(source.splitlines()) < (150 if name == "briscola" else 80)
 
 
 def test_the_transformer_learns(example):
@@ -47,6 +50,16 @@ def test_the_kl_term_teaches_what_ppo_alone_has_not_yet_learnt(example):
 def test_v_mpo_learns(example):
     run = example("v_mpo").main(steps=2e5)
     assert run.evaluation["mean"] > run.metrics["game/score"][0] + 1.5
+
+
+def test_the_numpy_encoding_is_learnt_from(example):
+    run = example("numpy_encoding").main(steps=3e5)
+    assert run.evaluation["mean"] > run.metrics["game/score"][0] + 1.5
+
+
+def test_briscola_is_learnt(example):
+    lead = example("briscola").main(steps=3e5)
+    assert lead["mean"] > 5 * lead["stderr"]
 
 
 def test_the_callback_logs_every_update(example, monkeypatch):
