@@ -57,12 +57,14 @@ class Algorithm(ABC, Generic[ModelT]):
     def update(self, progress: float) -> dict[str, float]:
         """`learn`, with random numbers that a resumed run repeats; return the metrics."""
         hardware = self.spec.hardware
-        with hardware.seeded(self.spec.seed, self.steps, hardware.group.rank):
+        with hardware.at_work(self.spec.seed, self.steps, hardware.group.rank):
             self.learn(progress)
         self._share_buffers()
         logged, self._logged = self._logged, defaultdict(list)
-        means = [torch.stack(values).mean().to(hardware.device) for values in logged.values()]
-        return dict(zip(logged, torch.stack(means).tolist(), strict=True)) if means else {}
+        means = {name: torch.stack(values).mean() for name, values in logged.items()}
+        if far := {name: mean for name, mean in means.items() if not mean.is_cpu}:
+            means.update(zip(far, torch.stack([*far.values()]).cpu(), strict=True))  # One wait.
+        return {name: mean.item() for name, mean in means.items()}
 
     def optimize(self, loss: Tensor, batch: Minibatch) -> None:
         """Take one gradient step on `loss` plus the config's losses."""

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from torch import Tensor
 
-from agents.learning.model import masked
+from agents.learning.categorical import log_probability_and_entropy, masked
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,16 +43,19 @@ class Minibatch:
         """The policy, float32 [N, actions]. An illegal action has about -10,000."""
         return masked(self.logits, self.action_mask).log_softmax(-1)
 
-    @cached_property
+    @property
     def log_probability(self) -> Tensor:
         """That of `action`, [N]."""
-        return self.log_probabilities.gather(1, self.action[:, None])[:, 0]
+        return self._log_probability_and_entropy[0]
 
-    @cached_property
+    @property
     def entropy(self) -> Tensor:
         """The policy's, [N]."""
-        # Not exp(), which is several times slower where it underflows, as on illegal actions.
-        return -(self.log_probabilities.softmax(-1) * self.log_probabilities).sum(-1)
+        return self._log_probability_and_entropy[1]
+
+    @cached_property
+    def _log_probability_and_entropy(self) -> tuple[Tensor, Tensor]:
+        return log_probability_and_entropy(self.logits, self.action_mask, self.action)
 
 
 @dataclass(frozen=True, eq=False)

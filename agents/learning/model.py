@@ -7,12 +7,14 @@ from typing import NamedTuple, Self
 import torch
 from torch import Tensor, nn
 
+from agents.learning.categorical import masked, probabilities
 from agents.networks import Architecture
+from agents.networks.base import Inputs
+from agents.policies import fused
 from agents.policies.torch_backend import in_torch
 from agents.policies.trained import TrainedPolicy
 from game_core.errors import InputError
 
-_ILLEGAL = -1e4  # A logit. Unlike minus infinity, it leaves the entropy a number.
 _CRITIC_WIDTH = 64
 
 
@@ -22,12 +24,12 @@ class ObservationBatch(NamedTuple):
     The axis of observers has an entry for each seat, or else just the mover's.
 
     Attributes:
-        inputs: The network's columns of the observations, [games, observers, size].
+        inputs: The network's, each [games, observers, ...].
         action_masks, privileged, movers: Of the seat to move.
         states: The network's, with these observations taken in, [games, observers, size].
     """
 
-    inputs: Tensor
+    inputs: Inputs
     action_masks: Tensor
     privileged: Tensor
     movers: Tensor
@@ -39,7 +41,7 @@ class ObservationBatch(NamedTuple):
         return by_observer[torch.arange(len(by_observer), device=by_observer.device), self.movers]
 
     def map(self, function: Callable[[Tensor], Tensor]) -> "ObservationBatch":
-        return ObservationBatch(*(function(tensor) for tensor in self))
+        return ObservationBatch([*map(function, self.inputs)], *map(function, self[1:]))
 
 
 class Output(NamedTuple):
@@ -56,18 +58,12 @@ class Output(NamedTuple):
     features: Tensor
 
 
-def masked(logits: Tensor, action_masks: Tensor) -> Tensor:
-    return torch.where(action_masks, logits.float(), _ILLEGAL)
-
-
 class Actor(nn.Module):
     """A network with weights to train, new from torch's global generator."""
 
     def __init__(self, architecture: Architecture) -> None:
         super().__init__()
         self.architecture, self.backend = architecture, in_torch(architecture)
-        self.columns: Tensor
-        self.register_buffer("columns", torch.from_numpy(architecture.columns), persistent=False)
 
     @classmethod
     def frozen(cls, policy: object) -> Self:
@@ -87,16 +83,16 @@ class Actor(nn.Module):
                 f"this network reads {self.architecture.encoding}, which has "
                 f"{self.architecture.observation_size} features, not {observation.shape[-1]}"
             )
-        logits, features = self.backend(observation[:, self.columns], state)
+        logits, features = self.backend(self.backend.inputs(observation), state)
         return masked(logits, action_mask).log_softmax(-1), features
 
-    def unroll(self, inputs: Tensor, state: Tensor, done: Tensor | None = None) -> Tensor:
-        """The recurrent state after each of some inputs, [time, games, observers, size].
+    def unroll(self, inputs: Inputs, state: Tensor, done: Tensor | None = None) -> Tensor:
+        """The recurrent state after each of some inputs, [time, games, observers, ...].
 
         It starts from `state`, and is blanked between a move that is `done` and the next game.
         """
         if not self.architecture.state_size:
-            return state.expand(len(inputs), *state.shape)
+            return state.expand(len(inputs[0]), *state.shape)
         states = []
         for t, projection in enumerate(self.backend.project(inputs)):
             if t and done is not None:
@@ -152,14 +148,16 @@ class ActorCritic(Model):
         self.privileged = nn.Linear(hidden, _CRITIC_WIDTH) if privileged and hidden else None
 
     def forward(self, batch: ObservationBatch) -> Output:
-        logits, features = self.actor.backend(*map(batch.of_mover, (batch.inputs, batch.states)))
-        hidden = self.critic(features).float()
+        inputs = [batch.of_mover(part) for part in batch.inputs]
+        logits, features = self.actor.backend(inputs, batch.of_mover(batch.states))
+        hidden = fused.linear(self.critic, features, relu=self.privileged is None)
+        if self.privileged is not None:
+            secrets = fused.linear(self.privileged, batch.privileged)
+            hidden = fused.shared_relu(hidden[:, None], secrets).squeeze(1)
         # Bfloat16 would round a value near 20 to the nearest eighth of a point.
         with torch.autocast(features.device.type, enabled=False):
-            if self.privileged is not None:
-                hidden = hidden + self.privileged(batch.privileged)
-            return Output(logits, self.value(hidden.relu()) * self.value_scale, features)
+            return Output(logits, self.value(hidden.float()) * self.value_scale, features)
 
     def explore(self, batch: ObservationBatch, progress: float) -> tuple[Tensor, Tensor]:
         logits, values, _ = self(batch)
-        return masked(logits, batch.action_masks).softmax(-1), values
+        return probabilities(logits, batch.action_masks), values

@@ -1,6 +1,6 @@
 """A registered network, fitted to a game and an encoding."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -42,9 +42,9 @@ class Architecture(Spec):
         return self.body.state_size
 
     @property
-    def columns(self) -> Ints:
-        """The entries of `layout` that the body reads, in its order."""
-        return np.arange(self.layout.size) if self.body.columns is None else self.body.columns
+    def columns(self) -> Sequence[Ints]:
+        """The entries of `layout` in each of the body's inputs."""
+        return self.body.columns
 
     def weight_shapes(self) -> dict[str, tuple[int, ...]]:
         return self.body.weight_shapes()
@@ -58,10 +58,11 @@ class Architecture(Spec):
             yield encoding, options
         yield self.config.entry, self.config.options
 
-    def sources(self) -> Ints:
+    def sources(self) -> list[Ints]:
         """Its `columns` in the encoding alone: outside training, every move is a greedy one."""
         plain = self.game.layout(self.encoding)
-        return np.r_[np.arange(plain.size), plain.within(*_LAST_MOVE)][self.columns]
+        sources = np.r_[np.arange(plain.size), plain.within(*_LAST_MOVE)]
+        return [sources[columns] for columns in self.columns]
 
 
 def make_network(game: Game, encoding: str, config: NetworkConfig) -> Architecture:

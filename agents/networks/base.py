@@ -23,6 +23,9 @@ Values: TypeAlias = Any
 """A numpy array or a torch tensor. Besides `Ops`, a network may use what both spell alike:
 arithmetic, `@`, `abs`, indexing, `reshape`, `swapaxes`, `sum` and `mean`."""
 
+Inputs: TypeAlias = Sequence[Values]
+"""A network's `columns` of some observations."""
+
 
 @dataclass(frozen=True)
 class Spec:
@@ -64,11 +67,11 @@ class Ops(Protocol):
     def linear(self, layer: str, *parts: Values) -> Values:
         """The layer on its input, which may come in parts to be joined along the last axis."""
 
-    def dense(self, layer: str, *parts: Values) -> Values:
-        """`linear`, and then ReLU."""
+    def dense(self, layer: str, *parts: Values, per_item: Values = None) -> Values:
+        """`linear`, and then ReLU. On [games, items, inputs], `per_item` adds to the bias."""
 
-    def relu(self, x: Values) -> Values:
-        """It may overwrite `x`."""
+    def relu(self, x: Values, per_game: Values = None) -> Values:
+        """ReLU. On [games, items, width], `per_game` is first added to every item."""
 
     def sigmoid(self, x: Values) -> Values: ...
 
@@ -96,24 +99,24 @@ class PortableNetwork(ABC):
     Attributes:
         layers: The layers that `forward` uses, by name.
         features: The width of the features that `forward` returns.
-        columns: The entries of an observation that it reads, in the order in which it wants them,
-            or None for all. Training stores observations so, and no layer has to gather its input.
+        columns: For each of its inputs, which entries of an observation it holds, in its shape.
+            Training stores the inputs so, and no layer has to gather or copy its own.
         state_size: The length of the recurrent state, or 0.
     """
 
     layers: dict[str, Linear]
     features: int
-    columns: Ints | None = None
+    columns: list[Ints]
     state_size: int = 0
 
     @abstractmethod
-    def forward(self, ops: Ops, inputs: Values, state: Values = None) -> tuple[Values, Values]:
+    def forward(self, ops: Ops, inputs: Inputs, state: Values = None) -> tuple[Values, Values]:
         """A logit for every action, legal or not, and features for the critic and other heads.
 
-        `inputs` are the observation's `columns`. A recurrent `state` has already taken them in.
+        A recurrent `state` has already taken the inputs in.
         """
 
-    def project(self, ops: Ops, inputs: Values) -> Values:
+    def project(self, ops: Ops, inputs: Inputs) -> Values:
         """The RNN's input projection. Training computes a whole sequence's at once."""
         raise NotImplementedError
 

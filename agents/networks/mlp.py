@@ -2,7 +2,9 @@
 
 from typing import Literal
 
-from agents.networks.base import Depth, Linear, Ops, PortableNetwork, Spec, Values, Width
+import numpy as np
+
+from agents.networks.base import Depth, Inputs, Linear, Ops, PortableNetwork, Spec, Values, Width
 from game_core.errors import InputError
 from game_core.layout import Scope
 from game_core.settings import Settings
@@ -33,17 +35,18 @@ class Mlp(PortableNetwork):
 
     def __init__(self, spec: Spec, options: MlpOptions) -> None:
         self._options, layout = options, spec.layout
-        # Layouts put their head-only blocks first, so that the rest is one slice.
+        # Layouts put their head-only blocks first.
         head_only = sum(block.size for block in layout.blocks.values() if block.head_only)
-        self._skipped = 0 if options.head_only_inputs else head_only
+        self.columns = [np.arange(0 if options.head_only_inputs else head_only, layout.size)]
         self.features = width = options.width
-        inputs = [layout.size - self._skipped] + [width] * (options.depth - 1)
+        inputs = [len(self.columns[0])] + [width] * (options.depth - 1)
         self.layers = {f"body_{i}": Linear(size, width) for i, size in enumerate(inputs)}
         self.layers["head"] = Linear(width, spec.action_count, hidden=False)
+        if options.memory == "public_private":
+            self.columns.append(layout.within(Scope.PUBLIC, Scope.MOVE, Scope.OUTCOME))
         if options.memory != "none":
-            self._public = layout.within(Scope.PUBLIC, Scope.MOVE, Scope.OUTCOME)
-            noticed = inputs[0] if options.memory == "plain" else len(self._public)
-            if not noticed:
+            self._noticed = len(self.columns) - 1  # Which of the inputs the LSTM reads.
+            if not (noticed := len(self.columns[self._noticed])):
                 raise InputError(
                     f"network.memory: the {spec.encoding} encoding has no public blocks"
                 )
@@ -52,8 +55,8 @@ class Mlp(PortableNetwork):
             self.layers["lstm_input"] = Linear(width, _GATES * width)
             self.layers["lstm_state"] = Linear(width, _GATES * width)
 
-    def forward(self, ops: Ops, inputs: Values, state: Values = None) -> tuple[Values, Values]:
-        x = inputs[:, self._skipped :]
+    def forward(self, ops: Ops, inputs: Inputs, state: Values = None) -> tuple[Values, Values]:
+        x = inputs[0]
         for i in range(self._options.depth):
             y = self._layer(ops, f"body_{i}", x)
             x = x + y if i > 1 else y
@@ -62,10 +65,8 @@ class Mlp(PortableNetwork):
             x = x + recalled if self._options.memory == "plain" else x * (1 + recalled)
         return ops.linear("head", x), x
 
-    def project(self, ops: Ops, inputs: Values) -> Values:
-        plain = self._options.memory == "plain"
-        x = inputs[..., self._skipped :] if plain else ops.take(inputs, self._public)
-        return ops.linear("lstm_input", self._layer(ops, "notice", x))
+    def project(self, ops: Ops, inputs: Inputs) -> Values:
+        return ops.linear("lstm_input", self._layer(ops, "notice", inputs[self._noticed]))
 
     def step(self, ops: Ops, projection: Values, state: Values) -> Values:
         output, cell = ops.split(state, [self.features] * 2)

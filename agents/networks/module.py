@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from numbers import Integral
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -22,10 +23,9 @@ class ModuleNetwork:
             One call makes all three, and only the mover's outputs are needed, later.
     """
 
-    columns = None
-
     def __init__(self, entry: Entry[Any], spec: Spec, options: Mapping[str, Any]) -> None:
         self._entry, self._spec, self._options = entry, spec, options
+        self.columns = [np.arange(spec.observation_size)]
         with torch.random.fork_rng(devices=[]), torch.no_grad():
             module = entry.build(spec, options=options)
             if not isinstance(module, nn.Module):

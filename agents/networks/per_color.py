@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from agents.networks.base import Depth, Linear, Ops, PortableNetwork, Spec, Values, Width
+from agents.networks.base import Depth, Inputs, Linear, Ops, PortableNetwork, Spec, Values, Width
 from game_core.errors import InputError
 
 
@@ -22,8 +22,7 @@ class PerColor(PortableNetwork):
             )
         plain = np.setdiff1d(np.arange(spec.observation_size), colored)
         plain_moves = np.setdiff1d(np.arange(spec.action_count), colored_moves)
-        self.columns = np.concatenate([plain, colored.ravel()])
-        self._depth, self._colors, self._sizes = depth, len(colored), (plain.size, colored.size)
+        self.columns, self._depth = [plain, colored], depth
         self._order = np.argsort(np.concatenate([plain_moves, colored_moves.ravel()]))
         self.features, half = width, (width + 1) // 2
         self.layers = {
@@ -36,13 +35,12 @@ class PerColor(PortableNetwork):
             "color_head": Linear(half, colored_moves.shape[1], hidden=False),
         }
 
-    def forward(self, ops: Ops, inputs: Values, state: Values = None) -> tuple[Values, Values]:
-        plain, colored = ops.split(inputs, self._sizes)
-        colors = ops.linear("color", colored.reshape(len(inputs), self._colors, -1))
-        colors = ops.relu(colors + ops.linear("context", plain)[:, None])
+    def forward(self, ops: Ops, inputs: Inputs, state: Values = None) -> tuple[Values, Values]:
+        plain, colored = inputs
+        colors = ops.relu(ops.linear("color", colored), ops.linear("context", plain))
         x = ops.dense("body_0", colors.sum(1), plain)
         for i in range(1, self._depth):
             x = x + ops.dense(f"body_{i}", x)
-        colors = ops.relu(colors + ops.linear("spread", x)[:, None])
+        colors = ops.relu(colors, ops.linear("spread", x))
         logits = ops.linear("head", x), ops.linear("color_head", colors).reshape(len(x), -1)
         return ops.take(ops.concat(logits), self._order), x

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from agents.networks.base import NORM_EPSILON, PortableNetwork
+from agents.policies import kernels
 from game_core.types import Array, Floats
 
 
@@ -16,24 +17,28 @@ class NumpyBackend:
     network: PortableNetwork
     weights: Mapping[str, Array]
 
-    def logits(self, inputs: Floats, state: Array) -> Floats:
+    def logits(self, inputs: Sequence[Floats], state: Array) -> Floats:
         return self.network.forward(self, inputs, state)[0]
 
-    def next_state(self, inputs: Floats, state: Array) -> Floats:
+    def next_state(self, inputs: Sequence[Floats], state: Array) -> Floats:
         return self.network.step(self, self.network.project(self, inputs), state)
 
     def linear(self, layer: str, *parts: Array) -> Array:
-        x = parts[0] if len(parts) == 1 else self.concat(parts)
-        # As one matrix: numpy would multiply a stack of matrices one by one.
-        y = x.reshape(-1, x.shape[-1]) @ self.weights[f"{layer}.weight"].T
-        y += self.weights[f"{layer}.bias"]
-        return y.reshape(*x.shape[:-1], -1)
+        y = self._product(layer, parts)
+        kernels.add_bias(y, self.weights[f"{layer}.bias"], relu=False)
+        return y
 
-    def dense(self, layer: str, *parts: Array) -> Array:
-        return self.relu(self.linear(layer, *parts))
+    def dense(self, layer: str, *parts: Array, per_item: Array | None = None) -> Array:
+        y, bias = self._product(layer, parts), self.weights[f"{layer}.bias"]
+        kernels.add_bias(y, bias if per_item is None else bias + per_item, relu=True)
+        return y
 
-    def relu(self, x: Array) -> Array:
-        return np.maximum(x, 0, out=x)
+    def relu(self, x: Array, per_game: Array | None = None) -> Array:
+        if per_game is None:
+            return np.maximum(x, 0)
+        y = np.empty_like(x)
+        kernels.shared_relu(x, per_game, y)
+        return y
 
     def sigmoid(self, x: Array) -> Array:
         return 0.5 + 0.5 * np.tanh(0.5 * x)  # It cannot overflow.
@@ -55,3 +60,9 @@ class NumpyBackend:
 
     def constant(self, array: Array) -> Array:
         return array
+
+    def _product(self, layer: str, parts: Sequence[Array]) -> Array:
+        x = parts[0] if len(parts) == 1 else self.concat(parts)
+        weight = self.weights[f"{layer}.weight"]
+        # As one matrix: numpy would multiply a stack of matrices one by one.
+        return (x.reshape(-1, x.shape[-1]) @ weight.T).reshape(*x.shape[:-1], len(weight))

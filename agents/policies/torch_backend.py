@@ -2,13 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from typing import cast
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from agents.networks import Architecture
-from agents.networks.base import NORM_EPSILON, Linear, PortableNetwork
+from agents.networks.base import NORM_EPSILON, Inputs, Linear, PortableNetwork
+from agents.policies import fused
 from game_core.types import Array, Floats
 
 SMALL_START = 0.01
@@ -26,13 +28,14 @@ class TorchBackend(nn.Module, ABC):
     def __init__(self, architecture: Architecture) -> None:
         super().__init__()
         self.architecture = architecture
+        self._constants: dict[object, tuple[Array, Tensor]] = {}
 
     @abstractmethod
-    def forward(self, inputs: Tensor, state: Tensor | None = None) -> tuple[Tensor, Tensor]:
+    def forward(self, inputs: Inputs, state: Tensor | None = None) -> tuple[Tensor, Tensor]:
         """The logits and the features. A recurrent `state` has already taken the inputs in."""
 
     @abstractmethod
-    def project(self, inputs: Tensor) -> Tensor:
+    def project(self, inputs: Inputs) -> Tensor:
         """The RNN's input projection, of a whole sequence at once."""
 
     @abstractmethod
@@ -43,6 +46,18 @@ class TorchBackend(nn.Module, ABC):
     def hidden_matrices(self) -> list[Tensor]:
         """The weights that Muon trains."""
 
+    def inputs(self, observations: Tensor) -> Inputs:
+        """The architecture's `columns` of whole observations."""
+        return [observations[..., self.constant(part)] for part in self.architecture.columns]
+
+    def constant(self, array: Array) -> Tensor:
+        device = next(self.network.parameters()).device
+        dtype = fused.product_dtype(device) if array.dtype.kind == "f" else None
+        if (key := (id(array), device, dtype)) not in self._constants:
+            # The array is kept too, so that no other takes its id.
+            self._constants[key] = array, torch.as_tensor(array, dtype=dtype, device=device)
+        return self._constants[key][1]
+
     def weights(self) -> dict[str, Array]:
         return {name: x.cpu().numpy().copy() for name, x in self.network.state_dict().items()}
 
@@ -50,13 +65,15 @@ class TorchBackend(nn.Module, ABC):
         self.network.load_state_dict({name: torch.tensor(x) for name, x in weights.items()})
 
     @torch.no_grad()
-    def logits(self, inputs: Floats, state: Array) -> Floats:
+    def logits(self, inputs: Sequence[Floats], state: Array) -> Floats:
         recalled = torch.tensor(state) if self.architecture.state_size else None
-        return self(torch.from_numpy(inputs), recalled)[0].float().numpy()
+        return self([*map(torch.from_numpy, inputs)], recalled)[0].float().numpy()
 
     @torch.no_grad()
-    def next_state(self, inputs: Floats, state: Array) -> Floats:
-        return self.step(self.project(torch.from_numpy(inputs)), torch.tensor(state)).numpy()
+    def next_state(self, inputs: Sequence[Floats], state: Array) -> Floats:
+        return self.step(
+            self.project([*map(torch.from_numpy, inputs)]), torch.tensor(state)
+        ).numpy()
 
 
 def in_torch(architecture: Architecture) -> TorchBackend:
@@ -83,12 +100,11 @@ class _Portable(TorchBackend):
         self._body: PortableNetwork = architecture.body
         layers = self._body.layers
         self.network = nn.ModuleDict({name: new_layer(layer) for name, layer in layers.items()})
-        self._constants: dict[tuple[int, torch.device], tuple[Array, Tensor]] = {}
 
-    def forward(self, inputs: Tensor, state: Tensor | None = None) -> tuple[Tensor, Tensor]:
+    def forward(self, inputs: Inputs, state: Tensor | None = None) -> tuple[Tensor, Tensor]:
         return self._body.forward(self, _as_numbers(inputs), state)
 
-    def project(self, inputs: Tensor) -> Tensor:
+    def project(self, inputs: Inputs) -> Tensor:
         return self._body.project(self, _as_numbers(inputs))
 
     def step(self, projection: Tensor, state: Tensor) -> Tensor:
@@ -99,14 +115,13 @@ class _Portable(TorchBackend):
         return [self.network.get_parameter(f"{name}.weight") for name in hidden]
 
     def linear(self, layer: str, *parts: Tensor) -> Tensor:
-        return self.network[layer](parts[0] if len(parts) == 1 else self.concat(parts))
+        return fused.linear(self._layer(layer), *parts)
 
-    def dense(self, layer: str, *parts: Tensor) -> Tensor:
-        return self.relu(self.linear(layer, *parts))
+    def dense(self, layer: str, *parts: Tensor, per_item: Tensor | None = None) -> Tensor:
+        return fused.linear(self._layer(layer), *parts, relu=True, per_item=per_item)
 
-    def relu(self, x: Tensor) -> Tensor:
-        # In place, the gradient of a view would pass through copies of the whole tensor.
-        return x.relu() if x.requires_grad and x.dim() > 2 else x.relu_()
+    def relu(self, x: Tensor, per_game: Tensor | None = None) -> Tensor:
+        return x.relu() if per_game is None else fused.shared_relu(x, per_game)
 
     def sigmoid(self, x: Tensor) -> Tensor:
         return x.sigmoid()
@@ -127,11 +142,8 @@ class _Portable(TorchBackend):
     def concat(self, parts: Sequence[Tensor]) -> Tensor:
         return torch.cat(list(parts), dim=-1)
 
-    def constant(self, array: Array) -> Tensor:
-        key = id(array), next(self.parameters()).device
-        if key not in self._constants:  # The array is kept too, so that no other takes its id.
-            self._constants[key] = array, torch.as_tensor(array, device=key[1])
-        return self._constants[key][1]
+    def _layer(self, name: str) -> nn.Linear:
+        return cast(nn.Linear, self.network[name])
 
 
 class _Module(TorchBackend):
@@ -143,15 +155,15 @@ class _Module(TorchBackend):
         sizes = architecture.action_count, architecture.features, architecture.body.own_state_size
         self._sizes = list(sizes)
 
-    def forward(self, inputs: Tensor, state: Tensor | None = None) -> tuple[Tensor, Tensor]:
+    def forward(self, inputs: Inputs, state: Tensor | None = None) -> tuple[Tensor, Tensor]:
         if not self.architecture.state_size:
-            return self.network(inputs.float())
+            return self.network(inputs[0].float())
         assert state is not None
         logits, features, _ = state.split(self._sizes, dim=-1)
         return logits, features
 
-    def project(self, inputs: Tensor) -> Tensor:
-        return inputs.float()
+    def project(self, inputs: Inputs) -> Tensor:
+        return inputs[0].float()
 
     def step(self, projection: Tensor, state: Tensor) -> Tensor:
         own = state.flatten(0, -2).split(self._sizes, dim=-1)[-1].contiguous()
@@ -167,10 +179,7 @@ class _Module(TorchBackend):
         return [weight for weight in weights if weight.dim() == 2 and len(weight) not in heads]
 
 
-def _as_numbers(inputs: Tensor) -> Tensor:
-    """Bits in the type in which they will be multiplied, which spares a second conversion."""
-    if inputs.is_floating_point():
-        return inputs
-    device = inputs.device.type
-    reduced = torch.is_autocast_enabled(device)
-    return inputs.to(torch.get_autocast_dtype(device) if reduced else torch.float32)
+def _as_numbers(inputs: Inputs) -> Inputs:
+    """In the type in which they will be multiplied, which spares later conversions."""
+    dtype = fused.product_dtype(inputs[0].device)
+    return [part.to(dtype) for part in inputs]

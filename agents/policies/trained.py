@@ -1,7 +1,7 @@
 """A trained network as a policy. A built-in network plays on numpy alone."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Protocol, Self
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from agents.networks import Architecture, NetworkConfig, make_network
 from agents.policies import archive
+from agents.policies.inputs import Gather
 from agents.policies.numpy_backend import NumpyBackend
 from game_core.checked_policy import CheckedPolicy
 from game_core.errors import InputError
@@ -35,9 +36,9 @@ class _Description(Settings):
 
 
 class _Backend(Protocol):
-    def logits(self, inputs: Floats, state: Array) -> Floats: ...
+    def logits(self, inputs: Sequence[Floats], state: Array) -> Floats: ...
 
-    def next_state(self, inputs: Floats, state: Array) -> Floats: ...
+    def next_state(self, inputs: Sequence[Floats], state: Array) -> Floats: ...
 
 
 class TrainedPolicy(CheckedPolicy):
@@ -62,7 +63,7 @@ class TrainedPolicy(CheckedPolicy):
         self.greedy = self.game.cooperative if greedy is None else greedy
         if network.state_size:
             self.memory_dtype = np.dtype((np.float32, (network.state_size,)))
-        self._sources, self._backend = network.sources(), _backend(network, self.weights)
+        self._gather, self._backend = Gather(network.sources()), _backend(network, self.weights)
 
     def mixing(self) -> Self:
         """A copy that shares its weights, and draws its moves from the network's probabilities."""
@@ -85,9 +86,9 @@ class TrainedPolicy(CheckedPolicy):
     def watch(self, observation: Array, memory: Array, streams: Array) -> None:
         self._see(observation, memory)
 
-    def _see(self, observation: Array, memory: Array) -> Floats:
-        """The network's input, which any memory takes in."""
-        inputs = observation.take(self._sources, axis=1).astype(np.float32, copy=False)
+    def _see(self, observation: Array, memory: Array) -> Sequence[Floats]:
+        """The network's inputs, which any memory takes in."""
+        inputs = self._gather(observation)
         if self.network.state_size:
             memory[:] = self._backend.next_state(inputs, memory)
         return inputs

@@ -53,7 +53,7 @@ def make_algorithm(
         rewards={name: REWARDS.entry(name).bind(x) for name, x in config.rewards.items()},
     )
     entry = ALGORITHMS.entry(config.algorithm)
-    with hardware.seeded(config.seed), blame(*(entry for entry, _ in _uses(config, network))):
+    with hardware.at_work(config.seed), blame(*(entry for entry, _ in _uses(config, network))):
         algorithm = entry.build(spec, options=dict(config.options))
     if not isinstance(algorithm, Algorithm):
         raise InputError(f"{entry} must be a subclass of hanalab.learning.Algorithm")

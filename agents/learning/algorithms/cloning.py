@@ -101,7 +101,7 @@ class Cloning(Algorithm[nn.ModuleDict]):
         hardware = self.spec.hardware
         observations, masks, actions = (x[rows].to(hardware.device) for x in self._examples)
         with hardware.autocast():
-            logits, features = actor.backend(observations[:, actor.columns])
+            logits, features = actor.backend(actor.backend.inputs(observations))
         return Minibatch(masks, actions, logits, features, progress, lambda: observations)
 
     @torch.no_grad()

@@ -40,7 +40,7 @@ class OnPolicy(Algorithm[Model], Generic[ConfigT]):
     def __init__(self, spec: TrainingSpec, config: ConfigT) -> None:
         self.spec, self.config, group = spec, config, spec.hardware.group
         self._require_memory(observers=1)
-        games = training_games(spec, config.num_envs, spec.seed, group, f"{spec.name}.num_envs")
+        games = training_games(spec, config.num_envs, f"{spec.name}.num_envs")
         self._minibatch = group.share(config.minibatch, f"{spec.name}.minibatch")
         model = self.make_model()
         self._require_memory(model.observers)  # A model can itself be too large to make.

@@ -9,8 +9,9 @@ from torch import Tensor
 from torch.nn import functional
 
 from agents.learning.algorithms.on_policy import OnPolicy
+from agents.learning.categorical import masked
 from agents.learning.minibatch import RolloutMinibatch
-from agents.learning.model import Model, ObservationBatch, Output, masked
+from agents.learning.model import Model, ObservationBatch, Output
 from agents.learning.rollout.buffer import Rollout
 from agents.learning.rollout.returns import lambda_returns
 from agents.learning.settings import QConfig
@@ -32,8 +33,9 @@ class Dueling(Model):
         self.value = new_layer(Linear(architecture.features, 1, hidden=False))
 
     def forward(self, batch: ObservationBatch) -> Output:
-        shape, masks = batch.inputs.shape[:2], batch.action_masks
-        outputs = self.actor.backend(batch.inputs.flatten(0, 1), batch.states.flatten(0, 1))
+        shape, masks = batch.states.shape[:2], batch.action_masks
+        inputs = [part.flatten(0, 1) for part in batch.inputs]
+        outputs = self.actor.backend(inputs, batch.states.flatten(0, 1))
         logits, features = (x.unflatten(0, shape) for x in outputs)
         # Bfloat16 would round a value near 20 to the nearest eighth of a point.
         with torch.autocast(features.device.type, enabled=False):

@@ -6,6 +6,7 @@ from torch.nn import functional
 from agents.learning.minibatch import Minibatch, RolloutMinibatch
 from agents.learning.spec import TrainingSpec
 from agents.networks.base import Linear
+from agents.policies import fused
 from agents.policies.torch_backend import new_layer
 from game_core.errors import InputError
 
@@ -24,6 +25,6 @@ class AuxiliaryHead(nn.Module):
         if not isinstance(batch, RolloutMinibatch):
             raise InputError("the loss 'auxiliary' needs an on-policy algorithm")
         with self._hardware.autocast():
-            logits = self.head(batch.hidden)
+            logits = fused.linear(self.head, batch.hidden)
         error = functional.binary_cross_entropy_with_logits(logits.float(), batch.privileged)
         return self._coef * error

@@ -112,7 +112,7 @@ class LearntBelief:
         model = nn.ModuleDict({"actor": self._actor}).to(hardware.device)
         matrices = self._actor.backend.hidden_matrices()
         self._optimizer = Optimizer(model, matrices, spec.optimizer, hardware.dtype, hardware.group)
-        games = training_games(spec, _NUM_ENVS, spec.seed, hardware.group, "off_belief")
+        games = training_games(spec, _NUM_ENVS, "off_belief")
         self._table = TrainingTable(games, [policy], None)
 
     def update(self, progress: float) -> float:
@@ -149,8 +149,8 @@ class LearntBelief:
 
     def _log_weights(self, games: Batch, features: Floats) -> Tensor:
         device = self._hardware.device
-        with self._hardware.autocast():
-            tilts, _ = self._actor.backend(torch.from_numpy(games.turn.observation).to(device))
+        with self._hardware.autocast():  # An MLP's one input is the whole observation.
+            tilts, _ = self._actor.backend([torch.from_numpy(games.turn.observation).to(device)])
         return (torch.from_numpy(features).to(device) * tilts.float()).sum(-1).T
 
     def state(self) -> dict[str, Array]:

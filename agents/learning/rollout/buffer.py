@@ -1,5 +1,6 @@
 """A stretch of play, kept for the update."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -8,6 +9,11 @@ import torch
 from torch import Tensor
 
 from agents.learning.model import Actor, ObservationBatch
+from agents.learning.runtime.transfer import upload
+
+# Neighbouring games are independent, so they can be shuffled in blocks, which copy much faster.
+_BLOCK = 16
+_LEAST_BLOCKS = 64  # In a minibatch, so that it still draws on every step.
 
 
 @dataclass(frozen=True)
@@ -46,14 +52,15 @@ class Rollout:
         """
         steps, games = self.done.shape
         recurrent = self.start.shape[-1] > 0
-        order = torch.from_numpy(rng.permutation(games if recurrent else steps * games))
-        order = order.to(self.done.device)
+        block = math.gcd(_BLOCK, games, size) if size >= _BLOCK * _LEAST_BLOCKS else 1
+        order = torch.from_numpy(rng.permutation(games if recurrent else steps * games // block))
+        (order,) = upload([order], self.done.device)
         if not recurrent:
-            yield from (Rows(self, rows) for rows in order.split(size))
+            yield from (Rows(self, blocks, block) for blocks in order.split(size // block))
             return
         starts = games * torch.arange(steps, device=order.device)[:, None]
         for part in order.split(max(1, size // steps)):
-            yield Rows(self, (starts + part).flatten(), part)
+            yield Rows(self, (starts + part).flatten(), games=part)
 
 
 @dataclass(frozen=True)
@@ -61,22 +68,25 @@ class Rows:
     """Some moves of a rollout, by their `indices` in time and games laid end to end.
 
     Attributes:
+        block: How many neighbouring moves one index stands for.
         games: For a recurrent network, the games of which they are all the moves.
     """
 
     rollout: Rollout
     indices: Tensor
+    block: int = 1
     games: Tensor | None = None
 
     def pick(self, stored: Tensor) -> Tensor:
         """Its rows of a [time, game] tensor."""
-        return stored.flatten(0, 1).index_select(0, self.indices)
+        blocks = stored.flatten(0, 1).unflatten(0, (-1, self.block))
+        return blocks.index_select(0, self.indices).flatten(0, 1)
 
     def observations(self, actor: Actor) -> ObservationBatch:
         """With recurrent states worked out afresh, so that gradients flow through them."""
         rollout, batch = self.rollout, self.rollout.batch.map(self.pick)
         if self.games is None:
             return batch
-        inputs = batch.inputs.unflatten(0, (-1, len(self.games)))
+        inputs = [part.unflatten(0, (-1, len(self.games))) for part in batch.inputs]
         states = actor.unroll(inputs, rollout.start[self.games], rollout.done[:, self.games])
         return batch._replace(states=states.flatten(0, 1))

@@ -15,6 +15,7 @@ from agents.learning.rollout.games import TrainingTable
 from agents.learning.rollout.method import Decision, Step
 from agents.learning.rollout.observations import ObservationBuilder
 from agents.learning.rollout.shaping import RewardShaping
+from agents.learning.runtime.transfer import upload
 from agents.learning.settings import RolloutConfig
 from agents.learning.spec import TrainingSpec
 from game_core.batch import Batch
@@ -77,7 +78,9 @@ class Collector:
             batch, seen = self._builder.build(self._row(t), self._recurrent)
             if self._keep_observations:
                 kept["observations"].append(seen[everyone, games.turn.seat % seen.shape[1]])
-            step = self._next_step(self._decide(batch, games.turn.seat, progress), progress)
+            outputs = self._model.explore(batch, progress)
+            partners = self._table.choose()  # While a GPU works.
+            step = self._next_step(self._draw(batch, games.turn.seat, *outputs), partners, progress)
             for method in self._methods:
                 if method.supplies_returns:
                     returns.append(method.returns(step))
@@ -91,12 +94,13 @@ class Collector:
             kept["rewards"].append(rewards[:, :paid])
             kept["done"].append(done)
             if start.numel():
-                going_on = torch.from_numpy(~done).to(self._device)
+                (going_on,) = upload([torch.from_numpy(~done)], self._device)
                 self._recurrent = batch.states * going_on[:, None, None]
         batch, _ = self._builder.build(self._row(-1), self._recurrent)
         values.append(self._model.explore(batch, progress)[1])
 
-        tensors = {name: torch.from_numpy(np.stack(x)).to(self._device) for name, x in kept.items()}
+        stacked = [torch.from_numpy(np.stack(steps)) for steps in kept.values()]
+        tensors = dict(zip(kept, upload(stacked, self._device), strict=True))
         rollout = Rollout(
             batch=self._batch,
             observations=tensors.pop("observations", None),
@@ -113,9 +117,10 @@ class Collector:
     def _row(self, t: int) -> ObservationBatch:
         return self._batch.map(lambda stored: stored[t])
 
-    def _decide(self, batch: ObservationBatch, movers: Ints, progress: float) -> Decision:
-        on_device, values = self._model.explore(batch, progress)
-        probabilities = on_device.cpu().numpy()
+    def _draw(
+        self, batch: ObservationBatch, movers: Ints, on_device: Tensor, values: Tensor
+    ) -> Decision:
+        probabilities = on_device.cpu().numpy()  # A step's one wait for a GPU.
         named = sample(probabilities, self._table.exploration)
         if (named < 0).any():
             raise DivergedError("the probabilities of the moves are not numbers")
@@ -123,15 +128,13 @@ class Collector:
 
     def _decide_elsewhere(self, progress: float, states: Array, recurrent: Tensor) -> Decision:
         batch, _ = self._builder.build(self._scratch, recurrent, states)
-        return self._decide(batch, states["seat"], progress)
+        return self._draw(batch, states["seat"], *self._model.explore(batch, progress))
 
-    def _next_step(self, decision: Decision, progress: float) -> Step:
-        """Let the partners choose too."""
-        actions = self._table.choose()
-        own = actions == VACANT
+    def _next_step(self, decision: Decision, partners: Ints, progress: float) -> Step:
+        own = partners == VACANT
         return Step(
             decision,
-            np.where(own, decision.actions, actions),
+            np.where(own, decision.actions, partners),
             own,
             progress,
             functools.partial(self._decide_elsewhere, progress),

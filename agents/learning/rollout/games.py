@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from agents.learning.runtime.group import ProcessGroup
+from agents.learning.spec import TrainingSpec
 from agents.networks.base import Spec
 from agents.policies import archive
 from game_core.batch import Batch
@@ -15,14 +15,17 @@ from game_core.table import Table
 from game_core.types import Array
 
 
-def training_games(spec: Spec, size: int, seed: int, group: ProcessGroup, key: str) -> Batch:
+def training_games(spec: TrainingSpec, size: int, key: str) -> Batch:
     """This process's share of `size` games, which is the config's `key`."""
+    hardware, group = spec.hardware, spec.hardware.group
     size = group.share(size, key)
     return Batch(
         spec.game,
         size,
         encoding=spec.encoding,
-        seed=seed,
+        seed=spec.seed,
+        # On a CPU, torch's idle threads spin on the other cores.
+        threads=1 if hardware.device.type == "cpu" else hardware.threads,
         first=group.rank * size,
         purpose=Purpose.TRAINING,
     )

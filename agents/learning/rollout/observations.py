@@ -9,6 +9,9 @@ from torch import Tensor
 from agents.learning.model import Model, ObservationBatch
 from agents.learning.rollout.method import Method
 from agents.learning.runtime.device import Hardware
+from agents.learning.runtime.transfer import upload
+from agents.policies.fused import as_array
+from agents.policies.inputs import Gather
 from game_core.batch import Batch
 from game_core.types import Array, Ints
 
@@ -21,21 +24,22 @@ class ObservationBuilder:
     ) -> None:
         self._games, self._model, self._hardware, self._methods = games, model, hardware, methods
         self._network = network = model.actor.architecture
-        self._columns = network.columns
+        self._gather = Gather(network.columns)
         self._dtype = hardware.dtype if network.is_portable else torch.float32
         if network.layout.dtype == np.uint8:
             self._dtype = torch.uint8
+        self._on_host = None if hardware.device.type == "cpu" else self.new_batch(device="cpu")
 
-    def new_batch(self, *leading: int) -> ObservationBatch:
+    def new_batch(self, *leading: int, device: str | None = None) -> ObservationBatch:
         """Room for observations of all the games, with more axes in front."""
 
         def room(*shape: int, dtype: torch.dtype = torch.float32) -> Tensor:
-            size, device = self._games.size, self._hardware.device
-            return torch.zeros(*leading, size, *shape, dtype=dtype, device=device)
+            where = device or self._hardware.device
+            return torch.zeros(*leading, self._games.size, *shape, dtype=dtype, device=where)
 
         game, observers = self._games.game, self._model.observers
         return ObservationBatch(
-            inputs=room(observers, len(self._columns), dtype=self._dtype),
+            inputs=[room(observers, *shape, dtype=self._dtype) for shape in self._gather.shapes],
             action_masks=room(game.actions.size, dtype=torch.bool),
             privileged=room(game.privileged_layout.size),
             movers=room(dtype=torch.int64),
@@ -69,16 +73,24 @@ class ObservationBuilder:
             seen = np.stack([self._observe(states, seat) for seat in seats], axis=1)
         else:
             seen = self._observe(states, movers, known)[:, None]
-        arrays = seen.take(self._columns, axis=-1), masks, privileged, movers
-        for tensor, array in zip(out, arrays, strict=False):
-            tensor.copy_(torch.from_numpy(array))
-        return out._replace(states=self._model.actor.unroll(out.inputs[None], recurrent)[0]), seen
+        self._store(out, seen, masks, privileged, movers)
+        sequence = [part[None] for part in out.inputs]
+        return out._replace(states=self._model.actor.unroll(sequence, recurrent)[0]), seen
 
     def to_game(self, actions: Ints, movers: Ints) -> Ints:
         """The game's ids of actions as the model names them."""
         for method in reversed(self._methods):
             actions = method.to_game(actions, movers)
         return actions
+
+    def _store(self, out: ObservationBatch, seen: Array, *others: Array) -> None:
+        inputs = (self._on_host or out).inputs
+        self._gather.into([as_array(part) for part in inputs], seen)
+        # On a CPU the inputs are then in place, and copying a tensor to itself does nothing.
+        arrived = upload([*inputs, *map(torch.from_numpy, others)], self._hardware.device)
+        places = *out.inputs, out.action_masks, out.privileged, out.movers
+        for place, tensor in zip(places, arrived, strict=True):
+            place.copy_(tensor)
 
     def _observe(self, states: Array, seats: Ints, seen: Array | None = None) -> Array:
         if seen is None:

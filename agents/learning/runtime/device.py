@@ -10,6 +10,7 @@ import torch
 
 from agents.learning.runtime.group import ALONE, ProcessGroup
 from agents.learning.settings import HardwareConfig
+from game_core.allocator import keep_freed_memory
 from game_core.capacity import require_memory
 from game_core.errors import InputError
 
@@ -42,6 +43,7 @@ class Hardware:
             reason = str(error).splitlines()[0]
             raise InputError(f"device: cannot use {config.device!r}: {reason}") from None
         torch.set_num_threads(config.threads or min(torch.get_num_threads(), _USEFUL_THREADS))
+        keep_freed_memory()
         if config.precision == "auto":
             return cls(device, torch.bfloat16 if _has_bfloat16(device) else torch.float32, group)
         return cls(device, getattr(torch, config.precision), group)
@@ -54,11 +56,21 @@ class Hardware:
         return torch.autocast(self.device.type, torch.bfloat16, self.dtype == torch.bfloat16)
 
     @contextmanager
-    def seeded(self, *seed: int) -> Iterator[None]:
-        """Fix torch's global generators for a while, and then give the caller's state back."""
+    def at_work(self, *seed: int) -> Iterator[None]:
+        """Fix torch's global generators for a while, and then give the caller's state back.
+
+        Raises:
+            MemoryError: If the device runs out of memory meanwhile.
+        """
         with torch.random.fork_rng([self.device] if self.device.type == "cuda" else []):
             torch.manual_seed(int(np.random.SeedSequence(seed).generate_state(1, np.uint64)[0]))
-            yield
+            try:
+                yield
+            except torch.OutOfMemoryError as error:
+                raise MemoryError(
+                    f"on {self.device}: lower the minibatch, num_envs, num_steps or the network's "
+                    f"size, or stop other jobs there\n{error}"
+                ) from None
 
     def require_memory(self, size: int, remedy: str) -> None:
         """Refuse a job of `size` bytes in each process, if the machine cannot hold them."""

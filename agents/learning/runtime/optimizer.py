@@ -15,6 +15,7 @@ from game_core.types import Array
 _MOMENTUM = 0.95
 _ADAM_BETAS = 0.9, 0.99
 _MOMENTS = "exp_avg", "exp_avg_sq"
+_SMALL = 64  # With so few rows, starting a product in bfloat16 costs more than it saves.
 
 # Odd quintics a*s + b*s^3 + c*s^5. Each is the minimax fit to 1 over the range that the one before
 # leaves (widened by 2% for rounding), so that together they take [0.004, 1] into [0.41, 1.59].
@@ -97,7 +98,8 @@ class Optimizer:
         assert matrix.grad is not None
         momentum.lerp_(matrix.grad, 1 - _MOMENTUM)
         nesterov = matrix.grad.lerp(momentum, _MOMENTUM)
-        direction = orthogonalize(nesterov.to(self._dtype))
+        small = min(matrix.shape) <= _SMALL
+        direction = orthogonalize(nesterov if small else nesterov.to(self._dtype))
         matrix.mul_(1 - rate * self._config.weight_decay).sub_(direction, alpha=rate)
 
     def state(self) -> dict[str, Array]:

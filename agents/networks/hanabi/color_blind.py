@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from agents.networks.base import Linear, Ops, Spec, Values
+from agents.networks.base import Inputs, Linear, Ops, Spec, Values
 from agents.networks.mlp import BodyOptions, Mlp, MlpOptions
 from game_core.errors import InputError
 from game_core.layout import Layout
@@ -17,7 +17,7 @@ class HintScorer:
     Attributes:
         size: The number of scores that it takes: for the own cards' moves, the partners' slots
             under colour hints, the same under rank hints, and the partners' ranks.
-        touches: The part of an observation that says which slots each hint touches.
+        touches: The entries of an observation that say which slots each hint touches.
     """
 
     def __init__(self, layout: Layout) -> None:
@@ -28,7 +28,7 @@ class HintScorer:
         self.size = sum(self._scores)
 
         # Products with 0/1 matrices are far quicker than sums along an axis as short as a hand.
-        self.touches = slice(layout["color_touches"].start, layout["rank_touches"].stop)
+        self.touches = np.arange(layout["color_touches"].start, layout["rank_touches"].stop)
         hand_of_hint = np.repeat(np.arange(2 * partners), [colors] * partners + [ranks] * partners)
         slot_of_touch = (hand_of_hint[:, None] * hand + np.arange(hand)).ravel()
         self._slots_to_touches = np.eye(2 * partners * hand, dtype=np.float32)[:, slot_of_touch]
@@ -53,8 +53,9 @@ class ColorBlind(Mlp):
                 f"{spec.encoding}; mlp takes any encoding"
             )
         self._hints = HintScorer(spec.layout)
+        self.columns.append(self._hints.touches)
         self.layers["head"] = Linear(options.width, self._hints.size, hidden=False)
 
-    def forward(self, ops: Ops, inputs: Values, state: Values = None) -> tuple[Values, Values]:
+    def forward(self, ops: Ops, inputs: Inputs, state: Values = None) -> tuple[Values, Values]:
         scores, features = super().forward(ops, inputs, state)
-        return self._hints.logits(ops, scores, inputs[:, self._hints.touches]), features
+        return self._hints.logits(ops, scores, inputs[-1]), features

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from agents.networks.base import Depth, Linear, Ops, PortableNetwork, Spec, Values, Width
+from agents.networks.base import Depth, Inputs, Linear, Ops, PortableNetwork, Spec, Values, Width
 from agents.networks.hanabi.color_blind import HintScorer
 from game_core.errors import InputError
 
@@ -35,9 +35,7 @@ class PerCard(PortableNetwork):
         own = np.concatenate([beliefs[0], notes[0]], axis=-1)
         theirs = np.concatenate([beliefs[1:], notes[1:], faces, outlooks], axis=-1)
         board = entries[layout["rainbow"].start : layout["notes"].start]
-        parts = own, theirs, same_suit, board, entries[self._hints.touches]
-        self.columns = np.concatenate([part.ravel() for part in parts])
-        self._sizes = [part.size for part in parts]
+        self.columns = [own, theirs, same_suit, board, self._hints.touches]
 
         self.features, half, cards = width, (width + 1) // 2, self._hand * _CARD
         self.layers = {
@@ -52,21 +50,19 @@ class PerCard(PortableNetwork):
             "hint_head": Linear(half, sum(self._hint_scores), hidden=False),
         }
 
-    def forward(self, ops: Ops, inputs: Values, state: Values = None) -> tuple[Values, Values]:
-        own, theirs, same_suit, board, touches = ops.split(inputs, self._sizes)
-        games, partners, hand = len(inputs), self._partners, self._hand
-        own = ops.dense("own_card", own.reshape(games * hand, -1)).reshape(games, -1)
-        cards = ops.dense("card", theirs.reshape(games * partners * hand, -1))
-        hands = ops.linear(
-            "hand", cards.reshape(games, partners, -1), same_suit.reshape(games, partners, -1)
-        )
-        hands = ops.relu(hands + ops.linear("place", ops.constant(self._places)))
+    def forward(self, ops: Ops, inputs: Inputs, state: Values = None) -> tuple[Values, Values]:
+        own, theirs, same_suit, board, touches = inputs
+        games = len(board)
+        own = ops.dense("own_card", own).reshape(games, -1)
+        cards = ops.dense("card", theirs).reshape(games, self._partners, -1)
+        places = ops.linear("place", ops.constant(self._places))
+        hands = ops.dense("hand", cards, same_suit, per_item=places)
 
         x = ops.dense("body_0", own, hands.reshape(games, -1), board)
         for i in range(1, self._depth):
             x = x + ops.dense(f"body_{i}", x)
 
-        hints = ops.linear("hint_head", ops.relu(hands + ops.linear("spread", x)[:, None]))
+        hints = ops.linear("hint_head", ops.relu(hands, ops.linear("spread", x)))
         parts = (part.reshape(games, -1) for part in ops.split(hints, self._hint_scores))
         scores = ops.concat([ops.linear("own_head", x), *parts])
         return self._hints.logits(ops, scores, touches), x

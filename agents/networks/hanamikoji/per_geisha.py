@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from agents.networks.base import Depth, Linear, Ops, PortableNetwork, Spec, Values, Width
+from agents.networks.base import Depth, Inputs, Linear, Ops, PortableNetwork, Spec, Values, Width
 from game_core.errors import InputError
 from game_core.types import Floats
 from hanamikoji_env import actions
@@ -32,14 +32,15 @@ class PerGeisha(PortableNetwork):
             raise InputError(f"network.kind: per_geisha needs counts, not {spec.encoding}")
         self._geishas, self._depth = game.config.geishas, depth
         counts, progress = np.split(np.arange(spec.layout.size), [spec.layout["unused"].start])
-        self.columns = np.concatenate([counts.reshape(-1, self._geishas).T.ravel(), progress])
-        self._sizes = len(counts), len(progress)
+        self.columns = [counts.reshape(-1, self._geishas).T, progress]
         moves = actions.table(game.config)
-        self._tallies = [
-            list(_tally([move for move in moves if move.kind == kind], self._geishas))
+        tallies = [
+            _tally([move for move in moves if move.kind == kind], self._geishas)
             for kind in sorted({move.kind for move in moves})
         ]
-        self._scores = [len(answers[0]) for answers in self._tallies]
+        self._scores = [len(answers[0]) for answers in tallies]
+        # The outcome of the first answer, and then how far each other one falls below it.
+        self._tallies = [[first, *(first - other for other in rest)] for first, *rest in tallies]
         summary = _SUMMARY * width
         self.features = summary + self._geishas * min(_NAMED, width)
         self.layers = {
@@ -52,25 +53,26 @@ class PerGeisha(PortableNetwork):
             self.layers[f"update_{i}"] = Linear(width, width)
         self.layers["head"] = Linear(width, sum(self._scores) // self._geishas, hidden=False)
 
-    def forward(self, ops: Ops, inputs: Values, state: Values = None) -> tuple[Values, Values]:
-        games, (counts, progress) = len(inputs), ops.split(inputs, self._sizes)
-        summary = ops.linear("progress", progress)
-        x = ops.linear("geisha", counts.reshape(games, self._geishas, -1))
-        x = ops.relu(x + summary[:, None])
+    def forward(self, ops: Ops, inputs: Inputs, state: Values = None) -> tuple[Values, Values]:
+        counts, progress = inputs
+        games, summary = len(counts), ops.linear("progress", progress)
+        x = ops.relu(ops.linear("geisha", counts), summary)
         for i in range(self._depth):
             summary = ops.dense(f"gather_{i}", x.mean(1), summary)
-            news = ops.linear(f"spread_{i}", summary)[:, None]
-            x = x + ops.relu(ops.linear(f"update_{i}", x) + news)
+            x = x + ops.relu(ops.linear(f"update_{i}", x), ops.linear(f"spread_{i}", summary))
         features = ops.concat([summary, x[:, :, :_NAMED].reshape(games, -1)])
         return self._logits(ops, ops.linear("head", x).swapaxes(1, 2).reshape(games, -1)), features
 
     def _logits(self, ops: Ops, scores: Values) -> Values:
         logits = []
         for own, answers in zip(ops.split(scores, self._scores), self._tallies, strict=True):
-            worst = own @ ops.constant(answers[0])
-            for answer in answers[1:]:
-                worst = worst - ops.relu(worst - own @ ops.constant(answer))  # The minimum.
-            logits.append(worst)
+            first, *falls = (own @ ops.constant(answer) for answer in answers)
+            if falls:
+                deepest = ops.relu(falls[0])
+                for fall in falls[1:]:
+                    deepest = deepest + ops.relu(fall - deepest)  # The maximum.
+                first = first - deepest
+            logits.append(first)
         return ops.concat(logits)
 
 

@@ -61,7 +61,9 @@ class TestMemory:
         algorithm = setting(*CANONICAL, f"network.memory={memory}")
         (rollout, _), actor = algorithm.collector.collect(0), algorithm.actor
         states = actor.unroll(rollout.batch.inputs, rollout.start, rollout.done)[1:]
-        afresh = actor.unroll(rollout.batch.inputs[None, 1:], torch.zeros_like(states))[0]
+        afresh = actor.unroll(
+            [x[None, 1:] for x in rollout.batch.inputs], torch.zeros_like(states)
+        )[0]
         assert rollout.done.sum() > GAMES
         assert_close(states[rollout.done], afresh[rollout.done])
         assert (states != afresh).flatten(2).any(2)[~rollout.done].all()
@@ -76,19 +78,21 @@ class TestMemory:
         policy, batch = algorithm.policy().mixing(), rollout.batch
         recalled = policy.new_memory(GAMES)
         for t in range(STEPS):
-            seen, mask = batch.inputs[t, :, 0].numpy(), batch.action_masks[t].numpy()
+            seen, mask = batch.inputs[0][t, :, 0].numpy(), batch.action_masks[t].numpy()
             chances = policy.act(seen, mask, recalled, None)[range(GAMES), rollout.actions[t]]
             own = batch.movers[t] == 0
             assert_allclose(chances[own], rollout.log_probabilities[t, own].exp(), rtol=1e-4)
             recalled[rollout.done[t]] = 0
 
 
-def test_a_minibatch_mixes_all_steps_of_games_that_move_in_lockstep():
-    sizes = "ppo.num_envs=64", "ppo.num_steps=12", "network.width=4", "threads=1"
+@pytest.mark.parametrize(("games", "size"), [(64, 128), (512, 2048)])
+def test_a_minibatch_mixes_all_steps_of_games_that_move_in_lockstep(games, size):
+    sizes = f"ppo.num_envs={games}", "ppo.num_steps=12", "network.width=4", "threads=1"
     rollout, _ = make_algorithm(Config.load("hanamikoji/quick", sizes)).collector.collect(0)
-    parts = [rows.indices for rows in rollout.minibatches(128, np.random.default_rng(0))]
-    assert sorted(torch.cat(parts).tolist()) == list(range(64 * 12))
-    assert {len((indices // 64).unique()) for indices in parts} == {12}
+    moves = torch.arange(12 * games).view(12, games)
+    parts = [rows.pick(moves) for rows in rollout.minibatches(size, np.random.default_rng(0))]
+    assert sorted(torch.cat(parts).tolist()) == list(range(12 * games))
+    assert {(len(part), len((part // games).unique())) for part in parts} == {(size, 12)}
 
 
 class TestSimplifiedActionDecoder:
@@ -101,7 +105,7 @@ class TestSimplifiedActionDecoder:
         probabilities = np.zeros((GAMES, actions.size), np.float32)
         probabilities[:, actions[greedy].start] = 1
         hooks.step(np.full(GAMES, actions[made].start + 1), probabilities)
-        return hooks.shown().inputs.numpy(), hooks.network.layout
+        return hooks.shown().inputs[0].numpy(), hooks.network.layout
 
     def test_it_names_the_greedy_move_beside_the_move_that_was_made(self):
         seen, layout = self.extra_input("play", "play")
@@ -129,7 +133,7 @@ class TestOtherPlay:
             named = sample(batch.action_masks.numpy(), streams)
             moves = hooks.builder.to_game(named, turn.seat)
             for i, order in enumerate(hooks.method.permutations[range(GAMES), turn.seat]):
-                shown = batch.inputs[i, 0].numpy()
+                shown = batch.inputs[0][i, 0].numpy()
                 assert_array_equal(shown, turn.observation[i, layout.permutation(order)])
                 assert_array_equal(shown[layout.permutation(order.argsort())], turn.observation[i])
                 assert actions.permutation(order.argsort())[moves[i]] == named[i]

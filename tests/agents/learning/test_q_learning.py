@@ -29,7 +29,7 @@ def fixed_model(*overrides):
 def shown(masks, movers):
     games = len(masks)
     seen, blank = torch.zeros(games, 2, 7), torch.zeros(games, 2, 0)
-    return ObservationBatch(seen, torch.tensor(masks).bool(), blank, torch.tensor(movers), blank)
+    return ObservationBatch([seen], torch.tensor(masks).bool(), blank, torch.tensor(movers), blank)
 
 
 def test_the_mover_alone_has_the_advantage_of_the_best_legal_move():

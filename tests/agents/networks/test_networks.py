@@ -79,7 +79,7 @@ def test_a_hint_scores_the_sum_of_the_slots_that_it_touches():
     games = Batch(actor.architecture.game, 1, encoding="cards")
     # The partner holds red 3, red 3, red 4, red 4 and red 5.
     observation = torch.from_numpy(games.reset(decks=[games.game.cards]).observation)
-    logits, _ = actor.backend(observation)
+    logits, _ = actor.backend(actor.backend.inputs(observation))
     assert logits[0, 10:].tolist() == [31, 0, 0, 0, 0, 0.5, 0.5, 96.5, 0.5, 0.5]
 
 
@@ -96,6 +96,6 @@ def test_a_table_has_a_row_for_each_pattern_of_bits():
     network = make_network(make_game("matrix", {}), "one_hot", NetworkConfig(kind="table"))
     actor = Actor(network)
     bits = torch.tensor([[0, 0, 0, 0, 0, 0, 0], [1, 0, 1, 0, 0, 0, 0], [1, 1, 1, 1, 1, 1, 1]])
-    assert torch.equal(actor.backend(bits)[1], torch.eye(128)[[0, 5, 127]])
+    assert torch.equal(actor.backend([bits])[1], torch.eye(128)[[0, 5, 127]])
     with pytest.raises(InputError, match=r"up to 13 bits.*658 features"):
         random_actor({}, "canonical", "table")

@@ -3,6 +3,7 @@ import pytest
 
 import hanamikoji_env
 from agents.networks import NetworkConfig, make_network
+from agents.policies.inputs import Gather
 from agents.policies.numpy_backend import NumpyBackend
 from game_core import InputError
 from game_core.streams import sample, spawn
@@ -27,7 +28,7 @@ def network_in_play(preset):
 
 def forward(network, weights, observation):
     return network.body.forward(
-        NumpyBackend(network.body, weights), observation[:, network.columns]
+        NumpyBackend(network.body, weights), Gather(network.columns)(observation)
     )
 
 
@@ -59,7 +60,7 @@ def test_numpy_and_torch_agree(preset):
     actor.backend.load(weights)
     logits, features = forward(network, weights, observation)
     assert (logits.shape[1], features.shape[1]) == (network.game.actions.size, network.features)
-    in_torch, _ = actor.backend(torch.from_numpy(observation[:, network.columns]))
+    in_torch, _ = actor.backend(actor.backend.inputs(torch.from_numpy(observation)))
     np.testing.assert_allclose(in_torch.detach(), logits, atol=1e-3)
 
 
