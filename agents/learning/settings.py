@@ -97,6 +97,7 @@ class RolloutConfig(Settings):
 class PPOConfig(RolloutConfig):
     clip: float = Field(default=0.2, gt=0)
     normalize_advantages: bool = True
+    advantage_filter: float = Field(default=0, ge=0, lt=1)
     entropy: Schedule = Schedule(start=0.02, end=0.005)
     value_weight: float = Field(default=0.25, ge=0)
     privileged_critic: bool = True

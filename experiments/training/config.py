@@ -38,6 +38,7 @@ FREE_KEYS = frozenset({"version", "checkpoint", *HardwareConfig.model_fields})
 """They decide where and how a run is made, and not which run it is."""
 
 _OPPONENTS, _RECURRENT_PLUGIN = "a game between opponents", "a recurrent plug-in network"
+_RECURRENT = "a recurrent network"
 _NO_REDRAWING = "a game that cannot redraw hidden cards"
 _CONFLICTS = {
     "algorithm=q": ("it learns a policy that an opponent could read", [_OPPONENTS]),
@@ -54,6 +55,10 @@ _CONFLICTS = {
             *(_OPPONENTS, "partners", "network.sad", "network.memory=plain", _RECURRENT_PLUGIN),
             *("ppo.privileged_critic=true", "q.vdn=true", _NO_REDRAWING),
         ],
+    ),
+    "ppo.advantage_filter": (
+        "a recurrent network learns from unbroken stretches of play",
+        [_RECURRENT],
     ),
     "aux_coef": ("both weigh the auxiliary head", [f"losses.{AUXILIARY}"]),
 }
@@ -260,12 +265,14 @@ class Config(HardwareConfig, extra="allow"):
             f"network.memory={self.network.options.get('memory')}": network.is_portable,
             f"losses.{AUXILIARY}": AUXILIARY in self.losses,
             _OPPONENTS: not network.game.cooperative,
+            _RECURRENT: network.state_size,
             _RECURRENT_PLUGIN: network.state_size and not network.is_portable,
             "aux_coef": isinstance(options, RolloutConfig) and options.aux_coef,
             _NO_REDRAWING: not network.game.can_resample,
             "start_from": self.start_from is not None,
             "ppo.privileged_critic=true": isinstance(options, PPOConfig)
             and options.privileged_critic,
+            "ppo.advantage_filter": isinstance(options, PPOConfig) and options.advantage_filter,
             "q.vdn=true": isinstance(options, QConfig) and options.vdn,
         } | dict.fromkeys(self.extras_used(), True)
         for part, (reason, others) in _CONFLICTS.items():

@@ -3,9 +3,10 @@
 import math
 import time
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Generic, TypeVar
 
+import numpy as np
 from torch import Tensor
 
 from agents.learning.algorithm import Algorithm
@@ -41,7 +42,7 @@ class OnPolicy(Algorithm[Model], Generic[ConfigT]):
         self.spec, self.config, group = spec, config, spec.hardware.group
         self._require_memory(observers=1)
         games = training_games(spec, config.num_envs, f"{spec.name}.num_envs")
-        self._minibatch = group.share(config.minibatch, f"{spec.name}.minibatch")
+        self.minibatch_size = group.share(config.minibatch, f"{spec.name}.minibatch")
         model = self.make_model()
         self._require_memory(model.observers)  # A model can itself be too large to make.
         super().__init__(spec, model)
@@ -67,6 +68,12 @@ class OnPolicy(Algorithm[Model], Generic[ConfigT]):
             estimates = rollout.returns[..., None] - values[:-1]
         return {"advantage": estimates[..., 0], "returns": values[:-1] + estimates}
 
+    def minibatches(
+        self, rollout: Rollout, targets: Mapping[str, Tensor], rng: np.random.Generator
+    ) -> Iterator[Rows]:
+        """Those of one epoch. Every process must make equally many."""
+        return rollout.minibatches(self.minibatch_size, rng)
+
     @abstractmethod
     def loss(self, batch: RolloutMinibatch) -> Tensor:
         """The scalar to minimise. The config's losses are added to it."""
@@ -88,7 +95,7 @@ class OnPolicy(Algorithm[Model], Generic[ConfigT]):
         collected = time.perf_counter()
         targets, rng = self.targets(rollout), self.rng()
         for _ in range(self.config.epochs):
-            for rows in rollout.minibatches(self._minibatch, rng):
+            for rows in self.minibatches(rollout, targets, rng):
                 batch = self.evaluate(rows, targets, progress)
                 self.optimize(self.loss(batch), batch)
 

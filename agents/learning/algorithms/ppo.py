@@ -3,6 +3,10 @@
 With a critic that sees the mover's hand it is MAPPO (Yu et al. 2022), and without, independent PPO.
 """
 
+import math
+from collections.abc import Iterator, Mapping
+
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -10,7 +14,7 @@ from torch.nn import functional
 from agents.learning.algorithms.on_policy import OnPolicy
 from agents.learning.minibatch import RolloutMinibatch
 from agents.learning.model import ActorCritic
-from agents.learning.rollout.buffer import Rollout
+from agents.learning.rollout.buffer import Rollout, Rows
 from agents.learning.settings import PPOConfig
 from agents.learning.spec import TrainingSpec
 
@@ -34,6 +38,17 @@ class PPO(OnPolicy[PPOConfig]):
             centred = advantage - (weight * advantage).sum()
             targets["advantage"] = centred / ((weight * centred.square()).sum().sqrt() + 1e-8)
         return targets
+
+    def minibatches(
+        self, rollout: Rollout, targets: Mapping[str, Tensor], rng: np.random.Generator
+    ) -> Iterator[Rows]:
+        """Advantage filtering (Sokota et al. 2025) leaves out the moves that teach least."""
+        if not self.config.advantage_filter:
+            return super().minibatches(rollout, targets, rng)
+        sizes = targets["advantage"].abs().flatten()
+        count = math.ceil((1 - self.config.advantage_filter) * len(sizes))
+        kept = sizes.topk(count, sorted=False).indices[torch.from_numpy(rng.permutation(count))]
+        return (Rows(rollout, rows) for rows in kept.split(self.minibatch_size))
 
     def loss(self, batch: RolloutMinibatch) -> Tensor:
         config, advantage = self.config, batch.targets["advantage"]

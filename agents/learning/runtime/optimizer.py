@@ -56,7 +56,6 @@ class Optimizer:
         hidden = {id(matrix) for matrix in matrices if config.muon}
         self._matrices = {name: p for name, p in trained.items() if id(p) in hidden}
         self._others = {name: p for name, p in trained.items() if id(p) not in hidden}
-        self._momenta = {name: torch.zeros_like(p) for name, p in self._matrices.items()}
 
         ordered = self._others | self._matrices
         weights = nn.utils.parameters_to_vector(ordered.values()).detach()
@@ -74,6 +73,10 @@ class Optimizer:
         moments = {name: torch.zeros_like(self._vector) for name in _MOMENTS}
         self._adam.state[self._vector] = {"step": weights.new_zeros(()), **moments}
 
+        self._hidden, self._direction = weights[size:], gradient[size:]
+        self._momentum = torch.zeros_like(self._hidden)
+        self._owners = _shared_out([p.shape for p in self._matrices.values()], group.world_size)
+
     def step(self, loss: Tensor, progress: float) -> None:
         config, message = self._config, self._message.zero_()
         loss.backward()
@@ -90,17 +93,22 @@ class Optimizer:
         share = config.schedule.at(progress)
         self._adam.param_groups[0]["lr"] = config.learning_rate * share
         self._adam.step()
-        with torch.no_grad():
-            for name, matrix in self._matrices.items():
-                self._muon(matrix, self._momenta[name], config.muon_learning_rate * share)
+        if self._matrices:
+            self._muon(config.muon_learning_rate * share)
 
-    def _muon(self, matrix: Tensor, momentum: Tensor, rate: float) -> None:
-        assert matrix.grad is not None
-        momentum.lerp_(matrix.grad, 1 - _MOMENTUM)
-        nesterov = matrix.grad.lerp(momentum, _MOMENTUM)
-        small = min(matrix.shape) <= _SMALL
-        direction = orthogonalize(nesterov if small else nesterov.to(self._dtype))
-        matrix.mul_(1 - rate * self._config.weight_decay).sub_(direction, alpha=rate)
+    def _muon(self, rate: float) -> None:
+        """Turn the matrices' gradients into their updates, each in one process, and apply them."""
+        self._momentum.lerp_(self._direction, 1 - _MOMENTUM)
+        self._direction.lerp_(self._momentum, _MOMENTUM)  # Nesterov's momentum.
+        directions = _parts(self._direction, self._matrices).values()
+        for matrix, owner in zip(directions, self._owners, strict=True):
+            if owner != self._group.rank:
+                matrix.zero_()
+            else:
+                small = matrix.is_cpu and min(matrix.shape) <= _SMALL
+                matrix.copy_(orthogonalize(matrix if small else matrix.to(self._dtype)))
+        self._group.all_reduce(self._direction)
+        self._hidden.mul_(1 - rate * self._config.weight_decay).sub_(self._direction, alpha=rate)
 
     def state(self) -> dict[str, Array]:
         """The model's weights and buffers, and the optimizer's moments."""
@@ -118,11 +126,22 @@ class Optimizer:
             f"{BUFFER if name in buffers else 'model.'}{name}": tensor
             for name, tensor in self._model.state_dict().items()
         }
-        tensors |= {f"muon.{name}": momentum for name, momentum in self._momenta.items()}
+        momenta = _parts(self._momentum, self._matrices)
+        tensors |= {f"muon.{name}": momentum for name, momentum in momenta.items()}
         for moment in _MOMENTS:
             parts = _parts(adam[moment], self._others)
             tensors |= {f"adam.{name}.{moment}": part for name, part in parts.items()}
         return tensors | {"adam.step": adam["step"]}
+
+
+def _shared_out(shapes: Sequence[torch.Size], processes: int) -> list[int]:
+    """A process for each matrix, so that all have about the same work: the costliest goes first."""
+    costs = [min(shape) ** 2 * (min(shape) + 2 * max(shape)) for shape in shapes]
+    owners, loads = [0] * len(costs), [0] * processes
+    for i in sorted(range(len(costs)), key=costs.__getitem__, reverse=True):
+        owners[i] = loads.index(min(loads))
+        loads[owners[i]] += costs[i]
+    return owners
 
 
 def _parts(vector: Tensor, like: Mapping[str, Tensor]) -> dict[str, Tensor]:
