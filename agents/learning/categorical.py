@@ -4,6 +4,7 @@ A row without any legal action, as of a finished game, is taken to allow them al
 """
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,7 @@ def probabilities(logits: Tensor, action_masks: Tensor) -> Tensor:
     if not logits.is_cpu:
         return masked(logits.detach(), action_masks).softmax(-1)
     out = torch.zeros(logits.shape)
-    _probabilities(*_arrays(logits, action_masks, out), *_scratch(logits))
+    _run(_probabilities, logits, action_masks, out)
     return out
 
 
@@ -50,7 +51,7 @@ class _LogProbabilityAndEntropy(Function):
     ) -> tuple[Tensor, Tensor]:
         chosen = logits.gather(1, actions[:, None])[:, 0]  # Torch checks the indices.
         log_total, entropy = torch.empty(len(logits)), torch.empty(len(logits))
-        _log_total_and_entropy(*_arrays(logits, masks, log_total, entropy), *_scratch(logits))
+        _run(_log_total_and_entropy, logits, masks, log_total, entropy)
         context.save_for_backward(logits, masks, actions, log_total, entropy)
         return chosen - log_total, entropy
 
@@ -59,16 +60,14 @@ class _LogProbabilityAndEntropy(Function):
     def backward(context: Any, *upstream: Tensor) -> tuple[Tensor, None, None]:
         logits = context.saved_tensors[0]
         gradient = logits.new_zeros(logits.shape)
-        _gradient(*_arrays(*context.saved_tensors, *upstream, gradient), _scratch(logits)[0])
+        _run(_gradient, *context.saved_tensors, *upstream, gradient)
         return gradient, None, None
 
 
-def _arrays(*tensors: Tensor) -> list[Array]:
-    return [as_array(tensor.contiguous()) for tensor in tensors]
-
-
-def _scratch(logits: Tensor) -> tuple[Array, Floats]:
-    return np.empty(logits.shape[1], np.uint32), np.empty(logits.shape[1], np.float32)
+def _run(rowwise: Callable[..., None], logits: Tensor, *others: Tensor) -> None:
+    """Call a kernel, with room for a row's legal actions and their weights."""
+    scratch = np.empty(logits.shape[1], np.uint32), np.empty(logits.shape[1], np.float32)
+    rowwise(*(as_array(tensor.contiguous()) for tensor in (logits, *others)), *scratch)
 
 
 @inline
@@ -131,6 +130,7 @@ def _gradient(
     of_entropy: Floats,
     out: Array,
     legal: Array,
+    _: Floats,
 ) -> None:
     for i in range(len(logits)):
         for k in range(_list_legal(masks[i], legal)):

@@ -11,6 +11,9 @@ from game_core.kernels.threads import MAX_THREADS
 from game_core.policy import Policy
 from game_core.settings import Settings, aliased
 
+BELIEF_ENVS = 512
+"""The games from which Off-Belief Learning learns its belief."""
+
 
 def _as_names(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else (value,)

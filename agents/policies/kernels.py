@@ -64,8 +64,8 @@ def add_bias_backward(
 ) -> Floats:
     """Write the `gradient` of the values, and return that of the bias."""
     sums = _repeated(np.zeros(bias_size, np.float32), output.size)
-    rows = (array.reshape(-1, len(sums)) for array in (output, upstream, gradient))
-    _add_bias_backward(*rows, sums, _floor(relu))
+    output, upstream, gradient = (x.reshape(-1, len(sums)) for x in (output, upstream, gradient))
+    _add_bias_backward(output, upstream, gradient, sums, _floor(relu))
     return sums.reshape(-1, bias_size).sum(axis=0)
 
 

@@ -3,16 +3,17 @@
 import logging
 import os
 from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack, nullcontext
+from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 from typing import Any
 
 from agents.learning.registry import ALGORITHMS
-from agents.learning.runtime.group import ALONE, ProcessGroup
+from agents.learning.runtime.group import ProcessGroup
 from agents.loading import Spec, imported
 from experiments.training import loop
 from experiments.training.callbacks import Callback, Reporting
 from experiments.training.config import Config
+from experiments.training.local_processes import training_group
 from experiments.training.overrides import Overrides, as_mapping
 from experiments.training.progress import training_progress
 from experiments.training.run import Run
@@ -34,7 +35,8 @@ def train(
 ) -> Run:
     """Train an agent, and score it on decks that it has never seen.
 
-    Under torchrun, every process calls this. All but the first then end with status 0.
+    A long run starts a process for each core. Under torchrun, every process calls this, and
+    all but the first then end with status 0.
 
     Args:
         config: A shipped config's name, a YAML file, a mapping like that file, or a `Config`.
@@ -54,9 +56,10 @@ def train(
     for key in changes:
         if (section := key.lower().partition(".")[0]) in set(ALGORITHMS) - {settings.algorithm}:
             _log.warning("%s has no effect without algorithm=%s", key, section)
-    for agent in settings.agents():
-        if str(Spec.parse(agent).core) in str(changes):
-            imported(agent)  # The caller may name a module to import, though a file may not.
+    # The caller may name a module to import, though a file may not.
+    imports = [agent for agent in settings.agents() if str(Spec.parse(agent).core) in str(changes)]
+    for agent in imports:
+        imported(agent)
     for callback in callbacks:
         if not isinstance(callback, Callback):
             raise InputError(f"a callback is an instance of hanalab.Callback, not {callback!r:.60}")
@@ -64,7 +67,7 @@ def train(
     folder = default_path(f"{settings.game}-{name}", resume) if out is None else target_path(out)
 
     with ExitStack() as stack:
-        group = stack.enter_context(_process_group(settings))
+        group = stack.enter_context(_process_group(settings, folder, imports))
         if progress and group.rank == 0:
             callbacks.append(Reporting(stack.enter_context(training_progress())))
         loop.train(settings, folder, resume=resume, callbacks=callbacks, group=group)
@@ -73,9 +76,11 @@ def train(
     return Run(folder)
 
 
-def _process_group(config: Config) -> AbstractContextManager[ProcessGroup]:
+def _process_group(
+    config: Config, out: Path, imports: Sequence[str]
+) -> AbstractContextManager[ProcessGroup]:
     if "TORCHELASTIC_RUN_ID" not in os.environ:  # Torch's own test for torchrun.
-        return nullcontext(ALONE)
+        return training_group(config, out, imports)
     from agents.learning.runtime.distributed import TorchGroup
 
     return TorchGroup.from_torchrun().joined(config.device)

@@ -47,10 +47,9 @@ def pack(function: Callable[[Any], Any]) -> bytes:
 def call(packed: bytes, job: bytes) -> bytes:
     """Apply a packed function. An error is an outcome too: only a worker's death is retried."""
     try:
-        return cloudpickle.dumps((_unpacked(packed)(pickle.loads(job)), None))
+        return cloudpickle.dumps((unpacked(packed)(pickle.loads(job)), None))
     except Exception as error:
-        error.add_note(f"In the worker:\n{traceback.format_exc()}")
-        return _packed_error(error)
+        return cloudpickle.dumps((None, portable(error)))
     except KeyboardInterrupt:
         # A training has saved and stopped, as on a node that is being taken away. Ending the
         # worker has the job run elsewhere; Ray would take the interrupt for a cancellation.
@@ -72,7 +71,7 @@ def gave_up() -> ChildProcessError:
 
 
 @functools.lru_cache(maxsize=1)
-def _unpacked(packed: bytes) -> Callable[[Any], Any]:
+def unpacked(packed: bytes) -> Callable[[Any], Any]:
     parcel: _Parcel = pickle.loads(packed)
     sys.path += [folder for folder in parcel.search_path if folder not in sys.path]
     if parcel.entries:
@@ -89,12 +88,14 @@ def _unpacked(packed: bytes) -> Callable[[Any], Any]:
     return pickle.loads(parcel.function)
 
 
-def _packed_error(error: Exception) -> bytes:
+def portable(error: Exception) -> Exception:
+    """The error with its traceback as a note, in a form that can be sent to another process."""
+    error.add_note(f"In the worker:\n{''.join(traceback.format_exception(error))}")
     try:
-        pickle.loads(outcome := cloudpickle.dumps((None, error)))
+        pickle.loads(cloudpickle.dumps(error))
     except Exception:  # Such as an error that holds a connection, or has arguments of its own.
-        return pickle.dumps((None, RuntimeError("".join(traceback.format_exception(error)))))
-    return outcome
+        return RuntimeError("".join(traceback.format_exception(error)))
+    return error
 
 
 @contextlib.contextmanager

@@ -17,7 +17,7 @@ from agents.learning.model import Actor
 from agents.learning.rollout.games import TrainingTable, training_games
 from agents.learning.rollout.method import Method, Step
 from agents.learning.runtime.optimizer import Optimizer
-from agents.learning.settings import OffBeliefConfig
+from agents.learning.settings import BELIEF_ENVS, OffBeliefConfig
 from agents.learning.spec import TrainingSpec
 from agents.networks import NetworkConfig, make_network
 from agents.networks.base import Linear
@@ -27,7 +27,7 @@ from game_core.policy import Policy
 from game_core.streams import sample
 from game_core.types import Array, Floats
 
-_NUM_ENVS, _NUM_STEPS = 512, 16  # Of one update of a learnt belief.
+_NUM_STEPS = 16  # Of one update of a learnt belief.
 
 
 class OffBelief(Method):
@@ -46,7 +46,7 @@ class OffBelief(Method):
     def warm_up(self, progress: float) -> tuple[int, dict[str, float]]:
         assert self._learnt
         information = self._learnt.update(progress)
-        return _NUM_ENVS * _NUM_STEPS, {"learning/belief_information": information}
+        return BELIEF_ENVS * _NUM_STEPS, {"learning/belief_information": information}
 
     def returns(self, step: Step) -> Tensor:
         redraw = self._learnt.redraw if self._learnt else redraw_uniformly
@@ -112,7 +112,7 @@ class LearntBelief:
         model = nn.ModuleDict({"actor": self._actor}).to(hardware.device)
         matrices = self._actor.backend.hidden_matrices()
         self._optimizer = Optimizer(model, matrices, spec.optimizer, hardware.dtype, hardware.group)
-        games = training_games(spec, _NUM_ENVS, "off_belief")
+        games = training_games(spec, BELIEF_ENVS, "off_belief")
         self._table = TrainingTable(games, [policy], None)
 
     def update(self, progress: float) -> float:

@@ -14,7 +14,8 @@ from game_core.allocator import keep_freed_memory
 from game_core.capacity import require_memory
 from game_core.errors import InputError
 
-_USEFUL_THREADS = 8  # With networks this small, more threads only wait for each other.
+# With networks this small, more than eight threads only wait for each other.
+_DEFAULT_THREADS = min(torch.get_num_threads(), 8)
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class Hardware:
         except (AssertionError, AttributeError, ImportError, RuntimeError) as error:
             reason = str(error).splitlines()[0]
             raise InputError(f"device: cannot use {config.device!r}: {reason}") from None
-        torch.set_num_threads(config.threads or min(torch.get_num_threads(), _USEFUL_THREADS))
+        torch.set_num_threads(1 if group.single_threaded else config.threads or _DEFAULT_THREADS)
         keep_freed_memory()
         if config.precision == "auto":
             return cls(device, torch.bfloat16 if _has_bfloat16(device) else torch.float32, group)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from game_core.errors import InputError
 from game_core.types import Array
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class ProcessGroup:
-    """A process on its own; `distributed.TorchGroup` is several.
+    """A process on its own; `LocalGroup` and `TorchGroup` are several.
 
     All processes must call `gather`, `broadcast` and `all_reduce` alike, and in the same order.
 
@@ -21,7 +21,10 @@ class ProcessGroup:
         rank: The number of this process. Number 0 alone touches the run folder.
         world_size: How many there are.
         local_rank, local_world_size: The same, among those on this machine.
+        single_threaded: Whether the processes are how the config's `threads` are being used.
     """
+
+    single_threaded: ClassVar[bool] = False
 
     rank: int = 0
     world_size: int = 1

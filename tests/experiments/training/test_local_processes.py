@@ -1,0 +1,109 @@
+"""A run that spreads over the cores by itself."""
+
+import os
+import signal
+import sys
+import types
+
+import psutil
+import pytest
+import torch
+
+import hanalab
+from agents.learning.errors import ProcessGroupError
+from experiments.training import local_processes
+from experiments.training.local_processes import local_group, process_count
+from experiments.training.run_folder import RunFolder
+from game_core import InputError
+from tests.experiments.runs import STEPS, learnt, overrides
+
+
+@pytest.fixture
+def spreading(monkeypatch):
+    """Even the smallest run takes two processes."""
+    for name in "_LEAST_ENVS", "_LEAST_MINIBATCH", "_LEAST_STEPS":
+        monkeypatch.setattr(local_processes, name, 1)
+
+
+def train(out, *extra, **options):
+    settings = overrides(4, "threads=2", *extra)
+    return hanalab.train("hanabi/quick", settings, out=out, progress=False, **options)
+
+
+def processes_of(folder):
+    return RunFolder(folder).versions()["processes"]
+
+
+class After(hanalab.Callback):
+    def __init__(self, updates, act):
+        self.steps, self.act = updates * STEPS, act
+
+    def on_update(self, event):
+        if event.steps == self.steps:
+            self.act()
+
+
+@pytest.mark.parametrize(
+    ("changes", "count"),
+    [
+        ({"threads": 1}, 1),
+        ({"threads": 3}, 2),  # Three cannot share 1,024 games equally.
+        ({"threads": 64}, 4),
+        ({"threads": 64, "ppo.minibatch": 16384}, 8),
+        ({"threads": 2, "budget.steps": 1e5}, 1),
+        ({"threads": 2, "budget": {"seconds": 60}}, 2),
+        ({"threads": 2, "device": "cuda"}, 1),
+    ],
+)
+def test_each_process_gets_an_equal_share_that_is_worth_its_while(changes, count):
+    assert process_count(hanalab.Config.load("hanabi/quick", changes)) == count
+
+
+def test_a_limit_on_threads_in_the_environment_holds(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    assert process_count(hanalab.Config.load("hanabi/quick")) == 1
+
+
+def test_a_vector_longer_than_the_shared_memory_is_summed_and_an_error_comes_back():
+    def work(group):
+        vector = torch.arange(1_200_000.0) * (group.rank + 1)
+        group.all_reduce(vector)
+        if group.rank:
+            raise InputError(f"the last is {vector[-1]:.0f}")
+        return vector
+
+    with local_group(2, work) as group:
+        assert torch.equal(work(group), 3 * torch.arange(1_200_000.0))
+        with pytest.raises(InputError, match="the last is 3599997"):
+            group.gather({})
+
+
+def test_a_notebooks_loss_trains_in_two_and_resumes_exactly_after_a_death(spreading, tmp_path):
+    @hanalab.register.loss("pulled")
+    def pulled(batch):
+        return batch.features.square().mean()
+
+    def kill_the_other():
+        children = psutil.Process().children()
+        max(children, key=lambda child: child.memory_info().rss).kill()
+
+    stop = After(3, lambda: os.kill(os.getpid(), signal.SIGINT))
+    train(tmp_path / "whole", "losses=pulled")
+    with pytest.raises(ProcessGroupError, match="has died"):
+        train(tmp_path / "cut", "losses=pulled", callbacks=[After(2, kill_the_other)])
+    with pytest.raises(KeyboardInterrupt, match=f"saved step {4 * STEPS}"):
+        train(tmp_path / "cut", "losses=pulled", callbacks=[stop], resume=True)
+    assert processes_of(tmp_path / "cut") == 2
+    assert learnt(tmp_path / "cut") == learnt(tmp_path / "whole")
+
+
+def test_a_plugin_that_cannot_travel_trains_in_one(spreading, tmp_path, caplog, monkeypatch):
+    monkeypatch.setitem(sys.modules, "only_here", module := types.ModuleType("only_here"))
+
+    @hanalab.register.loss("rooted")
+    def rooted(batch):
+        return batch.features.mean() * len(module.__name__)
+
+    train(tmp_path, "losses=rooted")
+    assert processes_of(tmp_path) == 1
+    assert "training in one process" in caplog.text
