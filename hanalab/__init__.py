@@ -4,6 +4,7 @@ Each command has a function of its name (`eval` is `evaluate`), which returns wh
 """
 
 from agents.loading import load
+from experiments.api.bench import bench
 from experiments.api.conventions import conventions
 from experiments.api.crossplay import crossplay
 from experiments.api.evaluate import evaluate
@@ -37,6 +38,7 @@ __all__ = [
     "Policy",
     "Result",
     "Run",
+    "bench",
     "conventions",
     "crossplay",
     "evaluate",

@@ -2,7 +2,6 @@
 
 import platform
 import re
-import statistics
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -11,17 +10,24 @@ from pathlib import Path
 import hanabi_env
 from agents import load, pretrained
 from agents.registry import make_game
-from experiments.benchmark import two_processes, workloads
+from experiments.benchmark import earlier, training, workloads
 from experiments.benchmark.answers import MOVES, waits
 from experiments.benchmark.evaluation import GAMES, cost
 from experiments.benchmark.timing import Workload, race
-from experiments.training.assembly import make_algorithm
-from experiments.training.config import Config
+from experiments.extras import missing
 
 BATCH = 2048
 _OPENSPIEL = "OpenSpiel"
-_UPDATES = 8
 _LONGEST_WAIT = 0.1
+TRAINING = "torch", "tensorboard"
+README_RUN = "hanabi/quick-v2"
+LONG_RUNS = "hanabi/2p-long", "hanabi/5p-long", "hanamikoji/full"
+_AGENT, _AGENT_GAMES = "pretrained/hanabi-2p", 10_000
+_GPU_ROUNDS = 3  # One core takes long over the large size.
+_GPU_SIZES: dict[str, dict[str, int]] = {
+    "as shipped": {},
+    "large": {"network.width": 1024, "ppo.num_envs": 4096, "ppo.minibatch": 16_384},
+}
 
 
 @dataclass(frozen=True)
@@ -119,32 +125,54 @@ def pettingzoo(rounds: int) -> list[Result]:
     return _compare(contenders, rounds, {"hanabi_env.env()": 10})
 
 
-def training(rounds: int) -> list[Result]:
-    learner = make_algorithm(Config.load("hanabi/quick"))
-    updates = [learner.update(progress=0) for _ in range(max(_UPDATES, rounds))]
-    speeds = {
-        part: statistics.median(figures[f"speed/{part}"] for figures in updates)
-        for part in ("acting", "learning")
-    }
-    whole = 1 / sum(1 / speed for speed in speeds.values())
-    return [
-        Result(name, speed, "hanabi/quick", speed / whole)
-        for name, speed in ({"hanabi/quick": whole} | speeds).items()
-    ]
+def learning(rounds: int) -> list[Result]:
+    results = []
+    for config in (README_RUN, *LONG_RUNS):
+        speed, flops, peak = training.against_peak(config, rounds)
+        results.append(Result(config, speed, f"a peak of {peak / 1e9:.0f} GFLOP/s", flops / peak))
+    return results
 
 
 def processes(rounds: int) -> list[Result]:
     return [
         replace(result, name=f"{config}, {result.name}", baseline=f"{config}, {result.baseline}")
-        for config in ("hanabi/quick", "hanabi/2p-long")
-        for result in _ratios(two_processes.speeds(config, rounds), {two_processes.TWO: 1.6})
+        for config in (README_RUN, LONG_RUNS[0])
+        for result in _ratios(training.in_two(config, 2 * rounds), {training.TWO: 1.7})
+    ]
+
+
+def gpu(rounds: int) -> list[Result]:
+    results = []
+    for size, changes in _GPU_SIZES.items():
+        pair = {
+            f"{size}, one core": training.updates(LONG_RUNS[0], changes | {"threads": 1}),
+            f"{size}, GPU": training.updates(LONG_RUNS[0], changes | {"device": "cuda"}),
+        }
+        results += _compare(pair, min(rounds, _GPU_ROUNDS))
+    return results
+
+
+def against(checkout: Path, rounds: int) -> list[Result]:
+    """The targets are for release 1. In evaluation, a step is a whole game."""
+    speeds = {name: (earlier.training_speeds(checkout, name, rounds), 1.6) for name in LONG_RUNS}
+    speeds[f"eval {_AGENT}"] = earlier.evaluation_speeds(checkout, _AGENT, _AGENT_GAMES), 2.5
+    return [
+        Result(name, ours, f"{theirs:,.0f} in {checkout.resolve().name}", ours / theirs, target)
+        for name, ((theirs, ours), target) in speeds.items()
     ]
 
 
 @dataclass(frozen=True)
 class Section:
+    """A measurement, the packages that it needs, and a check that says what else is lacking."""
+
     measure: Callable[[int], list[Result]]
     needs: tuple[str, ...] = ()
+    lack: Callable[[], str | None] = lambda: None
+
+    def obstacle(self) -> str | None:
+        absent = missing(*self.needs)
+        return f"it needs {absent[0]}, from hanalab's `bench` extra" if absent else self.lack()
 
 
 SECTIONS = {
@@ -156,8 +184,9 @@ SECTIONS = {
     "evaluation": Section(evaluation),
     "answers": Section(answers),
     "pettingzoo": Section(pettingzoo, ("pyspiel", "shimmy")),
-    "training": Section(training, ("torch", "tensorboard")),
-    "processes": Section(processes, ("torch", "tensorboard")),
+    "training": Section(learning, TRAINING),
+    "processes": Section(processes, TRAINING),
+    "gpu": Section(gpu, TRAINING, training.why_no_gpu),
 }
 
 

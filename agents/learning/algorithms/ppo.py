@@ -15,6 +15,7 @@ from agents.learning.algorithms.on_policy import OnPolicy
 from agents.learning.minibatch import RolloutMinibatch
 from agents.learning.model import ActorCritic
 from agents.learning.rollout.buffer import Rollout, Rows
+from agents.learning.runtime.transfer import upload
 from agents.learning.settings import PPOConfig
 from agents.learning.spec import TrainingSpec
 
@@ -47,7 +48,8 @@ class PPO(OnPolicy[PPOConfig]):
             return super().minibatches(rollout, targets, rng)
         sizes = targets["advantage"].abs().flatten()
         count = math.ceil((1 - self.config.advantage_filter) * len(sizes))
-        kept = sizes.topk(count, sorted=False).indices[torch.from_numpy(rng.permutation(count))]
+        (order,) = upload([torch.from_numpy(rng.permutation(count))], sizes.device)
+        kept = sizes.topk(count, sorted=False).indices[order]
         return (Rows(rollout, rows) for rows in kept.split(self.minibatch_size))
 
     def loss(self, batch: RolloutMinibatch) -> Tensor:

@@ -1,0 +1,15 @@
+version: 2
+game: hanabi
+encoding: rich_cards
+budget: {steps: 10e6}
+evaluation: {games: 3000}
+network: {kind: per_card, width: 128, depth: 2}
+optimizer:
+  learning_rate: 3e-3
+  schedule: {start: 1, end: 0, after: 0.1}
+ppo:
+  gamma: 0.999
+  gae_lambda: 0.85
+  entropy: {start: 0.2, end: 0.01, geometric: true}
+  value_scale: 10
+  bomb_cost: {start: 0, end: 0.5, after: 0.15, until: 0.65}

@@ -1,0 +1,67 @@
+"""The speed of training: against the processor's peak, in two processes, and on a GPU."""
+
+import functools
+from collections.abc import Mapping
+from typing import Any
+
+from agents.learning.runtime.group import ALONE, ProcessGroup
+from experiments.benchmark.timing import Workload, race
+from experiments.training.assembly import make_algorithm
+from experiments.training.config import Config
+from experiments.training.local_processes import local_group
+from experiments.training.loop import timed_update
+
+ONE, TWO, APART = "1 process", "2 processes", "2 separate runs"
+_PROGRESS = 0.5
+_PEAK_SIZE, _PEAK_PRODUCTS = 1024, 20
+
+
+def updates(config: str, changes: Mapping[str, Any], group: ProcessGroup = ALONE) -> Workload:
+    algorithm = make_algorithm(Config.load(config, changes), group)
+    timed_update(algorithm, _PROGRESS)  # To warm up, and to count the steps.
+    return Workload(algorithm.steps, lambda: timed_update(algorithm, _PROGRESS))
+
+
+def against_peak(config: str, rounds: int) -> tuple[float, float, float]:
+    """One thread's steps a second, its FLOP/s in matrix products, and those of one large product.
+
+    Both are in the precision that training chooses.
+    """
+    import torch
+    from torch.utils.flop_counter import FlopCounterMode
+
+    from agents.learning.runtime.device import Hardware
+
+    training = updates(config, {"threads": 1})
+    with FlopCounterMode(display=False) as counter:
+        training.run()
+    dtype = Hardware.claim(Config.load(config, {"threads": 1})).dtype
+    matrix = torch.rand(_PEAK_SIZE, _PEAK_SIZE, dtype=dtype)
+    product = Workload(2 * _PEAK_SIZE**3, lambda: matrix @ matrix, calls=_PEAK_PRODUCTS)
+    product.run()
+    speed, peak = race({"training": training, "product": product}, rounds).values()
+    return speed, speed * counter.get_total_flops() / training.steps, peak
+
+
+def in_two(config: str, rounds: int) -> dict[str, float]:
+    """Two separate runs show the ceiling: cores may share a cache, or be threads of one core."""
+    with local_group(2, work := functools.partial(_take_part, config, rounds)) as group:
+        return work(group)
+
+
+def _take_part(config: str, rounds: int, group: ProcessGroup) -> dict[str, float]:
+    one, two = updates(config, {"threads": 1}), updates(config, {}, group)
+    # Without meeting first, one would start its round while the other was still in the last.
+    meet = functools.partial(group.gather, {})
+    workloads = {} if group.rank else {ONE: one}
+    workloads[TWO] = Workload(two.steps, two.run, meet)
+    workloads[APART] = Workload(2 * one.steps, lambda: (one.run(), meet()), meet)
+    return race(workloads, rounds)
+
+
+def why_no_gpu() -> str | None:
+    import torch
+
+    if not torch.backends.cuda.is_built():
+        return "this build of torch has no CUDA"
+    return None if torch.cuda.is_available() else "torch finds no CUDA device"
