@@ -15,7 +15,7 @@ def keep_freed_memory() -> None:
     """Have glibc reuse freed arrays, in huge pages, from now on. Elsewhere, do nothing.
 
     By default it hands them back to the system, which then has to blank new pages for each layer
-    of a network: up to a fifth of the time of training.
+    of a network: up to a fifth of the time of training, and a third of that of an evaluation.
     """
     if platform.libc_ver()[0] == "glibc":
         mallopt = ctypes.CDLL(None).mallopt

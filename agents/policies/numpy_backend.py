@@ -7,6 +7,7 @@ import numpy as np
 
 from agents.networks.base import NORM_EPSILON, PortableNetwork
 from agents.policies import kernels
+from game_core.allocator import keep_freed_memory
 from game_core.types import Array, Floats
 
 
@@ -18,6 +19,7 @@ class NumpyBackend:
     weights: Mapping[str, Array]
 
     def logits(self, inputs: Sequence[Floats], state: Array) -> Floats:
+        keep_freed_memory()
         return self.network.forward(self, inputs, state)[0]
 
     def next_state(self, inputs: Sequence[Floats], state: Array) -> Floats:
