@@ -1,9 +1,16 @@
+# 24 points with two players in a few minutes, and runs that agree with each other
 version: 2
 game: hanabi
+rules:
+  players: 2
 encoding: rich_cards
-budget: {steps: 10e6}
-evaluation: {games: 3000}
-network: {kind: per_card, width: 128, depth: 2}
+seed: 0
+budget:
+  steps: 21e6
+network:
+  kind: per_card
+  width: 128
+  depth: 2
 optimizer:
   learning_rate: 3e-3
   schedule: {start: 1, end: 0, after: 0.1}

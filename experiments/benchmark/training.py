@@ -37,7 +37,10 @@ def against_peak(config: str, rounds: int) -> tuple[float, float, float]:
         training.run()
     dtype = Hardware.claim(Config.load(config, {"threads": 1})).dtype
     matrix = torch.rand(_PEAK_SIZE, _PEAK_SIZE, dtype=dtype)
-    product = Workload(2 * _PEAK_SIZE**3, lambda: matrix @ matrix, calls=_PEAK_PRODUCTS)
+    products = range(_PEAK_PRODUCTS)
+    product = Workload(
+        len(products) * 2 * _PEAK_SIZE**3, lambda: [matrix @ matrix for _ in products]
+    )
     product.run()
     speed, peak = race({"training": training, "product": product}, rounds).values()
     return speed, speed * counter.get_total_flops() / training.steps, peak

@@ -149,8 +149,9 @@ class LearntBelief:
 
     def _log_weights(self, games: Batch, features: Floats) -> Tensor:
         device = self._hardware.device
-        with self._hardware.autocast():  # An MLP's one input is the whole observation.
-            tilts, _ = self._actor.backend([torch.from_numpy(games.turn.observation).to(device)])
+        backend, seen = self._actor.backend, torch.from_numpy(games.turn.observation).to(device)
+        with self._hardware.autocast():
+            tilts, _ = backend(backend.inputs(seen))
         return (torch.from_numpy(features).to(device) * tilts.float()).sum(-1).T
 
     def state(self) -> dict[str, Array]:
