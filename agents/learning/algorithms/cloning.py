@@ -8,7 +8,7 @@ import torch
 from torch import nn
 
 from agents.learning.algorithm import Algorithm
-from agents.learning.demonstrations import imitated_seats, read_games, split_by_deck
+from agents.learning.hanabi.demonstrations import imitated_seats, read_games, split_by_deck
 from agents.learning.minibatch import Minibatch
 from agents.learning.model import Actor
 from agents.learning.settings import CloneConfig

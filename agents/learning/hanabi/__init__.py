@@ -1,0 +1,1 @@
+"""What learning needs to know of Hanabi."""
