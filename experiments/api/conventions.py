@@ -8,9 +8,9 @@ from typing import Any, overload
 from agents.loading import Agent, name_of
 from agents.policies.trained import POLICY_FILE
 from agents.registry import AGENTS, make_game
-from experiments.analysis.conventions.measures import measure
-from experiments.analysis.conventions.report import Comparison, Conventions
 from experiments.analysis.evaluate import play
+from experiments.analysis.hanabi.conventions.measures import measure
+from experiments.analysis.hanabi.conventions.report import Comparison, Conventions
 from experiments.analysis.teams import Agents, Rules, Team, as_list, with_players
 from experiments.reports.outputs import PathLike, output_paths
 from experiments.reports.provenance import provenance

@@ -1,6 +1,6 @@
 """`hanalab conventions`"""
 
-from experiments.analysis.conventions.report import Comparison
+from experiments.analysis.hanabi.conventions.report import Comparison
 from experiments.api.conventions import conventions
 from experiments.cli.options import ANY_TABLE, AsJson, CsvPath, HtmlPath, LatexPath, TableOptions
 from experiments.cli.output import print_json, print_wide_table, printable

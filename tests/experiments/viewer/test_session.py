@@ -3,7 +3,7 @@ import re
 import numpy as np
 import pytest
 
-from experiments.analysis.conventions.habits import counted_from_one
+from experiments.analysis.hanabi.conventions.habits import counted_from_one
 from experiments.viewer import saves
 from experiments.viewer.games import read_any
 from experiments.viewer.narrator import plain

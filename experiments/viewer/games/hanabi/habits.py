@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from experiments.analysis.conventions.habits import counted_from_one, strongest_habits
-from experiments.analysis.conventions.notes import take_notes
 from experiments.analysis.evaluate import play
+from experiments.analysis.hanabi.conventions.habits import counted_from_one, strongest_habits
+from experiments.analysis.hanabi.conventions.notes import take_notes
 from game_core.policy import Policy
 from hanabi_env.records.writing import from_batch
 

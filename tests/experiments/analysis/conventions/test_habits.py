@@ -1,9 +1,9 @@
 import pytest
 
 import agents
-from experiments.analysis.conventions.habits import candidates, strongest_habits
-from experiments.analysis.conventions.notes import take_notes
 from experiments.analysis.evaluate import play
+from experiments.analysis.hanabi.conventions.habits import candidates, strongest_habits
+from experiments.analysis.hanabi.conventions.notes import take_notes
 from game_core.records.record import GameRecord
 from hanabi_env import Hanabi
 from hanabi_env.records.writing import from_batch

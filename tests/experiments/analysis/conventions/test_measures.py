@@ -23,7 +23,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from experiments.analysis.conventions.measures import measure, mutual_information
+from experiments.analysis.hanabi.conventions.measures import measure, mutual_information
 from game_core.records.record import GameRecord
 from hanabi_env import Hanabi
 

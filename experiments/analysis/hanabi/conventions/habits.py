@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from experiments.analysis.conventions.notes import MOVES
+from experiments.analysis.hanabi.conventions.notes import MOVES
 from game_core.types import Array, Bools, Ints
 from hanabi_env.config import MAX_HAND
 from hanabi_env.state import COLOR_HINT, DISCARD, PLAY, RANK_HINT

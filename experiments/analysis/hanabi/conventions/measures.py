@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from experiments.analysis.conventions.habits import strongest_habits
-from experiments.analysis.conventions.notes import MOVES, NO_MOVE, Notes, take_notes
+from experiments.analysis.hanabi.conventions.habits import strongest_habits
+from experiments.analysis.hanabi.conventions.notes import MOVES, NO_MOVE, Notes, take_notes
 from game_core.records.record import GameRecord, outcomes
 from game_core.types import Array, Ints
 from hanabi_env.game import Hanabi

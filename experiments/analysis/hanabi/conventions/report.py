@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from experiments.analysis.conventions.habits import counted_from_one
+from experiments.analysis.hanabi.conventions.habits import counted_from_one
 from experiments.reports.results import Result, ResultList
 from experiments.reports.tables import Table
 

@@ -1,0 +1,1 @@
+"""Measures of Hanabi agents."""
