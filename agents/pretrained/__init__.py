@@ -1,13 +1,14 @@
 """The trained agents that come with the package: run folders here, without their checkpoints."""
 
 import json
+import logging
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from agents.policies.trained import POLICY_FILE, TrainedPolicy
-from game_core.errors import unknown
+from game_core.errors import InputError, unknown
 from game_core.files import drafting, move
 from game_core.game import Game
 
@@ -15,6 +16,8 @@ PREFIX = "pretrained/"
 FOLDER = Path(__file__).parent
 
 _SET_ASIDE = ".previous"
+
+_log = logging.getLogger(__name__)
 
 
 def shipped() -> dict[str, Path]:
@@ -29,7 +32,7 @@ def shipped() -> dict[str, Path]:
 def installing(name: str) -> Iterator[Path]:
     """An empty folder to fill, which then becomes the agent. Until then any old one stays whole."""
     target, aside = FOLDER / name, FOLDER / f"{name}{_SET_ASIDE}"
-    with drafting(target) as draft:
+    with drafting(target, alone=True) as draft:
         draft.mkdir(parents=True)
         yield draft
         if target.exists():
@@ -47,13 +50,25 @@ def folder_of(name: str) -> Path:
     return folders[name.lower()]
 
 
+def games() -> Iterator[tuple[str, Game]]:
+    """The name and the game of each. One that is damaged, or lacks its plug-in, is passed over."""
+    for name, folder in shipped().items():
+        try:
+            yield name, TrainedPolicy.load(folder).game
+        except InputError as error:
+            _log.warning("%s cannot be loaded: %s", name, error)
+
+
 def name_for(game: Game) -> str | None:
     """The name of the agent that was trained under exactly these rules, if there is one."""
-    fitting = (name for name, path in shipped().items() if TrainedPolicy.load(path).game == game)
-    return next(fitting, None)
+    return next((name for name, own in games() if own == game), None)
 
 
 def summary(name: str) -> str:
     """One line for `hanalab list`."""
-    metrics = json.loads((folder_of(name) / "evaluation.json").read_text("utf-8"))
-    return f"trained on {metrics['steps']:,} steps in {metrics['cpu_hours']:g} CPU-hours"
+    path = folder_of(name) / "evaluation.json"
+    try:
+        metrics = json.loads(path.read_bytes())
+        return f"trained on {metrics['steps']:,} steps in {metrics['cpu_hours']:g} CPU-hours"
+    except (KeyError, OSError, TypeError, ValueError):
+        return f"trained at an unknown cost: {path} is missing or damaged"

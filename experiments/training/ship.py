@@ -34,6 +34,8 @@ def ship(run: Path, name: str, cpu_hours: float, *, replace: bool = False) -> Me
         raise InputError(f"{pretrained.PREFIX}{name} exists already; `replace=True` overwrites it")
     steps = _steps_of(run)
     config = Config.load(run / CONFIG)
+    if changes := config.changes_from(RunFolder(run).trained_config()):
+        raise InputError(f"{run / CONFIG} has been edited: the run had {', '.join(changes)}")
     with pretrained.installing(name) as draft:
         policy = _rounded(TrainedPolicy.load(run), draft / POLICY_FILE)
         against = config.evaluation.against
@@ -57,7 +59,11 @@ def _steps_of(run: Path) -> int:
 def _rounded(policy: TrainedPolicy, path: Path) -> TrainedPolicy:
     """Save a policy in half precision, and return what the file holds."""
     header, weights = policy.contents()
-    archive.write(path, header, {name: array.astype(np.float16) for name, array in weights.items()})
+    floats = {name: array for name, array in weights.items() if array.dtype.kind == "f"}
+    for name, array in floats.items():
+        if np.abs(array).max(initial=0) > np.finfo(np.float16).max:
+            raise InputError(f"{name} has values that are too large for float16")
+    archive.write(path, header, weights | {n: x.astype(np.float16) for n, x in floats.items()})
     if (size := path.stat().st_size) >= MAX_BYTES:
         raise InputError(f"the weights take {size:,} bytes, and must stay under {MAX_BYTES:,}")
     return TrainedPolicy.load(path)

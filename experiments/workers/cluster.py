@@ -63,8 +63,11 @@ def _connect(address: str, cores: int) -> None:
     # Ray would print its workers' output and its own notices on our standard output.
     quiet: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
     if local:
-        with _without_api_server():
-            ray.init("local", num_cpus=cores, include_dashboard=False, **quiet)
+        try:
+            with _without_api_server():
+                ray.init("local", num_cpus=cores, include_dashboard=False, **quiet)
+        except Exception as error:  # On a busy machine it times out, with no narrower class.
+            raise ChildProcessError(f"Ray could not start: {error}") from None
         return
     try:
         if address != "auto":

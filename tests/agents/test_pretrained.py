@@ -81,6 +81,33 @@ def test_a_damaged_evaluation_is_refused(package, tmp_path):
         ship.ship(run, "new", 1)
 
 
+def test_an_edited_config_is_not_shipped_as_the_run_s(package, tmp_path):
+    run = shutil.copytree(RUN.with_name("run-2"), tmp_path / "run")
+    trained = Config.load(run / "config.yaml")
+    (run / "config.yaml").write_text(Config.load(trained, {"seed": 99}).to_yaml())
+    with pytest.raises(InputError, match=rf"edited: the run had seed={trained.seed} \(not 99\)"):
+        ship.ship(run, "new", 1)
+
+
+def test_weights_that_half_precision_cannot_hold_are_refused(package, tmp_path):
+    run, policy = shutil.copytree(RUN, tmp_path / "run"), load(RUN)
+    next(iter(policy.weights.values())).flat[0] = 1e5
+    policy.save(run / "policy.safetensors")
+    with pytest.raises(InputError, match="too large for float16"):
+        ship.ship(run, "new", 1)
+
+
+def test_a_broken_agent_hides_no_other(package, hanalab, caplog):
+    shutil.copytree(package / "tiny", package / "broken")
+    (package / "broken" / "policy.safetensors").write_bytes(b"")
+    (package / "tiny" / "evaluation.json").unlink()
+    assert pretrained.name_for(load(RUN).game) == "pretrained/tiny"
+    assert "pretrained/broken cannot be loaded" in caplog.text
+    *_, broken, tiny = json.loads(hanalab("list", "--json")[1])["agents"]
+    assert "policy.safetensors is damaged" in broken["summary"]
+    assert "evaluation.json is missing" in tiny["summary"]
+
+
 def test_an_agent_is_replaced_only_by_one_that_fits(package, hanalab, monkeypatch):
     assert hanalab("ship", RUN, "tiny", "--cpu-hours", 2, "--replace")[0] == 0
     monkeypatch.setattr(ship, "MAX_BYTES", 1000)
