@@ -1,7 +1,8 @@
 site_name: hanalab
 site_description: A research environment for Hanabi and Hanamikoji
 strict: true
-exclude_docs: "*.py"
+exclude_docs: "*.py*"
+hooks: [docs/hooks.py]
 
 validation:
   omitted_files: warn

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 from typing import Any
@@ -30,7 +30,7 @@ def train(
     *,
     out: str | os.PathLike[str] | None = None,
     resume: bool = False,
-    callbacks: Sequence[Callback] = (),
+    callbacks: Callback | Sequence[Callback] = (),
     progress: bool = True,
 ) -> Run:
     """Train an agent, and score it on decks that it has never seen.
@@ -43,7 +43,7 @@ def train(
         overrides: Changes to it, such as `{"budget.steps": 2e6}` or `["budget.steps=2e6"]`.
         out: The run folder; by default a new one under `runs/`.
         resume: Continue the run in that folder from its checkpoint, if it has one.
-        callbacks: They hear of updates, checkpoints and evaluations.
+        callbacks: One or several, which hear of updates, checkpoints and evaluations.
         progress: Show the score and the time left.
 
     Raises:
@@ -51,7 +51,8 @@ def train(
         KeyboardInterrupt: When told to stop, once the run is saved.
     """
     overrides = overrides if isinstance(overrides, Mapping | str) else list(overrides)
-    settings, callbacks = Config.load(config, overrides), list(callbacks)
+    settings = Config.load(config, overrides)
+    callbacks = list(callbacks) if isinstance(callbacks, Iterable) else [callbacks]
     changes = as_mapping(overrides)
     for key in changes:
         if (section := key.lower().partition(".")[0]) in set(ALGORITHMS) - {settings.algorithm}:

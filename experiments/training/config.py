@@ -183,10 +183,13 @@ class Config(HardwareConfig, extra="allow"):
         """How the run that `stored` describes differs, but for `FREE_KEYS` and other keys."""
         ours, theirs = (dict(leaves(c.in_effect(), keep_empty=True)) for c in (self, stored))
         ignored = tuple(f"{key}." for key in (*FREE_KEYS, *ignoring))
+        keys = [key for key in theirs | ours if ours.get(key) != theirs.get(key)]
         return [
             f"{key}={theirs.get(key, 'unset')} (not {ours.get(key, 'unset')})"
-            for key in theirs | ours
-            if ours.get(key) != theirs.get(key) and not f"{key}.".startswith(ignored)
+            for key in keys
+            if not f"{key}.".startswith(ignored)
+            # That a section is empty on one side goes without saying.
+            and not ((theirs | ours)[key] == {} and any(k.startswith(f"{key}.") for k in keys))
         ]
 
     def require_same_run(self, stored: "Config") -> None:

@@ -66,3 +66,10 @@ def test_the_navigation_lists_every_page_once():
     navigation = yaml.safe_load((ROOT / "mkdocs.yml").read_bytes())["nav"]
     pages = [page.relative_to(DOCS).as_posix() for page in DOCS.rglob("*.md")]
     assert sorted(pages_in(navigation)) == sorted(pages), "`nav` in mkdocs.yml needs each page"
+
+
+def test_the_readme_links_to_every_page():
+    linked = set(re.findall(r"\]\(docs/([^)#]+\.md)", (ROOT / "README.md").read_text("utf-8")))
+    pages = {page.relative_to(DOCS).as_posix() for page in DOCS.rglob("*.md")}
+    site_only = {page for page in pages if page == "index.md" or page.startswith("reference/")}
+    assert linked == pages - site_only

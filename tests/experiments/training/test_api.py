@@ -53,7 +53,7 @@ def test_a_run_gives_its_evaluation_and_its_metrics_as_data(run):
 
 def test_callbacks_hear_of_updates_checkpoints_and_evaluations(tmp_path):
     config = tiny(3, f"evaluation.every={2 * STEPS}", "checkpoint.seconds=999")
-    hanalab.train(config, out=tmp_path, callbacks=[listener := Listener()])
+    hanalab.train(config, out=tmp_path, callbacks=(listener := Listener()))
     assert listener.heard == [
         *(("start", 0), ("update", 1), ("update", 2), ("selection/mean", 2)),
         *(("update", 3), ("checkpoint", 3), ("evaluation/mean", 3)),

@@ -106,7 +106,7 @@ def test_another_run_starts_from_it(run, tmp_path):
 
 def test_resuming_without_the_loss_is_refused(run):
     with pytest.raises(
-        InputError, match=r"began with .*losses.reconstruct.strength=2.0 \(not unset"
+        InputError, match=r"began with .*losses.reconstruct.strength=2.0 \(not unset\)$"
     ):
         hanalab.train(tiny(5, SMALL, MINE[0]), out=run, resume=True)
 
