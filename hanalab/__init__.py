@@ -9,6 +9,7 @@ from experiments.api.conventions import conventions
 from experiments.api.crossplay import crossplay
 from experiments.api.evaluate import evaluate
 from experiments.api.hanamikoji import exploit, solve
+from experiments.api.importing import import_agent
 from experiments.api.listing import listing as _listing
 from experiments.api.play import play
 from experiments.api.replay import replay
@@ -44,6 +45,7 @@ __all__ = [
     "evaluate",
     "exploit",
     "games",
+    "import_agent",
     "load",
     "play",
     "register",

@@ -31,6 +31,7 @@ _COMMANDS = {
     "solve": ("solve", "Find an equilibrium of a small Hanamikoji game."),
     "exploit": ("exploit", "Measure how much a best response gains against an agent."),
     "ship": ("ship", "Make a finished run a pretrained agent of the package."),
+    "import": ("importing", "Turn published Off-Belief weights into a policy file."),
     "bench": ("bench", "Measure the speed of environments and training."),
     "list": ("listing", "Show all that has a name, with its options."),
 }

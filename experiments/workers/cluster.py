@@ -27,7 +27,7 @@ def on_cluster(
     `ray.cancel` would abort this process if it met a job just as a worker took it (Ray 2.61).
     """
     require_extra("ray", "ray")
-    _connect(address.strip(), cores)
+    connect(address.strip(), cores)
     import ray
 
     if gpu and not ray.cluster_resources().get("GPU"):
@@ -48,7 +48,8 @@ def on_cluster(
         raise ChildProcessError(f"Ray could not run a job: {error}") from None
 
 
-def _connect(address: str, cores: int) -> None:
+def connect(address: str, cores: int) -> None:
+    """Join a cluster, or with `local` start one of `cores` cores that contacts no other host."""
     local = address.lower() == "local"
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     if local:

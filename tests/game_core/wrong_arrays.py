@@ -15,6 +15,7 @@ import agents
 import hanabi_env
 from agents.registry import make_game
 from game_core import Batch, InputError
+from game_core.adapters import AECGameEnv, GymEnv, ParallelGameEnv, VectorEnv
 from game_core.streams import sample, spawn
 from game_core.table import Table
 
@@ -139,6 +140,33 @@ def try_batch(game):
             play_on(games)
 
 
+def try_environments(game):
+    partners, deck = agents.load("random", game.name), np.array(game.cards)
+    vector = VectorEnv(game, SIZE, partners=partners, seat=0, autoreset_mode="next_step")
+
+    def deal(decks):
+        return vector.reset(seed=0, options={"decks": decks})[0]
+
+    def step(actions):
+        vector.reset(seed=0)
+        return vector.step(actions)[0]
+
+    knock("vector_env deals", deal, np.tile(deck, (SIZE, 1)))
+    knock("vector_env steps", step, np.arange(SIZE))  # Not all are legal.
+    for env in (AECGameEnv(game), ParallelGameEnv(game), GymEnv(game, partners=partners, seat=0)):
+
+        def deal_one(deck, env=env):
+            env.reset(seed=0, options={"deck": deck})
+            return env.games.turn.observation.copy()
+
+        knock(f"{type(env).__name__} deals", deal_one, deck)
+        for action in spoilt(np.arange(SIZE)):
+            given = {"player_0": action} if isinstance(env, ParallelGameEnv) else action
+            before = env.games.states.tobytes()
+            attempt(env.step, given)
+            assert env.games.states.tobytes() == before, f"it took {action!r} as an action"
+
+
 def try_policy(name, game):
     policy = agents.load(name, game)
     games, table = under_way(policy.game, policy)
@@ -169,6 +197,8 @@ def try_policy(name, game):
 for rules in ({}, {"observation_type": "minimal", "extra_suit": "rainbow", "players": 3}):
     try_batch(make_game("hanabi", rules))
 try_batch(make_game("hanamikoji", {}))
+for name in ("hanabi", "hanamikoji"):
+    try_environments(make_game(name, {}))
 for agent in sys.argv[1:]:
     try_policy(*agent.split("@"))
 print(OUTCOMES["accepted"], OUTCOMES["refused"])
