@@ -14,9 +14,10 @@ laptop:
 
 paper:
   note: >
-    not run by this project. The width, exploration, discount and optimiser are those of the authors'
-    code, but the learner is PQN in the place of R2D2, the LSTM has one layer, and the belief model
-    is ours.
+    not run by this project. The width, learning rate, discount, range of epsilon and strict scoring
+    are those of the authors' code. These depart from it: PQN in the place of R2D2, a one-layer
+    LSTM, raw card knowledge in the place of V0 beliefs, Adam's epsilon and beta 2, an epsilon fixed
+    for each row of the batch, a belief model that reweighs 16 deals, and the budget.
   config: hanabi-small/iql
   seeds: 5
   crossplay: 5000
@@ -25,7 +26,7 @@ paper:
     budget.steps: 6.5e9
     network: {width: 512, memory: public_private}
     optimizer: {learning_rate: 6.25e-5, muon: false, max_gradient_norm: 5, schedule: 1}
-    q: {games: 6400, turns: 80, minibatch: 10240, discount: 0.999, value_scale: 10, bomb_cost: 0}
+    q: {games: 6400, turns: 80, minibatch: 10240, discount: 0.999, value_scale: 10, bomb_cost: 1}
     q.epsilon: 0.1
     q.epsilon_spread: 7
   arms:
@@ -42,13 +43,11 @@ published:
   - name: Level 1
     self_play: 20.92
     cross_play: 20.90
-    budget: 6B to 7B steps
-    source: the authors' logs, facebookresearch/off-belief-learning
+    source: facebookresearch/off-belief-learning, pyhanabi/README.md
     confirmed: true
   - name: Level 4
     self_play: 24.10
     cross_play: 23.76
-    budget: 6B to 7B steps a level
     source: arXiv 2103.04000
     confirmed: false
 

@@ -21,8 +21,8 @@ laptop:
 
 paper:
   note: >
-    not run by this project. It is SAD as in the paper size of the study sad, with the paper's
-    number of seeds.
+    not run by this project. It is SAD as in the paper size of the study sad, with the
+    departures that its report lists, and with the paper's number of seeds.
   config: hanabi-small/sad
   seeds: 12
   set:
@@ -30,7 +30,7 @@ paper:
     budget.steps: 10e9
     network: {width: 512, memory: plain}
     optimizer: {learning_rate: 6.25e-5, muon: false, max_gradient_norm: 5, schedule: 1}
-    q: {games: 6400, turns: 80, minibatch: 10240, discount: 0.999, value_scale: 10, bomb_cost: 0}
+    q: {games: 6400, turns: 80, minibatch: 10240, discount: 0.999, value_scale: 10, bomb_cost: 1}
     q.epsilon: 0.1
     q.epsilon_spread: 7
   arms:

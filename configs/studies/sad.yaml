@@ -19,8 +19,11 @@ laptop:
 
 paper:
   note: >
-    not run by this project. The width, exploration, discount and optimiser are those of the authors'
-    code, but the learner is PQN in the place of R2D2, the LSTM has one layer, and the budget is ours.
+    not run by this project. The width, learning rate, discount, range of epsilon and strict scoring
+    are those of the authors' code. These depart from it: PQN in the place of R2D2, a one-layer
+    LSTM, raw card knowledge in the place of V0 beliefs, Adam's epsilon and beta 2, an epsilon fixed
+    for each row of the batch, the form and weight of the auxiliary loss, a greedy move shown
+    without its outcome, and the budget.
   config: hanabi-small/iql
   seeds: 13
   crossplay: 0
@@ -29,7 +32,7 @@ paper:
     budget.steps: 10e9
     network: {width: 512, memory: plain}
     optimizer: {learning_rate: 6.25e-5, muon: false, max_gradient_norm: 5, schedule: 1}
-    q: {games: 6400, turns: 80, minibatch: 10240, discount: 0.999, value_scale: 10, bomb_cost: 0}
+    q: {games: 6400, turns: 80, minibatch: 10240, discount: 0.999, value_scale: 10, bomb_cost: 1}
     q.epsilon: 0.1
     q.epsilon_spread: 7
   arms:
