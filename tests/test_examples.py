@@ -2,6 +2,7 @@
 
 import re
 import runpy
+import subprocess
 import sys
 from pathlib import Path
 
@@ -16,6 +17,10 @@ def require(library):
     return pytest.importorskip(library, reason=f"{library} comes with the examples extra")
 
 
+def scores_in(printed):
+    return [float(score) for score in re.findall(r"training: (\S+)", printed)]
+
+
 @pytest.fixture
 def scores(monkeypatch, capsys):
     """Run an example; return the mean scores that it prints, before and after training."""
@@ -23,7 +28,7 @@ def scores(monkeypatch, capsys):
     def run(script, *arguments):
         monkeypatch.setattr(sys, "argv", [script, *map(str, arguments)])
         runpy.run_path(str(EXAMPLES / script), run_name="__main__")
-        return [float(score) for score in re.findall(r"training: (\S+)", capsys.readouterr().out)]
+        return scores_in(capsys.readouterr().out)
 
     return run
 
@@ -37,6 +42,23 @@ def test_maskable_ppo(scores):
 def test_maskable_ppo_takes_a_partner(scores):
     require("sb3_contrib")
     assert len(scores("maskable_ppo.py", "--steps", 1, "--games", 5, "--partner", "random")) == 2
+
+
+def test_rllib_ppo():
+    require("ray.rllib")
+    # In a process of its own, since a connection to Ray lasts as long as its process.
+    command = [sys.executable, EXAMPLES / "rllib_ppo.py", "--steps", "8192"]
+    printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    before, after = scores_in(printed)
+    assert after > before + 0.2
+
+
+def test_rllibs_check_of_an_environment_always_passes():
+    checks = require("ray.rllib.utils.pre_checks.env")
+    wrappers = require("ray.rllib.env.wrappers.pettingzoo_env")
+    for _ in range(50):  # It tries a random action, which is illegal about half of the time.
+        env = wrappers.PettingZooEnv(hanabi_env.env(illegal_reward="forfeit"))
+        checks.check_multiagent_environments(env)
 
 
 def test_torchrl_ppo(scores):

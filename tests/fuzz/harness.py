@@ -26,7 +26,7 @@ def fuzz(check, seeds, modules, mutate=None):
     """
     corpus = Path(sys.argv[1]).resolve()
     corpus.mkdir(exist_ok=True)
-    # Not whole packages, as `instrument_imports` would: numba cannot compile an instrumented kernel.
+    # `instrument_imports` would take whole packages, and numba cannot compile such kernels.
     for found in gc.get_objects():
         if type(found) is FunctionType and str(found.__module__).startswith(modules):
             atheris.instrument_func(found)
