@@ -53,6 +53,9 @@ nav:
       - Networks: guides/networks.md
       - Losses and rewards: guides/losses.md
       - Algorithms: guides/algorithms.md
+      - Encodings: guides/encodings.md
+      - Games: guides/games.md
+      - Agents: guides/agents.md
       - Callbacks: guides/callbacks.md
       - Outside agents: guides/outside-agents.md
   - Experiments:

@@ -91,11 +91,20 @@ def uniform(source: Record) -> Any:
 def shuffle(source: Record, cards: Array, start: int, stop: int) -> None:
     """Put `cards[start:stop]`, at most 128 cards, in random order."""
     # One random fraction yields four swaps, as its first four digits in a mixed base.
-    for run in range(start + 1, stop, 4):
-        fraction = np.int64(word(source) >> np.uint64(64 - _FRACTION_BITS))
-        for i in range(run, min(run + 4, stop)):
-            fraction *= i - start + 1
-            here, there = np.uint64(i), np.uint64(start + (fraction >> _FRACTION_BITS))
+    whole = start + 1 + (stop - start - 1 & -4)
+    for run in range(start + 1, whole, 4):
+        _swap_run(source, cards, start, run, 4)
+    if start < whole < stop:
+        _swap_run(source, cards, start, whole, stop - whole)
+
+
+@inline
+def _swap_run(source: Record, cards: Array, start: int, run: int, length: int) -> None:
+    fraction = np.int64(word(source) >> np.uint64(64 - _FRACTION_BITS))
+    for digit in range(4):
+        if digit < length:
+            fraction *= run + digit - start + 1
+            here, there = np.uint64(run + digit), np.uint64(start + (fraction >> _FRACTION_BITS))
             cards[here], cards[there] = cards[there], cards[here]
             fraction &= (1 << _FRACTION_BITS) - 1
 

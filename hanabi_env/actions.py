@@ -6,11 +6,15 @@ Discards by slot come first, then plays by slot, colour hints by (partner, colou
 
 import numpy as np
 
+from game_core.kernels.bits import as_byte, as_int
 from game_core.kernels.jit import inline
 from game_core.layout import NO_COLOR, Block, Layout
 from game_core.types import Array, Record
 from hanabi_env.config import HanabiConfig
-from hanabi_env.state import COLOR_HINT, DISCARD, PLAY, RANK_HINT
+from hanabi_env.state import COLOR_HINT, DISCARD, PLAY
+from hanabi_env.state import move_table as table
+
+__all__ = ["color_labels", "decode", "encode", "layout", "name", "table"]
 
 
 def color_labels(config: HanabiConfig, size: int) -> Array:
@@ -28,16 +32,6 @@ def layout(config: HanabiConfig) -> Layout:
         Block("rank_hint", (partners, config.ranks)),
     ]
     return Layout(blocks, np.bool_)
-
-
-def table(config: HanabiConfig) -> list[tuple[int, int, int]]:
-    """For each action id: its kind, its target's offset, and its slot, colour or rank."""
-    offsets = range(1, config.players)
-    return [
-        *((kind, 0, slot) for kind in (DISCARD, PLAY) for slot in range(config.hand_size)),
-        *((COLOR_HINT, offset, color) for offset in offsets for color in range(config.hint_colors)),
-        *((RANK_HINT, offset, rank) for offset in offsets for rank in range(config.ranks)),
-    ]
 
 
 def name(config: HanabiConfig, action: int) -> str:
@@ -62,12 +56,5 @@ def encode(rules: Record, kind: int, offset: int, value: int) -> int:
 @inline
 def decode(rules: Record, action: int) -> tuple[int, int, int]:
     """The row of `table` of an action id."""
-    if action < 2 * rules.hand_size:
-        kind = PLAY if action >= rules.hand_size else DISCARD
-        return kind, 0, action - kind * rules.hand_size
-    hint = action - 2 * rules.hand_size
-    color_hints = (rules.players - 1) * rules.hint_colors
-    if hint < color_hints:
-        return COLOR_HINT, hint // rules.hint_colors + 1, hint % rules.hint_colors
-    hint -= color_hints
-    return RANK_HINT, hint // rules.ranks + 1, hint % rules.ranks
+    move = rules.moves[as_byte(action)]
+    return as_int(move[0]), as_int(move[1]), as_int(move[2])

@@ -1,7 +1,9 @@
 """Which bytes of a state a step needs, so that kernels fetch those early and copy no others."""
 
+import numpy as np
+
 from game_core.kernels.jit import inline
-from game_core.kernels.vectors import LINE, prefetch
+from game_core.kernels.vectors import LINE, copy_bytes, prefetch
 from game_core.types import Array, Record
 from hanabi_env.config import MAX_HAND
 from hanabi_env.state import MOVE, SLOT, STATE
@@ -16,9 +18,35 @@ _AHEAD = 4  # Games: about as long as memory takes to answer.
 
 
 @inline
-def used_bytes(game: Record) -> int:
-    """How much of a state's record counts. Most of it is room for moves that are yet to come."""
+def _hands_end(rules: Record) -> int:
+    return _HANDS + rules.players * _HAND_BYTES
+
+
+@inline
+def _history_end(game: Record) -> int:
     return _HISTORY + game.turn * _MOVE_BYTES
+
+
+@inline
+def copy_used(target: Record, game: Record, rules: Record) -> None:
+    """Most of a state's record is room for more players, and for moves that are yet to come."""
+    copy_bytes(target, game, 0, _hands_end(rules))
+    copy_bytes(target, game, _DECK, _history_end(game))
+
+
+@inline
+def _fetch_table(games: Array, rules: Record, i: int) -> None:
+    for line in range(0, _DECK + LINE, LINE):
+        if line < _hands_end(rules) + LINE - 1:
+            prefetch(games, i * _STATE_BYTES + line)
+
+
+@inline
+def fetch_used(games: Array, rules: Record, i: int) -> None:
+    """Start loading what a short game uses of state `i`."""
+    _fetch_table(games, rules, i)
+    for line in range(_DECK, _HISTORY + 2 * LINE, LINE):
+        prefetch(games, i * _STATE_BYTES + line)
 
 
 @inline
@@ -27,9 +55,9 @@ def look_ahead(games: Array, rules: Record, i: int) -> None:
 
     The board and hands come first, since they tell where the next move and the next card lie.
     """
-    soon, later = i + _AHEAD, i + 2 * _AHEAD
-    for line in range(0, _HANDS + rules.players * _HAND_BYTES + LINE - 1, LINE):
-        prefetch(games, later * _STATE_BYTES + line)
+    _fetch_table(games, rules, i + 2 * _AHEAD)
+    soon = i + _AHEAD
     if soon < len(games):
-        prefetch(games, soon * _STATE_BYTES + used_bytes(games[soon]))
-        prefetch(games, soon * _STATE_BYTES + _DECK + games[soon].drawn)
+        game = games[np.uint64(soon)]
+        prefetch(games, soon * _STATE_BYTES + _history_end(game))
+        prefetch(games, soon * _STATE_BYTES + _DECK + game.drawn)

@@ -6,13 +6,15 @@ hand run its full size, and use arithmetic where a branch would depend on a card
 
 import numpy as np
 
-from game_core.kernels.bits import count, first, has, nth
+from game_core.kernels.bits import as_byte, count, first, has, last, nth
 from game_core.kernels.jit import inline, kernel
-from game_core.kernels.vectors import Row, close_row, copy_start, new_scratch, open_row, put
+from game_core.kernels.rows import Row, close_row, new_scratch, open_row, put
+from game_core.kernels.vectors import LINE, close_gap, flagged
 from game_core.streams import below, shuffle, word
 from game_core.types import Array, Bools, Floats, Ints, Record
 from hanabi_env.actions import decode
-from hanabi_env.footprint import look_ahead, used_bytes
+from hanabi_env.config import MAX_HAND, MAX_PLAYERS, MAX_RANKS
+from hanabi_env.footprint import copy_used, fetch_used, look_ahead
 from hanabi_env.state import (
     ALONE,
     BY_COLOR,
@@ -22,6 +24,7 @@ from hanabi_env.state import (
     PLAY,
     RANK_FOCUS,
     RETOUCHED,
+    byte_pair,
     card_of,
     fitting,
     gone,
@@ -65,8 +68,8 @@ def forget_hints(slot: Record, rules: Record) -> None:
 
 @inline
 def _draw(game: Record, rules: Record, seat: int) -> None:
-    slot = game.hands[seat, game.held[seat]]
-    slot.card, slot.position, slot.drawn_on = game.deck[game.drawn], game.drawn, game.turn
+    slot, position = game.hands[seat, as_byte(game.held[seat])], as_byte(game.drawn)
+    slot.card, slot.position, slot.drawn_on = game.deck[position], position, game.turn
     forget_hints(slot, rules)
     if rules.seer:
         slot.suits, slot.ranks = 1 << rules.suit_of[slot.card], 1 << rules.rank_of[slot.card]
@@ -84,39 +87,35 @@ def possible_hints(game: Record, rules: Record, target: int) -> tuple[int, int]:
     """The sets of colours and of ranks that `target` may be told for a token."""
     if rules.empty_hints:
         return first(rules.hint_colors), first(rules.ranks)
-    colors = ranks = 0
-    for s in range(rules.hand_size):
-        if s < game.held[target]:
-            card = np.uint8(game.hands[target, s].card)
-            colors |= rules.colors_touching[card]
-            ranks |= 1 << rules.rank_of[card]
-    return colors, ranks
+    hints = 0
+    for s in range(MAX_HAND):
+        if s < rules.hand_size and s < game.held[target]:
+            hints |= rules.hints_touching[as_byte(game.hands[target, s].card)]
+    return hints & first(32), hints >> 32
 
 
 @inline
 def _put_mask(game: Record, rules: Record, row: Row) -> None:
-    allowed = 0 if game.done else -1
-    slots = first(game.held[game.seat]) & allowed
-    at = put(row, 0, slots * may_discard(game, rules), rules.hand_size)
-    at = put(row, at, slots, rules.hand_size)
     color_hints = rank_hints = 0
     partners = rules.players - 1
     for partner in range(partners):
         colors, ranks = possible_hints(game, rules, seat_after(rules, game.seat, partner + 1))
         color_hints |= colors << partner * rules.hint_colors
         rank_hints |= ranks << partner * rules.ranks
-    allowed *= game.tokens > 0
-    at = put(row, at, color_hints & allowed, partners * rules.hint_colors)
-    put(row, at, rank_hints & allowed, partners * rules.ranks)
+    hints = (color_hints | rank_hints << partners * rules.hint_colors) * (game.tokens > 0)
+    slots, running = first(game.held[as_byte(game.seat)]), 0 if game.done else -1
+    own = slots * may_discard(game, rules) | slots << rules.hand_size
+    at = put(row, 0, own & running, 2 * rules.hand_size)
+    put(row, at, hints & running, partners * (rules.hint_colors + rules.ranks))
 
 
 @inline
 def apply(game: Record, rules: Record, action: int) -> None:
     """Make a legal move."""
     kind, offset, value = decode(rules, action)
-    mover = game.seat
-    move = game.history[game.turn]
-    move.kind, move.seat, move.target = kind, mover, seat_after(rules, mover, offset)
+    mover, move = as_byte(game.seat), game.history[as_byte(game.turn)]
+    target = seat_after(rules, mover, offset)
+    move.kind, move.seat, move.target = kind, mover, target
     move.scored = move.earned_token = False
     if rules.minimal and game.turn > 0:
         hinted = game.history[game.turn - 1].target
@@ -126,8 +125,7 @@ def apply(game: Record, rules: Record, action: int) -> None:
         game.turns_left -= 1
 
     if kind >= COLOR_HINT:
-        move.value = value
-        _hint(game, rules, move)
+        move.value, move.slots = value, _hint(game, rules, target, kind, value)
     else:
         move.value, move.slots = _take(game, rules, mover, value), 1 << value
         if kind == PLAY:
@@ -148,8 +146,7 @@ def _take(game: Record, rules: Record, seat: int, index: int) -> int:
     """Remove a card from a hand and close the gap."""
     card = game.hands[seat, index].card
     game.held[seat] -= 1
-    for s in range(rules.hand_size - 1):
-        game.hands[seat, s] = game.hands[seat, s + (s >= index)]
+    close_gap(game.hands[seat], index, rules.hand_size)
     return card
 
 
@@ -162,13 +159,13 @@ def _regain_token(game: Record, rules: Record) -> bool:
 
 @inline
 def _play(game: Record, rules: Record, move: Record) -> None:
-    card = move.value
+    card = as_byte(move.value)
     if not is_among(rules, card, game.playable):
         game.discards = with_card(rules, game.discards, card)
         game.lives -= 1
         return
     move.scored = True
-    game.fireworks[rules.suit_of[card]] += 1
+    game.fireworks[as_byte(rules.suit_of[card])] += 1
     # The fireworks take the last copy's bit, and leave the lower ones to the discards.
     game.played |= rules.copies[card] & ~(rules.copies[card] >> 1)
     game.playable &= ~rules.copies[card]
@@ -182,44 +179,49 @@ def _play(game: Record, rules: Record, move: Record) -> None:
 @inline
 def named_by(rules: Record, kind: int, value: int) -> int:
     """The card set that a hint touches."""
-    if kind == COLOR_HINT:
-        return rules.of_suits[rules.suits_touched[value]]
-    return rules.of_ranks[1 << value]
+    suits, ranks = rules.suits_touched[as_byte(value)], 1 << value & first(MAX_RANKS)
+    return rules.of_suits[as_byte(suits)] if kind == COLOR_HINT else rules.of_ranks[ranks]
 
 
 @inline
-def _hint(game: Record, rules: Record, move: Record) -> None:
-    by_color, target = move.kind == COLOR_HINT, move.target
-    named = named_by(rules, move.kind, move.value)
-    suits, ranks = by_color * rules.suits_touched[move.value], (not by_color) << move.value
-    mark = BY_COLOR if by_color else BY_RANK
-    in_play, playable = ~gone(game), game.playable
-    touched = informed = 0
-    for s in range(rules.hand_size):
-        slot = game.hands[target, s]
-        hit = is_among(rules, slot.card, named) & (s < game.held[target])
-        # A touched card is of what was named, and any other card is not.
-        slot.suits &= suits ^ (hit & by_color) - 1
-        slot.ranks &= ranks ^ (hit & (not by_color)) - 1
-        touched |= hit << s
-        informed |= (hit & (slot.marks & mark == 0)) << s
+def _hint(game: Record, rules: Record, target: int, kind: int, value: int) -> int:
+    """Give a hint, and return the set of slots that it touches."""
+    by_color, named = kind == COLOR_HINT, named_by(rules, kind, value)
+    touched = 0
+    for s in range(MAX_HAND):
+        if s < rules.hand_size:
+            touched |= is_among(rules, game.hands[target, s].card, named) << s
+    touched &= first(game.held[target])
 
-    remaining = touched
+    # A touched card is of what was named, and any other card is not.
+    shift = 0 if by_color else 8  # Where the suits, or the ranks, lie in a `byte_pair` of both.
+    if_missed = ~((rules.suits_touched[as_byte(value)] if by_color else 1 << value) << shift)
+    if_touched = if_missed ^ 0xFF << shift
+    for s in range(MAX_HAND):
+        if s < rules.hand_size:
+            slot = game.hands[target, s]
+            left = byte_pair(slot.suits, slot.ranks) & (
+                if_touched if has(touched, s) else if_missed
+            )
+            slot.suits, slot.ranks = left, left >> 8
+
+    mark = BY_COLOR if by_color else BY_RANK
+    news = mark | (COLOR_FOCUS if by_color else RANK_FOCUS) | ALONE * (count(touched) == 1)
+    color, in_play, remaining = by_color << value, ~gone(game), touched
     while remaining:
-        s = nth(remaining, 0)
-        remaining &= remaining - 1
-        slot = game.hands[target, s]
-        is_focus = informed >> s == 1
-        slot.marks |= mark | RETOUCHED * (not has(informed, s))
-        slot.marks |= is_focus * (COLOR_FOCUS if by_color else RANK_FOCUS)
-        slot.marks |= is_focus * (touched == 1 << s) * ALONE
-        slot.named_colors |= by_color << move.value
+        s = last(remaining)
+        remaining ^= 1 << s
+        slot = game.hands[target, as_byte(s)]
+        knew = slot.marks & mark != 0
+        slot.marks |= RETOUCHED if knew else news
+        news = news if knew else mark  # Only the newest card that learns something is the focus.
+        slot.named_colors |= color
         slot.hinted_on = game.turn
         candidates = fitting(rules, slot) & in_play
         slot.fitting_at_hint = count(candidates)
-        slot.playable_at_hint = count(candidates & playable)
-    move.slots = touched
+        slot.playable_at_hint = count(candidates & game.playable)
     game.tokens -= 1
+    return touched
 
 
 @inline
@@ -263,10 +265,14 @@ def deal(games: Array, rules: Record, where: Bools) -> None:
 
 @kernel
 def redeal(games: Array, rules: Record, where: Bools, finished: Array, dealers: Array) -> None:
-    for i in range(len(games)):
-        if where[i]:
+    for block in range(0, len(games), LINE):
+        chosen = flagged(where, block)
+        while chosen:
+            i = np.uint64(block + nth(chosen, 0))
+            chosen &= chosen - 1
+            fetch_used(finished, rules, block + nth(chosen, 0))
             game = games[i]
-            copy_start(finished[i], game, used_bytes(game))
+            copy_used(finished[i], game, rules)
             game.stream = word(dealers[i])
             _shuffle_and_start(game, rules)
 
@@ -288,14 +294,15 @@ def step(games: Array, rules: Record, actions: Ints, rewards: Floats) -> None:
         before = game.score
         if not game.done:
             apply(game, rules, actions[i])
-        for seat in range(rules.players):
-            rewards[i, seat] = game.score - before
+        reward = np.float32(game.score - before)
+        for seat in range(MAX_PLAYERS):
+            if seat < rules.players:
+                rewards[i, seat] = reward
 
 
 @kernel
 def legal(games: Array, rules: Record, masks: Bools) -> None:
     scratch = new_scratch()
     for i in range(len(games)):
-        look_ahead(games, rules, i)
         _put_mask(games[i], rules, open_row(masks, i, scratch))
         close_row(masks, i, scratch)

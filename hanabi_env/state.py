@@ -4,22 +4,23 @@ A *card* is `suit * 5 + rank`, both from 0. A *card set* is an int64 with one bi
 the sorted deck. The copies of a card are interchangeable and take its bits in a fixed order, so a
 set tells how many copies it has, never which.
 
-Numba tests each signed index for counting from the end. The busiest helpers spare it that, with a
-cast to an unsigned type or a mask.
+The busiest helpers cast their indices with `as_byte`, or mask them. Their loops run to a constant,
+such as `MAX_HAND`, and test the rule inside: only those are unrolled in a kernel that has the rules
+compiled in.
 """
 
 import numpy as np
 
 from game_core.game import STATE_HEADER
-from game_core.kernels.bits import first
+from game_core.kernels.bits import as_byte, first
 from game_core.kernels.jit import inline
-from game_core.kernels.vectors import VECTOR
 from game_core.types import Record
 from hanabi_env.config import MAX_COLORS, MAX_HAND, MAX_PLAYERS, MAX_RANKS, MAX_TOKENS, HanabiConfig
 
 MAX_SUITS = MAX_COLORS + 1
 MAX_CARDS = MAX_SUITS * MAX_RANKS
 MAX_DECK = 60
+MAX_ACTIONS = 2 * MAX_HAND + (MAX_PLAYERS - 1) * (MAX_SUITS + MAX_RANKS)
 # A turn spends a card or a token, and only a spent card brings a token back.
 MAX_TURNS = 2 * MAX_DECK + MAX_TOKENS
 
@@ -87,9 +88,6 @@ STATE = np.dtype(
     align=True,
 )
 
-RANK_PATTERNS = 1 << MAX_SUITS
-"""Where the patterns for sets of ranks start in `grid_patterns`."""
-
 _COUNTS = (
     *("players", "hand_size", "suits", "hint_colors", "ranks", "deck_size", "max_score"),
     *("max_information_tokens", "max_life_tokens"),
@@ -113,16 +111,26 @@ RULES = np.dtype(
         ("suit_of", np.int8, (MAX_CARDS,)),
         ("rank_of", np.int8, (MAX_CARDS,)),
         ("colors_touching", np.int8, (MAX_CARDS,)),  # For a card, the set of colour hints.
+        ("hints_touching", np.int64, (MAX_CARDS,)),  # The same, and from bit 32 that of rank hints.
         ("suits_touched", np.int8, (MAX_SUITS,)),  # For a colour hint, the set of suits.
         ("first_copies", np.int64),  # The card set of the lowest bit of each card.
         ("copies", np.int64, (MAX_CARDS,)),  # For a card, the card set of its copies.
         ("of_suits", np.int64, (1 << MAX_SUITS,)),  # For a set of suits, their card set.
         ("of_ranks", np.int64, (1 << MAX_RANKS,)),  # For a set of ranks, their card set.
-        # A flat suits-by-ranks grid for each set of suits, and then for each set of ranks.
-        ("grid_patterns", np.uint8, (RANK_PATTERNS + (1 << MAX_RANKS), VECTOR)),
+        ("moves", np.uint8, (MAX_ACTIONS, 4)),  # For an action id, its kind, offset and value.
     ],
     align=True,
 )
+
+
+def move_table(config: HanabiConfig) -> list[tuple[int, int, int]]:
+    """For each action id: its kind, its target's offset, and its slot, colour or rank."""
+    offsets = range(1, config.players)
+    return [
+        *((kind, 0, slot) for kind in (DISCARD, PLAY) for slot in range(config.hand_size)),
+        *((COLOR_HINT, offset, color) for offset in offsets for color in range(config.hint_colors)),
+        *((RANK_HINT, offset, rank) for offset in offsets for rank in range(config.ranks)),
+    ]
 
 
 def tabulate(config: HanabiConfig) -> Record:
@@ -149,10 +157,9 @@ def tabulate(config: HanabiConfig) -> Record:
     rules["first_copies"] = (np.diff(deck, prepend=-1) != 0) @ bits
     rules["of_suits"] = (suit_sets >> suit_of[deck] & 1) @ bits
     rules["of_ranks"] = (rank_sets >> rank_of[deck] & 1) @ bits
-    suits, ranks = np.divmod(np.arange(config.max_score), config.ranks)
-    rules["grid_patterns"][:, : config.max_score] = (
-        np.r_[suit_sets >> suits, rank_sets >> ranks] & 1
-    )
+    rules["hints_touching"] = rules["colors_touching"] | 1 << 32 + rank_of
+    moves = move_table(config)
+    rules["moves"][: len(moves), :3] = moves
     return rules
 
 
@@ -164,14 +171,14 @@ def card_of(suit: int, rank: int) -> int:
 @inline
 def with_card(rules: Record, cards: int, card: int) -> int:
     """A card set with one more copy of `card`."""
-    missing = rules.copies[np.uint8(card)] & ~cards
+    missing = rules.copies[as_byte(card)] & ~cards
     return cards | missing & -missing
 
 
 @inline
 def is_among(rules: Record, card: int, cards: int) -> bool:
     """Whether a card set has any copy of `card`."""
-    return rules.copies[np.uint8(card)] & cards != 0
+    return rules.copies[as_byte(card)] & cards != 0
 
 
 @inline
@@ -204,9 +211,15 @@ def unlocked(game: Record, rules: Record, cards: int) -> int:
 
 
 @inline
+def byte_pair(low: int, high: int) -> int:
+    """Two bytes as one number. Neighbours in a record are then read by one instruction."""
+    return low & 0xFF | (high & 0xFF) << 8
+
+
+@inline
 def fitting(rules: Record, slot: Record) -> int:
     """The card set that the hints on a slot allow."""
-    return rules.of_suits[np.uint8(slot.suits)] & rules.of_ranks[np.uint8(slot.ranks)]
+    return rules.of_suits[as_byte(slot.suits)] & rules.of_ranks[as_byte(slot.ranks)]
 
 
 @inline

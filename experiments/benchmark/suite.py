@@ -16,7 +16,7 @@ from experiments.benchmark.evaluation import GAMES, cost
 from experiments.benchmark.timing import Workload, race
 from experiments.extras import missing
 
-BATCH = 2048
+BATCH = 1024
 _OPENSPIEL = "OpenSpiel"
 _LONGEST_WAIT = 0.1
 TRAINING = "torch", "tensorboard"
@@ -62,12 +62,12 @@ def engines(rounds: int) -> list[Result]:
         _OPENSPIEL: workloads.openspiel(2),
         "hanabi, canonical": workloads.batch(hanabi, BATCH),
         "hanabi, cards": workloads.batch(hanabi, BATCH, "cards"),
+        "hanabi, rich_cards": workloads.batch(hanabi, BATCH, "rich_cards"),
         # Any option but the number of players calls for the kernel that reads its rules as data.
         "hanabi, with options": workloads.batch(make_game("hanabi", {"scoring": "lenient"}), BATCH),
         "hanamikoji": workloads.batch(make_game("hanamikoji", {}), BATCH),
-        "OpenSpiel, not dealing": workloads.openspiel(2, deal=False),
     }
-    return _compare(contenders, 4 * rounds, {"hanabi, canonical": 150, "hanamikoji": 50})
+    return _compare(contenders, 4 * rounds, {"hanabi, canonical": 180, "hanamikoji": 50})
 
 
 def copying(rounds: int) -> list[Result]:
@@ -93,7 +93,7 @@ def sizes(rounds: int) -> list[Result]:
 
 def threads(rounds: int) -> list[Result]:
     game = make_game("hanabi", {})
-    one, two = (workloads.batch(game, 8 * BATCH, threads=count) for count in (1, 2))
+    one, two = (workloads.batch(game, 16 * BATCH, threads=count) for count in (1, 2))
     return _compare({"1 thread": one, "2 threads": two}, rounds)
 
 

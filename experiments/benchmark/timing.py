@@ -7,23 +7,25 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Workload:
-    """`run` makes `steps` moves. `prepare` comes before each run, and is not timed."""
+    """`run` makes `steps` moves, `calls` times a round. `prepare` precedes each call, untimed."""
 
     steps: int
     run: Callable[[], object]
     prepare: Callable[[], object] = lambda: None
+    calls: int = 1
 
 
 def race(workloads: Mapping[str, Workload], rounds: int) -> dict[str, float]:
-    """Each workload's steps a second, in its best round.
+    """Each workload's steps a second, from the mean time of all its calls.
 
     They take turns, so that a machine whose speed drifts treats them alike.
     """
-    speeds = dict.fromkeys(workloads, 0.0)
+    seconds = dict.fromkeys(workloads, 0.0)
     for _ in range(rounds):
         for name, workload in workloads.items():
-            workload.prepare()
-            start = time.perf_counter()
-            workload.run()
-            speeds[name] = max(speeds[name], workload.steps / (time.perf_counter() - start))
-    return speeds
+            for _ in range(workload.calls):
+                workload.prepare()
+                start = time.perf_counter()
+                workload.run()
+                seconds[name] += time.perf_counter() - start
+    return {name: rounds * w.calls * w.steps / seconds[name] for name, w in workloads.items()}

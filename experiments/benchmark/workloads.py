@@ -1,6 +1,6 @@
 """Random games in each engine: every step makes a move, an observation and a mask.
 
-The moves are chosen beforehand, so that no engine pays for choosing them. Dealing is timed.
+Choosing the moves is not timed, and dealing is.
 """
 
 import functools
@@ -13,7 +13,6 @@ import numpy as np
 from experiments.benchmark.timing import Workload
 from game_core.batch import Batch
 from game_core.game import Game
-from game_core.streams import Use, sample
 
 _STEPS = 200_000  # About as many in each run of a batch: enough to dwarf the clock's resolution.
 _MIN_TURNS, _MAX_TURNS = 8, 2000
@@ -24,83 +23,57 @@ _AEC_STEPS = 1000
 
 
 def batch(game: Game, size: int, encoding: str | None = None, threads: int = 1) -> Workload:
-    games = Batch(game, size, encoding=encoding, threads=threads)
-    games.reset()
-    streams = games.spawn_streams(Use.EXPLORATION)
+    """A user's loop: numpy chooses the moves between the steps, and so uses the caches too."""
+    games, rng = Batch(game, size, encoding=encoding, threads=threads), np.random.default_rng(0)
+    mask, actions = games.reset().action_mask, np.zeros(size, np.int64)
 
-    def explore() -> Any:
-        games.step(actions := sample(games.turn.action_mask, streams))
-        return actions
+    def choose() -> None:
+        actions[:] = (rng.random(mask.shape) * mask).argmax(axis=1)
 
     for _ in range(_WARM_UP):
-        explore()
-    start = games.snapshot()
-    moves = [explore() for _ in range(min(max(_STEPS // size, _MIN_TURNS), _MAX_TURNS))]
-
-    def run() -> None:
-        for actions in moves:
-            games.step(actions)
-
-    return Workload(size * len(moves), run, lambda: games.restore(start))
+        choose()
+        games.step(actions)
+    turns = min(max(_STEPS // size, _MIN_TURNS), _MAX_TURNS)
+    return Workload(size, lambda: games.step(actions), choose, turns)
 
 
 def plain_copy(game: Game, size: int) -> Workload:
     """No more than copying finished observations, which no engine can beat by much."""
     source, target = (game.new_observations(size, next(iter(game.layouts))) for _ in range(2))
     source[:] = 1
-    turns = _STEPS // size
-
-    def run() -> None:
-        for _ in range(turns):
-            np.copyto(target, source)
-
-    return Workload(size * turns, run)
+    return Workload(size, lambda: np.copyto(target, source), calls=_STEPS // size)
 
 
-def openspiel(players: int, *, deal: bool = True) -> Workload:
+def openspiel(players: int) -> Workload:
     """OpenSpiel's Hanabi, which wraps the Hanabi Learning Environment's C++ engine.
 
-    It leaves dealing to its caller. Without `deal`, the cards too are chosen beforehand. Either
-    way it is spared turning its lists into arrays.
+    It leaves dealing to its caller, which is done the cheapest way: by a choice among the kinds of
+    card that are left. It is spared turning its lists into arrays.
     """
     import pyspiel
 
     game, chooser = pyspiel.load_game("hanabi", {"players": players}), random.Random(0)
-    cards: list[int] = []
     moves: list[int] = []
 
-    def play(draw: Callable[[Any], int], choose: Callable[[Any], int]) -> None:
+    def play(choose: Callable[[Any], int]) -> None:
+        draw = random.Random(1).choice  # The same cards each time, so the same moves are legal.
         for _ in range(_OPENSPIEL_GAMES):
             state = game.new_initial_state()
             while (player := state.current_player()) != _TERMINAL:
                 if player == _CHANCE:
-                    state.apply_action(draw(state))
+                    state.apply_action(draw(state.legal_actions()))
                 else:
                     state.observation_tensor()
                     state.legal_actions_mask()
                     state.apply_action(choose(state))
 
-    def dealer() -> Callable[[Any], int]:
-        choices = random.Random(1).choices  # The same cards each time, so the same moves are legal.
-        return lambda state: choices(*zip(*state.chance_outcomes(), strict=True))[0]
-
-    play(
-        _noting(dealer(), cards),
-        _noting(lambda state: chooser.choice(state.legal_actions()), moves),
-    )
-    return Workload(len(moves), lambda: play(dealer() if deal else _from(cards), _from(moves)))
-
-
-def _noting(choose: Callable[[Any], int], notes: list[int]) -> Callable[[Any], int]:
     def choose_and_note(state: Any) -> int:
-        notes.append(choose(state))
-        return notes[-1]
+        moves.append(chooser.choice(state.legal_actions()))
+        return moves[-1]
 
-    return choose_and_note
-
-
-def _from(notes: list[int]) -> Callable[[Any], int]:
-    return functools.partial(next, iter(notes))  # The state is the default, which is never reached.
+    play(choose_and_note)
+    # `next` takes the state as its default, which is never reached.
+    return Workload(len(moves), lambda: play(functools.partial(next, iter(moves))))
 
 
 def aec(env: Any) -> Workload:

@@ -1,11 +1,18 @@
 """Bit tricks for kernels: a set of small integers is an int64."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, cast
 
+import numpy as np
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 from game_core.kernels.jit import inline
+
+# Numba tests each signed index for counting from the end. An index cast to a byte is spared that.
+as_byte = cast(Callable[[int], int], np.uint8)
+as_int = cast(Callable[[int], int], np.int64)  # In a kernel, `int` would keep the narrow type.
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -14,6 +21,16 @@ def count(typing_context: Any, bits: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.ctpop(arguments[0])
+
+    return types.int64(types.int64), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def last(typing_context: Any, bits: Any) -> Any:
+    """The largest member of a set that is not empty."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.xor(builder.ctlz(arguments[0], cgutils.true_bit), arguments[0].type(63))
 
     return types.int64(types.int64), generate
 

@@ -22,9 +22,10 @@ class Canonical(Encoding):
     def __init__(self, game: "Hanabi") -> None:
         super().__init__(game)
         self.layout, self._kernel = canonical.layout(game.config), game.bind(canonical.observe)
+        self._patterns = canonical.tabulate(game.config)
 
     def write(self, states: Array, seats: Ints, out: Array) -> None:
-        self._kernel(states, seats, out)
+        self._kernel(states, self._patterns, seats, out)
 
 
 @ENCODINGS.register("cards", game="hanabi")

@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
+from game_core.kernels.bits import as_byte
 from game_core.kernels.jit import inline
 from game_core.types import Record
 from hanabi_env.state import BY_COLOR, BY_RANK, with_card
@@ -23,7 +22,7 @@ def summary(game: Record, rules: Record, seat: int) -> Hand:
     cards = hinted = suits = ranks = told_color = told_rank = 0
     for s in range(game.held[seat]):
         slot = game.hands[seat, s]
-        card = np.uint8(slot.card)
+        card = as_byte(slot.card)
         cards |= rules.copies[card]
         hinted |= rules.copies[card] * (slot.marks != 0)
         suits |= 1 << 8 * rules.suit_of[card] + s

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from game_core.kernels.bits import count, first, nth
+from game_core.kernels.bits import as_byte, count, first, nth
 from game_core.kernels.features import write_overlaps
 from game_core.kernels.jit import inline, kernel
 from game_core.kernels.vectors import VECTOR, matching
@@ -210,7 +210,7 @@ def _write_events(
     )
     newer = 0  # The moves since the next card was drawn.
     for s in range(game.held[seat] - 1, -1, -1):
-        note, held = notes[np.uint8(s)], _since(past, game.hands[seat, np.uint8(s)].drawn_on)
+        note, held = notes[as_byte(s)], _since(past, game.hands[seat, as_byte(s)].drawn_on)
         note.chop = marked & first(s + 1) == first(s)
         note.passed_over = _several(held & past.discards & ~own)
         note.newest_at_color_hint = held & ~newer & own & past.color_hints != 0
@@ -220,7 +220,7 @@ def _write_events(
         s = nth(marked, 0)
         marked &= marked - 1
         turn, note = game.hands[seat, s].hinted_on, notes[s]
-        hint, s = game.history[np.uint8(turn)], _slot_on(game, rules, seat, s, turn)
+        hint, s = game.history[as_byte(turn)], _slot_on(game, rules, seat, s, turn)
         note.by_color = hint.kind == COLOR_HINT
         note.company = _several(hint.slots & ~(1 << s))
         note.oldest_touched = hint.slots & first(s) == 0
@@ -233,9 +233,9 @@ def _write_events(
 @inline
 def _slot_on(game: Record, rules: Record, seat: int, s: int, turn: int) -> int:
     """Where a card was on an earlier turn, traced back through its holder's moves."""
-    later = game.turn - 1 - offset_of(rules, game.history[np.uint8(game.turn - 1)].seat, seat)
+    later = game.turn - 1 - offset_of(rules, game.history[as_byte(game.turn - 1)].seat, seat)
     while later > turn:
-        move = game.history[np.uint8(later)]
+        move = game.history[as_byte(later)]
         s += (move.kind < COLOR_HINT) & (move.slots <= 1 << s)
         later -= rules.players
     return s
@@ -256,8 +256,8 @@ def _write_outlooks(
     after_hand = successors(rules, hand.cards) & ~values.playable
     after_sight = successors(rules, sight.held) & ~values.playable
     for s in range(game.held[seat]):
-        card, outlook = np.uint8(game.hands[seat, s].card), outlooks[s]
-        suit, rank = np.uint8(rules.suit_of[card]), rules.rank_of[card]
+        card, outlook = as_byte(game.hands[seat, s].card), outlooks[s]
+        suit, rank = as_byte(rules.suit_of[card]), rules.rank_of[card]
         copies = rules.copies[card] & ~values.dead  # A dead card gets zeros.
         alive = copies != 0
         onward = rules.of_suits[1 << suit] & -copies & ~values.dead | copies
@@ -277,7 +277,7 @@ def _write_hint_effects(
     rainbows = slots_of(hand.suits, rules.hint_colors)
     for s in range(game.held[seat]):
         slot, outlook = game.hands[seat, s], outlooks[s]
-        suit, rank = rules.suit_of[np.uint8(slot.card)], rules.rank_of[np.uint8(slot.card)]
+        suit, rank = rules.suit_of[as_byte(slot.card)], rules.rank_of[as_byte(slot.card)]
         candidates = fitting(rules, slot) & pool
         if suit < rules.hint_colors:  # A rainbow card has no colour of its own.
             touched = slots_of(hand.suits, suit) | rainbows
@@ -310,8 +310,8 @@ def _write_links(
         for partner in range(rules.players - 1):
             seat = seat_after(rules, viewer, partner + 1)
             for s in range(game.held[seat]):
-                card = np.uint8(game.hands[seat, s].card)
-                outlook = outlooks[np.uint8(partner * rules.hand_size + s)]
+                card = as_byte(game.hands[seat, s].card)
+                outlook = outlooks[as_byte(partner * rules.hand_size + s)]
                 copies = rules.copies[card] & ~values.dead
                 below = predecessors(rules, copies) & ~values.dead
                 outlook.twin_of_mine = max(outlook.twin_of_mine, _chance(mine, copies))

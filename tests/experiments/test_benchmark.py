@@ -8,15 +8,16 @@ import pytest
 from experiments.benchmark import suite, timing, training, workloads
 
 
-def test_the_best_round_counts_and_preparing_is_not_timed(monkeypatch):
-    clock, durations = [0.0], iter([4.0, 2.0, 5.0])
+def test_the_mean_time_counts_and_preparing_is_not_timed(monkeypatch):
+    clock, durations = [0.0], iter([4.0, 2.0, 5.0, 9.0])
     monkeypatch.setattr(timing.time, "perf_counter", lambda: clock[0])
     workload = timing.Workload(
         steps=10,
         run=lambda: clock.append(clock.pop() + next(durations)),
         prepare=lambda: clock.append(clock.pop() + 100),
+        calls=2,
     )
-    assert timing.race({"only": workload}, rounds=3) == {"only": 5}
+    assert timing.race({"only": workload}, rounds=2) == {"only": 2}
 
 
 def test_every_section_reports_ratios_to_its_baseline(hanalab, monkeypatch):
@@ -34,7 +35,7 @@ def test_every_section_reports_ratios_to_its_baseline(hanalab, monkeypatch):
     assert "skipping gpu: no GPU" in err
     theirs, ours, *_ = report["engines"]
     assert ours["ratio"] == pytest.approx(ours["steps_per_second"] / theirs["steps_per_second"])
-    assert (ours["baseline"], ours["target"]) == (theirs["name"], 150)
+    assert (ours["baseline"], ours["target"]) == (theirs["name"], 180)
     hgroup, *_ = report["answers"]
     assert hgroup["ratio"] == pytest.approx(hgroup["steps_per_second"] / 10)
 

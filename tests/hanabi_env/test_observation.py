@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import hanabi_env
 from game_core.batch import Batch
-from game_core.kernels.vectors import MAX_ROW
+from game_core.kernels.rows import MAX_ROW
 from game_core.streams import sample
 from hanabi_env import Hanabi
 from tests.hanabi_env.tables import Scripted, peeking_moves
