@@ -58,7 +58,7 @@ def test_the_numpy_encoding_is_learnt_from(example):
 
 
 def test_briscola_is_learnt(example):
-    lead = example("briscola").main(steps=3e5)
+    lead = example("briscola").main(steps=6e5)
     assert lead["mean"] > 5 * lead["stderr"]
 
 

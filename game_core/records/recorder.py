@@ -51,7 +51,7 @@ class Recorder:
 def record_games(path: str | PathLike[str], as_json: AsJson) -> Iterator[Recorder]:
     """A new file, which appears whole when the block ends. If it fails, the games so far are kept.
 
-    A file that exists, or that another writer makes meanwhile, is left alone and is an InputError.
+    A file that exists, or that another writer has begun, is left alone and is an InputError.
     """
     if target_path(path).exists():
         raise InputError(f"{path} exists: choose another name")

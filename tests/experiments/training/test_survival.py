@@ -122,8 +122,7 @@ def test_what_is_not_a_number_never_reaches_a_checkpoint(folder, extend, monkeyp
     def bad_step(self, loss, progress):
         calls.append(step(self, loss * np.nan if spoilt == "loss" else loss, progress))
         if len(calls) == 2:  # An update's last step, after which no loss would tell.
-            matrices = self._matrices if spoilt == "weights" else self._momenta
-            next(iter(matrices.values())).data[0, 0] = np.nan
+            (self._hidden if spoilt == "weights" else self._momentum)[0] = np.nan
 
     with monkeypatch.context() as patch:
         patch.setattr(Optimizer, "step", bad_step)

@@ -115,15 +115,13 @@ def test_of_two_recorders_of_one_file_one_is_refused(tmp_path):
         with recording(path) as file:
             file.add([game])
 
-    def overtaken():
-        with recording(path) as file, ThreadPoolExecutor() as other:
-            file.add([first])
+    with recording(path) as file, ThreadPoolExecutor() as other:
+        file.add([first])
+        with pytest.raises(InputError, match=r"another process is writing .*games\.jsonl"):
             other.submit(record, second).result()
-
-    for attempt in (overtaken, lambda: record(first)):
-        with pytest.raises(InputError, match=r"games\.jsonl"):
-            attempt()
-    assert (read(path).records, list(tmp_path.iterdir())) == ([second], [path])
+    with pytest.raises(InputError, match=r"games\.jsonl exists"):
+        record(second)
+    assert (read(path).records, list(tmp_path.iterdir())) == ([first], [path])
 
 
 def test_moves_after_the_sites_end_are_kept_apart(tmp_path):
