@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Self
 
+import psutil
 import safetensors.numpy
 import torch
 from torch import Tensor, distributed
@@ -103,9 +104,9 @@ class TorchGroup(ProcessGroup):
 
 def _end_with(parent: int) -> None:
     """Torchrun's processes would outlive it if it were killed, and keep the run folder locked."""
-    while os.getppid() == parent:
+    while os.getppid() == parent and psutil.pid_exists(parent):  # Windows keeps a dead parent.
         time.sleep(_POLL_SECONDS)
-    os.kill(os.getpid(), signal.SIGTERM)
+    signal.raise_signal(signal.SIGTERM)  # On Windows, `os.kill` would run no handler.
 
 
 def _packed(arrays: Mapping[str, Array]) -> Tensor:
