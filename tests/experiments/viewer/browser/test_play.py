@@ -154,6 +154,16 @@ def test_five_players_on_a_phone_show_your_hand_and_your_hints(page, sit, serve,
     assert min(heights) >= 11
 
 
+@pytest.mark.parametrize("players", [2, 5])
+def test_cards_are_large_enough_to_read_at_any_width(page, sit, serve, players):
+    page.goto(serve(sit("piers", players=players)))
+    awaits_me(page)
+    for width in 360, 700, 1200:
+        page.set_viewport_size({"width": width, "height": 850})
+        widths = page.locator(".hand .card").evaluate_all("all => all.map((c) => c.clientWidth)")
+        assert min(widths) >= 30, width
+
+
 def test_no_card_covers_a_tile_at_any_width(page, sit, serve):
     page.goto(serve(sit("greedy", "hanamikoji")))
     awaits_me(page)
