@@ -19,6 +19,10 @@ NUMBERED_KINDS = (PLAY, DISCARD, COLOR_HINT, RANK_HINT)
 STOPS = {"player": (4, 4), "timeout": (4, 3), "idle": (4, 6), "vote": (5, 10)}
 """For each reason to stop a game, its action's type and value in format 3."""
 
+PERSONAL_STOPS = "player", "timeout"
+ANONYMOUS_STOP = "anonymous_stop"
+"""Our entry to say that a personal stop names a seat only because the site needs one."""
+
 SITE = "hanab.live"
 
 _FIRST_COLORS = 4  # Format 1 runs blue, green, yellow, red: the later formats' order backwards.
@@ -69,6 +73,7 @@ def parse(game: Fields) -> Log:
     stops = {number: event for number, event in enumerate(events, 1) if isinstance(event, Stop)}
     if stops and min(stops) <= len(moves):
         raise InputError(f"move {min(stops)} stops the game, but more moves follow")
+    stop = next(iter(stops.values()), None)
     return Log(
         players=players,
         deck=tuple(_each(deck, "card", 0, reader.card)),
@@ -76,7 +81,7 @@ def parse(game: Fields) -> Log:
         first_seat=_first_seat(game, len(players)),
         rules=rules,
         source="" if OWN_KEY in game else SITE,
-        stop=next(iter(stops.values()), None),
+        stop=Stop(stop.reason) if stop and own.get(ANONYMOUS_STOP) else stop,
         deck_plays=bool(Fields(game.get("options", {}), '"options"').get("deckPlays")),
     )
 
@@ -125,7 +130,7 @@ class _Reader:
 
     def _stop(self, reason: str, action: Fields, key: str) -> Stop:
         seat = action.get(key)
-        is_personal = reason in ("player", "timeout") and seat in range(self.players)
+        is_personal = reason in PERSONAL_STOPS and seat in range(self.players)
         return Stop(reason, int(seat) if is_personal else None)
 
     def _taken(self, kind: int, action: Fields, key: str) -> Move:

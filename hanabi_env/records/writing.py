@@ -14,7 +14,7 @@ from game_core.records.recorder import Recorder, record_games, write_games
 from game_core.types import Array, Bools, Ints
 from hanabi_env.config import MAX_HAND, MAX_RANKS
 from hanabi_env.records.deck_plays import DeckPlayRecord
-from hanabi_env.records.formats import NUMBERED_KINDS, STOPS
+from hanabi_env.records.formats import ANONYMOUS_STOP, NUMBERED_KINDS, PERSONAL_STOPS, STOPS
 from hanabi_env.records.ids import ids_in, parts_of, require_hanabi
 from hanabi_env.records.options import FORMAT_VERSION, OWN_KEY, write_rules
 from hanabi_env.state import COLOR_HINT, PLAY, RANK_HINT
@@ -69,7 +69,10 @@ def _as_json(records: Sequence[GameRecord]) -> Iterator[dict[str, Any]]:
             {"type": NUMBERED_KINDS.index(kind), "target": target, "value": value}
             for kind, target, value in made
         ]
-        actions += [_site_stop(record.stop)] if record.stop else []
+        if stop := record.stop:
+            actions.append(_site_stop(stop))
+            if stop.reason in PERSONAL_STOPS and stop.seat is None:
+                own = own | {ANONYMOUS_STOP: True}
         if late[start:end].any() and own["rules"].keys() <= _UNSEEN_BY_SITE:
             cut = late[start:end].argmax()
             own = own | {"version": FORMAT_VERSION, "actions": actions[cut:]}

@@ -106,6 +106,7 @@ def test_a_link_without_a_game_is_refused(link, reason):
     [
         (GAME, Stop("player", 1)),
         (FORMAT_4, Stop("timeout", 1)),
+        (with_moves((0, 1), (4, -1, 3)), Stop("timeout")),
         (with_moves((0, 1), (4, -1, 6)), Stop("idle")),
         (with_moves((0, 1), (5, -1, 10)), Stop("vote")),
         (with_moves((0, 1)), None),
