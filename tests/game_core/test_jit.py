@@ -35,7 +35,9 @@ def test_a_kernel_follows_its_helpers_and_constants_in_any_module(tmp_path, monk
     def run(operator="+", points=10, unused=0):
         for name, source in OUTSIDE.items():
             text = source.format(operator=operator, points=points, unused=unused)
-            (tmp_path / f"{name}.py").write_text(text)
+            file = tmp_path / f"{name}.py"
+            if not file.exists() or file.read_text() != text:  # Numba 0.61 goes by a file's time.
+                file.write_text(text)
             monkeypatch.delitem(sys.modules, name, raising=False)
         score, out = importlib.import_module("outside_rules").score, np.zeros(1)
         score(out)
