@@ -59,6 +59,7 @@ function move(option) {
   if (unsent && !link.isIdle) return;
   const { position } = link.state;
   [unsent, lastPicked] = [option, lastPicked ?? `${data.seat}-0`];
+  byId("bar").ariaBusy = true;
   link.run(async () => {
     wasOvertaken = !(await link.change("/move", position, { action: option.action }));
   });
@@ -112,6 +113,7 @@ function pick(place) {
 function draw() {
   if (link.state) drawTable();
   redraw(byId("bar"), link.problem && problemLine(), link.state && barParts());
+  byId("bar").ariaBusy = Boolean(unsent) && !link.isIdle;
   keepFocus();
 }
 

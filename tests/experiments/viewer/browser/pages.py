@@ -29,7 +29,8 @@ _CONTRASTS = """(elements, ink) => elements.map((element) => {
 
 def awaits_me(page):
     """Wait until the person has something to do; say whether that is more than to play again."""
-    page.locator("#bar").get_by_text(re.compile("Your turn|Next round|Play again")).wait_for()
+    bar = page.locator("#bar[aria-busy=false]")  # A busy one still shows the turn before.
+    bar.get_by_text(re.compile("Your turn|Next round|Play again")).wait_for()
     return not page.get_by_text("Play again").count()
 
 

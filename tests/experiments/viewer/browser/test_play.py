@@ -32,6 +32,10 @@ def test_a_whole_game_of_hanabi_by_keyboard(page, sit, serve):
             keys = ["ArrowUp", "ArrowUp", "ArrowRight", "Enter", "cr"[turns % 2]]
         else:
             keys = ["1", "d"]
+        # The arrows go by where the cards are, so let them land.
+        page.locator("#table .card").evaluate_all(
+            "all => all.forEach((card) => card.getAnimations().forEach((a) => a.finish()))"
+        )
         with page.expect_response("**/move"):
             for key in keys:
                 page.keyboard.press(key)
