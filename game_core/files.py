@@ -20,7 +20,9 @@ _REPLACE_PAUSES = (0.01, 0.03, 0.1, 0.3, 1, 3)  # Seconds.
 
 def user_path(path: str | os.PathLike[str]) -> Path:
     """A path with `~` expanded. Unlike `Path.expanduser`, it lets an unknown user pass."""
-    return Path(os.path.expanduser(path))  # noqa: PTH111
+    if "\0" in (text := os.fspath(path)):
+        raise InputError(f"{text!r} has a null character, which no path can have")
+    return Path(os.path.expanduser(text))  # noqa: PTH111
 
 
 def target_path(path: str | os.PathLike[str]) -> Path:

@@ -89,3 +89,9 @@ def test_on_windows_a_writer_waits_for_a_reader(path, monkeypatch):
         windows.setattr(Path, "replace", held_open)
         write_atomically(path, b"new")
     assert (path.read_bytes(), refusals) == (b"new", [])
+
+
+@pytest.mark.parametrize("text", ["~\0ann/run", "runs/\0"])
+def test_a_path_with_a_null_character_is_refused(text):
+    with pytest.raises(InputError, match="null character"):
+        files.user_path(text)
