@@ -27,7 +27,9 @@ class NamedAgents(Adapter):
         self.possible_agents = [f"player_{seat}" for seat in range(game.players)]
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         layout = games.layout
-        self.action_spaces = {agent: spaces.Discrete(moves) for agent in self._seats}
+        self.action_spaces: dict[str, spaces.Discrete[np.int64]] = {
+            agent: spaces.Discrete(moves) for agent in self._seats
+        }
         self.observation_spaces = {
             agent: spaces.Dict(
                 observation=box(layout), action_mask=spaces.Box(0, 1, (moves,), np.int8)
