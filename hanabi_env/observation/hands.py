@@ -19,10 +19,11 @@ class Hand(NamedTuple):
 
 @inline
 def summary(game: Record, rules: Record, seat: int) -> Hand:
+    """Of the viewer's own hand, whose cards are hidden, only the `told_` sets have a meaning."""
     cards = hinted = suits = ranks = told_color = told_rank = 0
     for s in range(game.held[seat]):
         slot = game.hands[seat, s]
-        card = as_byte(slot.card)
+        card = as_byte(max(slot.card, 0))
         cards |= rules.copies[card]
         hinted |= rules.copies[card] * (slot.marks != 0)
         suits |= 1 << 8 * rules.suit_of[card] + s
