@@ -1,9 +1,12 @@
+from contextlib import contextmanager
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from experiments.cli import main
+from game_core import plugins, registry
 
 # The first example pays for compiling, so no example has a deadline.
 settings.register_profile(
@@ -18,6 +21,35 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("the recorded games in ../shared/data are not part of the repository")
     return folder
+
+
+@contextmanager
+def _without_plugins():
+    def forget():
+        entries = registry.plugin_entries()
+        for entry in entries:
+            del registry.registry_of(entry.kind)[entry.name]
+        return entries
+
+    before = forget()
+    with mock.patch.object(plugins, "imported", []):
+        yield
+    forget()
+    registry.adopt(before)
+
+
+@pytest.fixture(autouse=True, scope="module")
+def _own_names_in_each_file():
+    """Which files share a process, and in what order, must not matter."""
+    with _without_plugins():
+        yield
+
+
+@pytest.fixture
+def own_names():
+    """The test meets no other's plug-ins, and what it registers is forgotten after it."""
+    with _without_plugins():
+        yield
 
 
 @pytest.fixture

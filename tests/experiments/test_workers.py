@@ -12,7 +12,6 @@ from pathlib import Path
 import pytest
 
 import agents
-from agents.registry import AGENTS
 from experiments import workers as module
 from experiments.analysis.crossplay import crossplay
 from experiments.analysis.evaluate import evaluate
@@ -90,9 +89,9 @@ class Mine(Uniform):
 """
 
 
-def test_workers_know_the_plug_ins_of_files_and_of_a_notebook(two_workers, tmp_path, monkeypatch):
-    monkeypatch.setattr(AGENTS, "_entries", AGENTS._entries.copy())
-    monkeypatch.setattr(plugins, "imported", [])
+def test_workers_know_the_plug_ins_of_files_and_of_a_notebook(
+    two_workers, tmp_path, monkeypatch, own_names
+):
     monkeypatch.setattr(sys, "path", sys.path.copy())
     file = tmp_path / f"filed_{two_workers.ray}.py"
     file.write_text(PLUGIN.format(name=file.stem.lower(), factor=10))

@@ -6,8 +6,6 @@ import pytest
 import hanalab
 from experiments.analysis.evaluate import evaluate
 from experiments.training.assembly import make_algorithm
-from game_core.encodings import ENCODINGS
-from game_core.game import GAMES
 from game_core.layout import Block, Layout, Scope
 from hanalab.games import Encoding, NumpyGame
 from tests.agents.learning.tiny import trained
@@ -65,8 +63,6 @@ def _registered():
     hanalab.register.game("recall")(Recall)
     for name, encoding in ("shown_once", ShownOnce), ("told", Told):
         hanalab.register.encoding(name, game="recall")(encoding)
-    yield
-    del GAMES["recall"], ENCODINGS["shown_once"], ENCODINGS["told"]
 
 
 def score(**values):

@@ -14,7 +14,6 @@ import hanalab as lab
 from agents.bots.uniform import Uniform
 from agents.registry import AGENTS
 from experiments.cli import main
-from game_core import plugins
 
 ROOT = Path(__file__).parents[3]
 RUN = ROOT / "tests" / "stored" / "run-1"
@@ -118,9 +117,7 @@ def test_a_message_names_a_keyword_here_and_a_flag_there(hanalab):
         lab.evaluate("piers", games=2.7)
 
 
-def test_any_command_takes_a_plug_in(hanalab, monkeypatch):
-    monkeypatch.setattr(AGENTS, "_entries", AGENTS._entries.copy())
-    monkeypatch.setattr(plugins, "imported", [])
+def test_any_command_takes_a_plug_in(hanalab, monkeypatch, own_names):
     monkeypatch.setattr(sys, "path", sys.path.copy())
     Path("lucky_bot.py").write_text(
         "import agents, hanalab\n"

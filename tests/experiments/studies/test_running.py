@@ -16,7 +16,6 @@ from PIL import Image
 import agents
 import hanalab as lab
 from agents.learning.errors import DivergedError
-from agents.learning.registry import LOSSES
 from experiments.analysis.evaluate import evaluate
 from experiments.cli import main
 from experiments.studies import plots
@@ -174,8 +173,9 @@ class Pull:
 """
 
 
-def test_a_sweep_over_a_plug_in_s_option_picks_on_the_selection_decks(tmp_path, monkeypatch):
-    monkeypatch.setattr(LOSSES, "_entries", LOSSES._entries.copy())
+def test_a_sweep_over_a_plug_in_s_option_picks_on_the_selection_decks(
+    tmp_path, monkeypatch, own_names
+):
     monkeypatch.setattr(plots, "_png", lambda figure: b"")
     monkeypatch.delattr("__main__.__file__", raising=False)  # A notebook has none.
     exec(PLUGIN.format(lever=1), {"__name__": "__main__"})

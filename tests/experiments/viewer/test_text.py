@@ -11,16 +11,13 @@ import pytest
 import hanalab
 from experiments.viewer.games import read_any
 from game_core import InputError
-from game_core.encodings import ENCODINGS
 from game_core.game import GAMES
 
 STORED = Path(__file__).with_name("seeded_1.json")
 
 
 @pytest.fixture
-def briscola(monkeypatch):
-    for registry in GAMES, ENCODINGS:
-        monkeypatch.setattr(registry, "_entries", dict(registry._entries))
+def briscola(own_names):
     runpy.run_path(str(Path(__file__).parents[3] / "examples" / "briscola.py"))
     return "briscola"
 
