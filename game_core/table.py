@@ -12,7 +12,7 @@ from game_core.errors import InputError, check_integers
 from game_core.game import Game
 from game_core.policy import Policy
 from game_core.streams import Use, sample
-from game_core.types import Array, Bools, Ints
+from game_core.types import Array, Bools, Floats, Ints
 
 VACANT = -1
 """In a seating, a seat that the caller plays; among actions, a move that is the caller's."""
@@ -60,10 +60,11 @@ class Table:
         for memory in self.memories:
             memory[where] = np.zeros((), memory.dtype)
 
-    def choose(self, where: Bools | None = None) -> Ints:
+    def choose(self, where: Bools | None = None, probabilities: Floats | None = None) -> Ints:
         """Each mover's action, or `VACANT`. Call it once in every position, whoever is to move.
 
-        Games outside `where` have stood still since the last call, and get `VACANT`.
+        Games outside `where` have stood still since the last call, and get `VACANT`. What
+        the actions were drawn from is written to their rows of `probabilities`.
         """
         turn = self.games.turn
         self.forget(turn.done)
@@ -78,7 +79,9 @@ class Table:
                 self._consult(self._watch, index, *np.nonzero(watching))
             rows, seats = np.nonzero(seated & to_move)
             if len(rows):
-                actions[rows] = self._consult(self._act, index, rows, seats)
+                actions[rows], weights = self._consult(self._act, index, rows, seats)
+                if probabilities is not None:
+                    probabilities[rows] = weights / weights.sum(axis=1, keepdims=True)
         self._moves += 1 if where is None else where
         return actions
 
@@ -102,14 +105,17 @@ class Table:
         observation = self.games.observe(seats, policy.encoding, games=rows)
         unchecked(policy.watch)(observation, memory, streams)
 
-    def _act(self, policy: Policy, rows: Ints, seats: Ints, memory: Array, streams: Array) -> Ints:
+    def _act(
+        self, policy: Policy, rows: Ints, seats: Ints, memory: Array, streams: Array
+    ) -> tuple[Ints, Floats]:
         games = self.games
         if policy.encoding == games.encoding:
             observation = games.turn.observation.take(rows, axis=0)
         else:
             observation = games.observe(seats, policy.encoding, games=rows)
         answer = unchecked(policy.act)(observation, games.turn.action_mask[rows], memory, streams)
-        return sample(checked_probabilities(answer, games.turn.action_mask[rows], policy), streams)
+        weights = checked_probabilities(answer, games.turn.action_mask[rows], policy)
+        return sample(weights, streams), weights
 
     def _whereabouts(self, policy: Policy, rows: Ints, seats: Ints) -> str:
         others = f", and {len(rows) - 1} more games" if len(rows) > 1 else ""

@@ -12,6 +12,7 @@ from experiments.api.hanamikoji import exploit, solve
 from experiments.api.importing import import_agent
 from experiments.api.listing import listing as _listing
 from experiments.api.play import play
+from experiments.api.predict import predict
 from experiments.api.replay import replay
 from experiments.api.review import review
 from experiments.api.ship import ship
@@ -48,6 +49,7 @@ __all__ = [
     "import_agent",
     "load",
     "play",
+    "predict",
     "register",
     "replay",
     "reproduce",

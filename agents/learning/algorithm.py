@@ -13,6 +13,7 @@ from agents.learning.minibatch import Minibatch
 from agents.learning.model import Actor
 from agents.learning.runtime.optimizer import Optimizer
 from agents.learning.spec import TrainingSpec
+from agents.policies.torch_backend import TorchBackend
 from agents.policies.trained import TrainedPolicy
 from game_core.errors import InputError
 from game_core.types import Array
@@ -44,7 +45,8 @@ class Algorithm(ABC, Generic[ModelT]):
         hardware = spec.hardware
         self._trained = nn.ModuleDict({"main": model, "losses": nn.ModuleDict(modules)})
         self._trained.to(hardware.device)
-        matrices = self.actor.backend.hidden_matrices()
+        networks = (module for module in model.modules() if isinstance(module, TorchBackend))
+        matrices = [matrix for network in networks for matrix in network.hidden_matrices()]
         self.optimizer = Optimizer(
             self._trained, matrices, spec.optimizer, hardware.dtype, hardware.group
         )
@@ -102,12 +104,12 @@ class Algorithm(ABC, Generic[ModelT]):
         self.optimizer.restore(state)
 
     def start_from(self, policy: TrainedPolicy, state: Mapping[str, Array] | None = None) -> None:
-        """Take the weights of a policy with the same network, and a `state`'s heads that fit."""
+        """Take the weights of a policy with the same layers, and a `state`'s heads that fit."""
         for name, weight in self._trained.named_parameters():
             array = (state or {}).get(f"model.{name}")
             if weight.requires_grad and array is not None and array.shape == weight.shape:
                 weight.data.copy_(torch.tensor(array))
-        self.actor.backend.load(policy.weights)
+        self.actor.backend.load(self.actor.backend.weights() | policy.weights)
 
     def _share_buffers(self) -> None:
         """Running statistics differ among processes, which then take those of the first."""

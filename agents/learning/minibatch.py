@@ -1,12 +1,16 @@
 """What a loss is given."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 from torch import Tensor
 
 from agents.learning.categorical import log_probability_and_entropy, masked
+from agents.learning.model import ObservationBatch, Output
+from agents.learning.rollout.buffer import Rows
+from game_core.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +81,38 @@ class RolloutMinibatch(Minibatch):
     movers: Tensor
     privileged: Tensor
     targets: dict[str, Tensor]
+
+    @classmethod
+    def of(
+        cls,
+        rows: Rows,
+        batch: ObservationBatch,
+        output: Output,
+        targets: Mapping[str, Tensor],
+        progress: float,
+    ) -> Self:
+        """Some `rows` of a rollout, of whose `batch` the model has made `output`."""
+        rollout = rows.rollout
+
+        def fetch_observation() -> Tensor:
+            if rollout.observations is None:
+                raise InputError("to read batch.observation, set reads_observation = True")
+            return rows.pick(rollout.observations)
+
+        return cls(
+            action_mask=batch.action_masks,
+            action=rows.pick(rollout.actions),
+            logits=output.logits,
+            hidden=output.features,
+            progress=progress,
+            fetch_observation=fetch_observation,
+            values=output.values,
+            old_log_probability=rows.pick(rollout.log_probabilities),
+            own=rows.pick(rollout.own),
+            movers=batch.movers,
+            privileged=batch.privileged,
+            targets={name: rows.pick(target) for name, target in targets.items()},
+        )
 
     def mean(self, per_move: Tensor) -> Tensor:
         """The mean of a tensor of [N] over the model's own moves."""

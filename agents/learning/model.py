@@ -11,11 +11,10 @@ from agents.learning.categorical import masked, probabilities
 from agents.networks import Architecture
 from agents.networks.base import Inputs
 from agents.policies import fused
+from agents.policies.critic import HEAD_WIDTH, Critic, CriticConfig
 from agents.policies.torch_backend import in_torch
 from agents.policies.trained import TrainedPolicy
 from game_core.errors import InputError
-
-_CRITIC_WIDTH = 64
 
 
 class ObservationBatch(NamedTuple):
@@ -100,9 +99,9 @@ class Actor(nn.Module):
             states.append(state := self.backend.step(projection, state))
         return torch.stack(states)
 
-    def policy(self) -> TrainedPolicy:
+    def policy(self, critic: Critic | None = None) -> TrainedPolicy:
         """A copy that plays."""
-        return TrainedPolicy(self.architecture, self.backend.weights())
+        return TrainedPolicy(self.architecture, self.backend.weights(), critic=critic)
 
 
 class Model(nn.Module, ABC):
@@ -111,10 +110,12 @@ class Model(nn.Module, ABC):
     Attributes:
         observers: How many seats' observations it reads in each position: 1, or all.
         value_heads: How many values it estimates there.
+        critic_config: What its other weights are, if a policy file should keep them.
     """
 
     observers: int
     value_heads: int
+    critic_config: CriticConfig | None = None
 
     def __init__(self, architecture: Architecture) -> None:
         super().__init__()
@@ -143,9 +144,10 @@ class ActorCritic(Model):
         self.observers = game.players if architecture.state_size else 1
         self.value_heads = 1 if game.cooperative else game.players
         self.value_scale = value_scale
-        self.critic = nn.Linear(architecture.features, _CRITIC_WIDTH)
-        self.value = nn.Linear(_CRITIC_WIDTH, self.value_heads)
-        self.privileged = nn.Linear(hidden, _CRITIC_WIDTH) if privileged and hidden else None
+        self.critic_config = CriticConfig(kind="value_head", value_scale=value_scale)
+        self.critic = nn.Linear(architecture.features, HEAD_WIDTH)
+        self.value = nn.Linear(HEAD_WIDTH, self.value_heads)
+        self.privileged = nn.Linear(hidden, HEAD_WIDTH) if privileged and hidden else None
 
     def forward(self, batch: ObservationBatch) -> Output:
         inputs = [batch.of_mover(part) for part in batch.inputs]

@@ -7,7 +7,8 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from agents.learning.settings import CloneConfig, PPOConfig, QConfig
+from agents.learning.settings import CloneConfig, Name, PPOConfig, QConfig, QPGConfig
+from game_core.errors import InputError
 from game_core.registry import Registry
 
 ALGORITHMS: Registry[Any] = Registry("algorithm", ("spec",))
@@ -16,7 +17,7 @@ REWARDS: Registry[Any] = Registry(
     "reward", ("spec",), function_leading=("before", "after", "action")
 )
 
-AUXILIARY = "auxiliary"
+AUXILIARY, KL = "auxiliary", "kl"
 
 
 @ALGORITHMS.register("ppo")
@@ -35,6 +36,14 @@ def _pqn(spec: Any, config: QConfig) -> Any:
     return PQN(spec, config)
 
 
+@ALGORITHMS.register("qpg")
+def _qpg(spec: Any, config: QPGConfig) -> Any:
+    """A policy gradient over all legal moves, from a Q-network that sees hidden cards."""
+    from agents.learning.algorithms.qpg import QPG
+
+    return QPG(spec, config)
+
+
 @ALGORITHMS.register("clone")
 def _cloning(spec: Any, config: CloneConfig) -> Any:
     """Behaviour cloning of recorded games."""
@@ -49,3 +58,14 @@ def _auxiliary(spec: Any, coef: Annotated[float, Field(ge=0)] = 1) -> Any:
     from agents.learning.methods.auxiliary import AuxiliaryHead
 
     return AuxiliaryHead(spec, coef)
+
+
+@LOSSES.register(KL)
+def _kl(spec: Any, agent: Name, coef: Annotated[float, Field(ge=0)] = 0.3) -> Any:
+    """A KL term that keeps the policy near another agent, such as a clone of people."""
+    from agents.learning.methods.reference import KLToReference
+
+    try:
+        return KLToReference(spec.load(agent), coef)
+    except InputError as error:
+        raise InputError(f"losses.{KL}.agent: {error}") from None

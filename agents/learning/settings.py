@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from game_core.batch import MAX_SIZE
 from game_core.kernels.threads import MAX_THREADS
@@ -106,18 +106,29 @@ class PPOConfig(RolloutConfig):
     privileged_critic: bool = True
 
 
+def _check_probability(schedule: Schedule) -> Schedule:
+    if max(schedule.start, schedule.end) > 1:
+        raise ValueError("it is a probability, so at most 1")
+    return schedule
+
+
+Probability = Annotated[Schedule, AfterValidator(_check_probability)]
+
+
 class QConfig(RolloutConfig):
     vdn: bool = False
-    epsilon: Schedule = Schedule(start=0.1, end=0.1)
+    epsilon: Probability = Schedule(start=0.1, end=0.1)
     epsilon_spread: float = Field(default=0, ge=0, le=100)
     aux_coef: float = aliased(0, "aux_coef", "guess_weight", ge=0)
 
-    @field_validator("epsilon")
-    @classmethod
-    def _check_probability(cls, epsilon: Schedule) -> Schedule:
-        if max(epsilon.start, epsilon.end) > 1:
-            raise ValueError("it is a probability, so at most 1")
-        return epsilon
+
+class QPGConfig(RolloutConfig):
+    entropy: Schedule = Schedule(start=0.05, end=0.01, geometric=True)
+    candidates: int = Field(default=8, ge=2)
+    temperature: float = Field(default=3, ge=1)
+    epsilon: Probability = Schedule(start=0.2, end=0.2)
+    value_weight: float = Field(default=1, ge=0)
+    aux_coef: float = aliased(0, "aux_coef", "guess_weight", ge=0)
 
 
 class OffBeliefConfig(Settings):

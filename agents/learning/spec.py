@@ -2,13 +2,27 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from agents.learning.runtime.device import Hardware
 from agents.learning.settings import OptimizerConfig
 from agents.networks import Architecture
 from agents.networks.base import Spec
 from game_core.policy import Policy
+
+
+class Partner(NamedTuple):
+    """A member of the population beside which a model learns.
+
+    Attributes:
+        policy: None for the model itself.
+        weight: In proportion to its share of the games.
+        seats: How many it takes; by default all but one.
+    """
+
+    policy: Policy | None
+    weight: float = 1
+    seats: int | None = None
 
 
 @dataclass(frozen=True)
@@ -21,7 +35,8 @@ class TrainingSpec(Spec):
         optimizer: The config's section.
         hardware: The device, the precision and the process group.
         seed: The run's.
-        partners: Fixed policies for the other seats; none in self-play.
+        load: Loads an agent under the run's rules.
+        partners: The population for the other seats; none in self-play.
         methods: Such as Other-Play, each a `Method`.
         losses, rewards: The config's, by name. Each is made by calling it with this spec.
     """
@@ -31,7 +46,8 @@ class TrainingSpec(Spec):
     optimizer: OptimizerConfig
     hardware: Hardware
     seed: int
-    partners: Sequence[Policy] = ()
+    load: Callable[[str], Policy]
+    partners: Sequence[Partner] = ()
     methods: Sequence[Any] = ()
     losses: Mapping[str, Callable[["TrainingSpec"], Any]] = field(default_factory=dict)
     rewards: Mapping[str, Callable[["TrainingSpec"], Any]] = field(default_factory=dict)

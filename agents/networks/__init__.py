@@ -4,6 +4,7 @@ from agents.networks.architecture import Architecture, make_network
 from agents.networks.hanabi.color_blind import ColorBlind
 from agents.networks.hanabi.per_card import PerCard
 from agents.networks.hanabi.public_lstm import PublicLstm
+from agents.networks.hanamikoji.afterstates import Afterstates
 from agents.networks.hanamikoji.per_geisha import PerGeisha
 from agents.networks.lookup import LookupTable
 from agents.networks.mlp import Mlp
@@ -13,6 +14,7 @@ from agents.networks.registry import NETWORKS, NetworkConfig
 __all__ = ["NETWORKS", "Architecture", "NetworkConfig", "make_network"]
 
 NETWORKS.register("mlp")(Mlp)
+NETWORKS.register("afterstates")(Afterstates)
 NETWORKS.register("color_blind")(ColorBlind)
 NETWORKS.register("per_card")(PerCard)
 NETWORKS.register("per_color")(PerColor)

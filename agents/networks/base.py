@@ -12,7 +12,7 @@ from pydantic import Field
 
 from game_core.game import Game
 from game_core.layout import Layout
-from game_core.types import Array, Ints
+from game_core.types import Array, Floats, Ints
 
 NORM_EPSILON = 1e-5
 
@@ -60,6 +60,21 @@ class Linear:
     outputs: int
     hidden: bool = True
 
+    def shapes(self) -> dict[str, tuple[int, ...]]:
+        return {"weight": (self.outputs, self.inputs), "bias": (self.outputs,)}
+
+
+@dataclass(frozen=True)
+class Embedding:
+    """A layer that is a table, with a row of features for each of some cases."""
+
+    rows: int
+    width: int
+    hidden = False
+
+    def shapes(self) -> dict[str, tuple[int, ...]]:
+        return {"weight": (self.rows, self.width)}
+
 
 class Ops(Protocol):
     """The operations, bound to one set of weights."""
@@ -73,6 +88,12 @@ class Ops(Protocol):
     def relu(self, x: Values, per_game: Values = None) -> Values:
         """ReLU. On [games, items, width], `per_game` is first added to every item."""
 
+    def table(self, layer: str) -> Values:
+        """The rows of an `Embedding`."""
+
+    def bag(self, rows: Values, indices: Array) -> Values:
+        """An embedding bag: for each line of uint32 `indices`, ReLU of the sum of those rows."""
+
     def sigmoid(self, x: Values) -> Values: ...
 
     def tanh(self, x: Values) -> Values: ...
@@ -81,7 +102,13 @@ class Ops(Protocol):
         """Layer normalisation, to mean 0 and variance 1 along the last axis."""
 
     def take(self, x: Values, indices: Array) -> Values:
-        """Some entries of the last axis, in the shape of `indices`."""
+        """Some entries of the last axis, in the shape of `indices`, which is a `constant`."""
+
+    def pick(self, x: Values, indices: Array) -> Values:
+        """Some entries of a vector, in the shape of `indices`."""
+
+    def scatter(self, x: Values, indices: Array, size: int) -> Values:
+        """A vector of zeros, with the entries of `x` at distinct `indices`."""
 
     def concat(self, parts: Sequence[Values]) -> Values:
         """Join along the last axis."""
@@ -91,6 +118,9 @@ class Ops(Protocol):
 
     def constant(self, array: Array) -> Values:
         """An attribute of the network that never changes, ready to combine with other values."""
+
+    def to_numpy(self, x: Values) -> Floats:
+        """An input, for working out indices. On a GPU this is a wait."""
 
 
 class PortableNetwork(ABC):
@@ -102,12 +132,15 @@ class PortableNetwork(ABC):
         columns: For each of its inputs, which entries of an observation it holds, in its shape.
             Training stores the inputs so, and no layer has to gather or copy its own.
         state_size: The length of the recurrent state, or 0.
+        mask_input: Which input, if any, is a mask of the actions to rate. Leaving some out of it
+            saves work, and changes no other's logit.
     """
 
-    layers: dict[str, Linear]
+    layers: dict[str, Linear | Embedding]
     features: int
     columns: list[Ints]
     state_size: int = 0
+    mask_input: int | None = None
 
     @abstractmethod
     def forward(self, ops: Ops, inputs: Inputs, state: Values = None) -> tuple[Values, Values]:
@@ -124,9 +157,16 @@ class PortableNetwork(ABC):
         """One step of the RNN."""
         raise NotImplementedError
 
+    def q_network(self) -> "PortableNetwork | None":
+        """A network of its kind whose logits are Q-values, if it has one.
+
+        Its last input is one more: the privileged features.
+        """
+        return None
+
     def weight_shapes(self) -> dict[str, tuple[int, ...]]:
-        shapes: dict[str, tuple[int, ...]] = {}
-        for name, layer in self.layers.items():
-            shapes[f"{name}.weight"] = layer.outputs, layer.inputs
-            shapes[f"{name}.bias"] = (layer.outputs,)
-        return shapes
+        return {
+            f"{name}.{part}": shape
+            for name, layer in self.layers.items()
+            for part, shape in layer.shapes().items()
+        }

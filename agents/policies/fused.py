@@ -7,6 +7,7 @@ this small. The fused ones have first derivatives only. Other devices get torch'
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.autograd.function import Function, once_differentiable
@@ -47,6 +48,16 @@ def shared_relu(values: Tensor, shared: Tensor) -> Tensor:
     if values.is_cpu:
         return _SharedRelu.apply(values, shared)
     return functional.relu(values + shared[:, None])
+
+
+def bag(rows: Tensor, indices: Array) -> Tensor:
+    """For each line of `indices`, ReLU of the sum of those rows."""
+    return _Bag.apply(rows, indices) if rows.is_cpu else _bag(rows.float(), indices)
+
+
+def _bag(rows: Tensor, indices: Array) -> Tensor:
+    wanted = torch.as_tensor(indices.view(np.int32), device=rows.device)
+    return functional.embedding_bag(wanted, rows, mode="sum").relu_()
 
 
 def _joined(parts: Sequence[Tensor]) -> Tensor:
@@ -104,3 +115,21 @@ class _SharedRelu(Function):
         tensors = output, upstream.contiguous(), gradient, of_shared, torch.empty(width)
         kernels.shared_relu_backward(*map(as_array, tensors))
         return gradient, of_shared
+
+
+class _Bag(Function):
+    @staticmethod
+    def forward(context: Any, rows: Tensor, indices: Array) -> Tensor:
+        output = _bag(rows.detach().to(product_dtype(rows.device)), indices)
+        context.save_for_backward(output)
+        context.indices, context.shape = indices, rows.shape
+        return output
+
+    @staticmethod
+    @once_differentiable
+    def backward(context: Any, upstream: Tensor) -> tuple[Tensor, None]:
+        (output,) = context.saved_tensors
+        gradient = torch.zeros(context.shape)
+        tensors = output, upstream.contiguous(), gradient, torch.empty(output.shape[1])
+        kernels.bag_backward(context.indices, *map(as_array, tensors))
+        return gradient, None

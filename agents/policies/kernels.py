@@ -125,3 +125,31 @@ def shared_relu_backward(
                 sums[j] += passed
         for j in range(width):
             of_shared[i, j] = narrowed(sums[j], of_shared)
+
+
+@kernel
+def bag(rows: Floats, indices: Array, output: Floats) -> None:
+    """Write ReLU of the sum of the rows in each line of `indices`."""
+    for i in range(len(indices)):
+        for j in range(rows.shape[1]):
+            output[i, j] = rows[indices[i, 0], j]
+        for k in range(1, indices.shape[1]):
+            row = indices[i, k]
+            for j in range(rows.shape[1]):
+                output[i, j] += rows[row, j]
+        for j in range(rows.shape[1]):
+            output[i, j] = _at_least(output[i, j], _ZERO)
+
+
+@kernel
+def bag_backward(
+    indices: Array, output: Array, upstream: Array, gradient: Floats, passed: Floats
+) -> None:
+    """Add to the rows' `gradient`. `passed` is scratch."""
+    for i in range(len(indices)):
+        for j in range(len(passed)):
+            passed[j] = widened(upstream[i, j]) if widened(output[i, j]) > _ZERO else _ZERO
+        for k in range(indices.shape[1]):
+            row = indices[i, k]
+            for j in range(len(passed)):
+                gradient[row, j] += passed[j]

@@ -18,9 +18,9 @@ class NumpyBackend:
     network: PortableNetwork
     weights: Mapping[str, Array]
 
-    def logits(self, inputs: Sequence[Floats], state: Array) -> Floats:
+    def outputs(self, inputs: Sequence[Floats], state: Array) -> tuple[Floats, Floats]:
         keep_freed_memory()
-        return self.network.forward(self, inputs, state)[0]
+        return self.network.forward(self, inputs, state)
 
     def next_state(self, inputs: Sequence[Floats], state: Array) -> Floats:
         return self.network.step(self, self.network.project(self, inputs), state)
@@ -42,6 +42,14 @@ class NumpyBackend:
         kernels.shared_relu(x, per_game, y)
         return y
 
+    def table(self, layer: str) -> Array:
+        return self.weights[f"{layer}.weight"]
+
+    def bag(self, rows: Array, indices: Array) -> Array:
+        y = np.empty((len(indices), rows.shape[1]), np.float32)
+        kernels.bag(rows, indices, y)
+        return y
+
     def sigmoid(self, x: Array) -> Array:
         return 0.5 + 0.5 * np.tanh(0.5 * x)  # It cannot overflow.
 
@@ -54,6 +62,14 @@ class NumpyBackend:
     def take(self, x: Array, indices: Array) -> Array:
         return x.take(indices, axis=-1)
 
+    def pick(self, x: Array, indices: Array) -> Array:
+        return x[indices]
+
+    def scatter(self, x: Array, indices: Array, size: int) -> Array:
+        y = np.zeros(size, x.dtype)
+        y[indices] = x
+        return y
+
     def concat(self, parts: Sequence[Array]) -> Array:
         return np.concatenate(parts, axis=-1)
 
@@ -62,6 +78,9 @@ class NumpyBackend:
 
     def constant(self, array: Array) -> Array:
         return array
+
+    def to_numpy(self, x: Array) -> Floats:
+        return x
 
     def _product(self, layer: str, parts: Sequence[Array]) -> Array:
         x = parts[0] if len(parts) == 1 else self.concat(parts)

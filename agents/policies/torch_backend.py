@@ -9,11 +9,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from agents.networks import Architecture
-from agents.networks.base import NORM_EPSILON, Inputs, Linear, PortableNetwork
+from agents.networks.base import NORM_EPSILON, Embedding, Inputs, Linear, PortableNetwork
 from agents.policies import fused
 from game_core.types import Array, Floats
 
 SMALL_START = 0.01
+_EMBEDDING_START = 0.2
 
 
 class TorchBackend(nn.Module, ABC):
@@ -65,9 +66,10 @@ class TorchBackend(nn.Module, ABC):
         self.network.load_state_dict({name: torch.tensor(x) for name, x in weights.items()})
 
     @torch.no_grad()
-    def logits(self, inputs: Sequence[Floats], state: Array) -> Floats:
+    def outputs(self, inputs: Sequence[Floats], state: Array) -> tuple[Floats, Floats]:
         recalled = torch.tensor(state) if self.architecture.state_size else None
-        return self([*map(torch.from_numpy, inputs)], recalled)[0].float().numpy()
+        logits, features = self([*map(torch.from_numpy, inputs)], recalled)
+        return logits.float().numpy(), features.float().numpy()
 
     @torch.no_grad()
     def next_state(self, inputs: Sequence[Floats], state: Array) -> Floats:
@@ -79,6 +81,11 @@ class TorchBackend(nn.Module, ABC):
 def in_torch(architecture: Architecture) -> TorchBackend:
     """The network with new weights, from torch's global generator."""
     return (_Portable if architecture.is_portable else _Module)(architecture)
+
+
+def _new_table(layer: Embedding) -> nn.Embedding:
+    rows = _EMBEDDING_START * torch.randn(layer.rows, layer.width)
+    return nn.Embedding.from_pretrained(rows, freeze=False)
 
 
 def new_layer(layer: Linear) -> nn.Linear:
@@ -98,8 +105,11 @@ class _Portable(TorchBackend):
     def __init__(self, architecture: Architecture) -> None:
         super().__init__(architecture)
         self._body: PortableNetwork = architecture.body
-        layers = self._body.layers
-        self.network = nn.ModuleDict({name: new_layer(layer) for name, layer in layers.items()})
+        self.network = nn.ModuleDict()
+        for name, layer in self._body.layers.items():
+            self.network[name] = (
+                new_layer(layer) if isinstance(layer, Linear) else _new_table(layer)
+            )
 
     def forward(self, inputs: Inputs, state: Tensor | None = None) -> tuple[Tensor, Tensor]:
         return self._body.forward(self, _as_numbers(inputs), state)
@@ -123,6 +133,12 @@ class _Portable(TorchBackend):
     def relu(self, x: Tensor, per_game: Tensor | None = None) -> Tensor:
         return x.relu() if per_game is None else fused.shared_relu(x, per_game)
 
+    def table(self, layer: str) -> Tensor:
+        return self.network.get_parameter(f"{layer}.weight")
+
+    def bag(self, rows: Tensor, indices: Array) -> Tensor:
+        return fused.bag(rows, indices)
+
     def sigmoid(self, x: Tensor) -> Tensor:
         return x.sigmoid()
 
@@ -136,11 +152,21 @@ class _Portable(TorchBackend):
         wanted = self.constant(indices).flatten().expand(*x.shape[:-1], -1)
         return x.gather(-1, wanted).unflatten(-1, indices.shape)
 
+    def pick(self, x: Tensor, indices: Array) -> Tensor:
+        wanted = torch.as_tensor(indices.ravel(), device=x.device)
+        return x.index_select(0, wanted).unflatten(0, indices.shape)
+
+    def scatter(self, x: Tensor, indices: Array, size: int) -> Tensor:
+        return x.new_zeros(size).scatter(0, torch.as_tensor(indices, device=x.device), x)
+
     def split(self, x: Tensor, sizes: Sequence[int]) -> Sequence[Tensor]:
         return x.split(list(sizes), dim=-1)
 
     def concat(self, parts: Sequence[Tensor]) -> Tensor:
         return torch.cat(list(parts), dim=-1)
+
+    def to_numpy(self, x: Tensor) -> Floats:
+        return x.float().numpy(force=True)
 
     def _layer(self, name: str) -> nn.Linear:
         return cast(nn.Linear, self.network[name])

@@ -9,6 +9,7 @@ import numpy as np
 
 from agents.networks import Architecture, NetworkConfig, make_network
 from agents.policies import archive
+from agents.policies.critic import Critic, CriticConfig
 from agents.policies.inputs import Gather
 from agents.policies.numpy_backend import NumpyBackend
 from game_core.checked_policy import CheckedPolicy
@@ -19,7 +20,8 @@ from game_core.settings import Settings
 from game_core.types import Array, Bools, Floats
 
 POLICY_FILE = "policy.safetensors"
-_WEIGHTS = "policy."  # A checkpoint is a policy file with more arrays, under other prefixes.
+# A checkpoint is a policy file with more arrays, under other prefixes.
+_WEIGHTS, _CRITIC = "policy.", "critic."
 
 
 class TrainedOptions(Settings):
@@ -33,10 +35,11 @@ class _Description(Settings):
     encoding: str
     network: NetworkConfig
     plugins: tuple[PluginRecord, ...] = ()
+    critic: CriticConfig | None = None
 
 
 class _Backend(Protocol):
-    def logits(self, inputs: Sequence[Floats], state: Array) -> Floats: ...
+    def outputs(self, inputs: Sequence[Floats], state: Array) -> tuple[Floats, Floats]: ...
 
     def next_state(self, inputs: Sequence[Floats], state: Array) -> Floats: ...
 
@@ -47,19 +50,22 @@ class TrainedPolicy(CheckedPolicy):
     Attributes:
         greedy: Whether it always makes its likeliest move. By default it does in a cooperative
             game, and not against an opponent, who could exploit that.
+        critic: The one that it was trained with, if that was in plain self-play.
     """
 
     def __init__(
-        self, network: Architecture, weights: Mapping[str, Array], greedy: bool | None = None
+        self,
+        network: Architecture,
+        weights: Mapping[str, Array],
+        greedy: bool | None = None,
+        critic: Critic | None = None,
     ) -> None:
         super().__init__(network.game)
         _require_fit(network, weights)
         self.encoding = network.encoding
         self.network = network
-        self.weights = {
-            name: array.astype(np.float32 if array.dtype.kind == "f" else array.dtype)
-            for name, array in weights.items()
-        }
+        self.weights = _in_float32(weights)
+        self.critic = critic and Critic(critic.config, _in_float32(critic.weights))
         self.greedy = self.game.cooperative if greedy is None else greedy
         if network.state_size:
             self.memory_dtype = np.dtype((np.float32, (network.state_size,)))
@@ -77,7 +83,7 @@ class TrainedPolicy(CheckedPolicy):
         return type(self)(network, self.weights, self.greedy)
 
     def act(self, observation: Array, action_mask: Bools, memory: Array, streams: Array) -> Array:
-        logits = self._backend.logits(self._see(observation, memory), memory)
+        logits, _ = self._backend.outputs(self._see(observation, memory), memory)
         logits = np.where(action_mask, logits, -np.inf)
         logits -= logits.max(axis=1, keepdims=True)
         weights = (logits == 0).astype(np.float32) if self.greedy else np.exp(logits)
@@ -85,6 +91,18 @@ class TrainedPolicy(CheckedPolicy):
 
     def watch(self, observation: Array, memory: Array, streams: Array) -> None:
         self._see(observation, memory)
+
+    @property
+    def has_value_head(self) -> bool:
+        return self.critic is not None and self.critic.config.kind == "value_head"
+
+    def values(self, observation: Array, privileged: Floats, memory: Array) -> Floats:
+        """The value head's estimate of each mover's reward to come. `memory` stays as it is."""
+        if not (self.critic and self.has_value_head):
+            raise InputError("this agent has no value head")
+        memory = memory.copy()
+        _, features = self._backend.outputs(self._see(observation, memory), memory)
+        return self.critic.values(features, privileged)[:, 0]
 
     def _see(self, observation: Array, memory: Array) -> Sequence[Floats]:
         """The network's inputs, which any memory takes in."""
@@ -102,8 +120,11 @@ class TrainedPolicy(CheckedPolicy):
             encoding=self.encoding,
             network=self.network.config,
             plugins=tuple(records_of(self.network.parts())),
+            critic=self.critic.config if self.critic else None,
         )
         arrays = {_WEIGHTS + name: array for name, array in self.weights.items()}
+        if self.critic:
+            arrays |= {_CRITIC + name: array for name, array in self.critic.weights.items()}
         return {"policy": description.model_dump(mode="json")}, arrays
 
     def save(self, path: Path) -> None:
@@ -118,11 +139,6 @@ class TrainedPolicy(CheckedPolicy):
                 raise InputError(f"{path} holds no trained agent: it has no {POLICY_FILE}")
             path /= POLICY_FILE
         header, arrays = archive.read(path)
-        weights = {
-            name.removeprefix(_WEIGHTS): array
-            for name, array in arrays.items()
-            if name.startswith(_WEIGHTS)
-        }
         try:
             saved = _Description.parse(header.get("policy", {}))
             for plugin in saved.plugins:
@@ -130,10 +146,20 @@ class TrainedPolicy(CheckedPolicy):
             game = make_game(saved.game, saved.rules)
             if saved.game_version > game.version:
                 raise InputError(f"{game.name} version {saved.game_version} needs a newer hanalab")
-            network = saved.network.of_format_1(game.layout(saved.encoding))
-            return cls(make_network(game, saved.encoding, network), weights, greedy)
+            config = saved.network.of_format_1(game.layout(saved.encoding))
+            network = make_network(game, saved.encoding, config)
+            critic = Critic(saved.critic, _under(_CRITIC, arrays)) if saved.critic else None
+            return cls(network, _under(_WEIGHTS, arrays), greedy, critic)
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
+
+
+def _under(prefix: str, arrays: Mapping[str, Array]) -> dict[str, Array]:
+    return {name.removeprefix(prefix): x for name, x in arrays.items() if name.startswith(prefix)}
+
+
+def _in_float32(weights: Mapping[str, Array]) -> dict[str, Array]:
+    return {n: x.astype(np.float32 if x.dtype.kind == "f" else x.dtype) for n, x in weights.items()}
 
 
 def _require_fit(network: Architecture, weights: Mapping[str, Array]) -> None:

@@ -21,11 +21,17 @@ _log = logging.getLogger(__name__)
 
 
 def shipped() -> dict[str, Path]:
-    """The folder of each, by its full name."""
-    folders = [file.parent for file in sorted(FOLDER.glob(f"[!.]*/{POLICY_FILE}"))]
+    """The folder of each, by its full name. `NAME-v2` comes before `NAME`."""
+    files = FOLDER.glob(f"[!.]*/{POLICY_FILE}")
+    folders = sorted((file.parent for file in files), key=_newest_first)
     # A replacement that was killed between its two renames has left the old agent set aside.
     named = {PREFIX + folder.stem: folder for folder in folders if folder.suffix == _SET_ASIDE}
     return named | {PREFIX + f.name: f for f in folders if f.suffix != _SET_ASIDE}
+
+
+def _newest_first(folder: Path) -> tuple[str, int]:
+    name, _, version = folder.stem.rpartition("-v")
+    return (name, -int(version)) if name and version.isdecimal() else (folder.stem, -1)
 
 
 @contextmanager
@@ -60,7 +66,7 @@ def games() -> Iterator[tuple[str, Game]]:
 
 
 def name_for(game: Game) -> str | None:
-    """The name of the agent that was trained under exactly these rules, if there is one."""
+    """The newest self-play agent that was trained under exactly these rules, if there is one."""
     return next((name for name, own in games() if own == game), None)
 
 

@@ -1,12 +1,14 @@
 """What `search:AGENT` does in any game."""
 
+import math
 from abc import abstractmethod
 from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from agents.policies.trained import TrainedPolicy
-from agents.search.halving import Halving, run
+from agents.search.halving import Halving, Verdict, run
+from agents.search.particles import Particles
 from agents.search.posterior import Posterior
 from game_core.errors import InputError
 from game_core.game import CHEATING, VIEW, Game
@@ -17,6 +19,7 @@ from game_core.types import Array, Bools, Floats, Ints, Record
 
 _FEWEST_PARTICLES, _MOST_PARTICLES = 128, 4096
 _BUDGET_PER_PARTICLE = 48
+LEAST_PRIOR = 1e-9  # So that a large gain outweighs any prior, a bot's too.
 
 
 class Blueprint(NamedTuple):
@@ -27,7 +30,7 @@ class Blueprint(NamedTuple):
 
     probabilities: Floats
     prior: Array  # The same, except that a greedy network still has its second choices.
-    candidates: Bools  # The legal moves that are worth a try.
+    candidates: Bools  # The legal moves that are worth a try. With fewer than two, none is tried.
 
 
 class Search(Policy):
@@ -39,24 +42,28 @@ class Search(Policy):
         game_type: The game that a subclass plays.
         agent: The policy that it improves, and that it takes all other seats to follow.
         budget: About how many simulated moves it spends on the rollouts for one of its own.
+        eta: It weighs a move by log pi + eta Q, which anchors it to the agent's policy pi. At
+            infinity it is a best response.
         particle_limit: How many particles its belief about the hidden cards may keep.
     """
 
     game_type: ClassVar[type[Game]]
 
-    def __init__(self, agent: Policy, budget: int) -> None:
+    def __init__(self, agent: Policy, budget: int, eta: float = math.inf) -> None:
         super().__init__(agent.game)
         if agent.encoding == CHEATING:
             raise InputError("search cannot use an agent that reads the true state")
         if isinstance(agent, Search):
             raise InputError("search cannot use another search; raise the budget instead")
-        self.agent, self.budget = agent, budget
+        self.agent, self.budget, self.eta = agent, budget, eta
         affordable = budget // _BUDGET_PER_PARTICLE
         self.particle_limit = min(max(affordable, _FEWEST_PARTICLES), _MOST_PARTICLES)
 
     @classmethod
     @abstractmethod
-    def create(cls, agent: Policy, budget: int | None, endgame: int | None) -> Self:
+    def create(
+        cls, agent: Policy, budget: int | None, endgame: int | None, eta: float | None
+    ) -> Self:
         """The search with these options, and with the game's defaults in place of None."""
 
     @abstractmethod
@@ -71,13 +78,41 @@ class Search(Policy):
 
     @abstractmethod
     def _search(
-        self, view: Record, memory: Record, moves: Ints, rng: np.random.Generator
+        self, view: Record, memory: Record, moves: Ints, bonuses: Array, rng: np.random.Generator
     ) -> Halving:
-        """The search for one move. The agent's own comes first in `moves`, then its next best."""
+        """The search for one move. The agent's own comes first in `moves`, then its next best.
+
+        Each action's bonus is log pi / eta.
+        """
 
     @abstractmethod
-    def leaf_values(self, states: Array) -> Array:
+    def leaf_values(self, particles: Particles, moves: int) -> Array:
         """The `LeafEvaluator` of its rollouts."""
+
+    def act(self, observation: Array, action_mask: Bools, memory: Array, streams: Array) -> Array:
+        blueprint = self.consult(observation, action_mask, memory, streams)
+        probabilities = blueprint.probabilities.copy()
+        for row, verdict in self._verdicts(blueprint, observation, memory, streams).items():
+            probabilities[row] = self._choice(verdict, blueprint.prior[row])
+        return probabilities
+
+    def action_values(
+        self, observation: Array, action_mask: Bools, memory: Array, streams: Array
+    ) -> Array:
+        """The mover's mean result after each move, [games, actions]; NaN for one that is not tried.
+
+        It takes the arguments of `act`, and changes none of them.
+        """
+        memory, streams = memory.copy(), streams.copy()
+        blueprint = self.consult(observation, action_mask, memory, streams)
+        values = np.full(action_mask.shape, np.nan)
+        for row, verdict in self._verdicts(blueprint, observation, memory, streams).items():
+            values[row, verdict.moves] = verdict.values
+        return values
+
+    def _choice(self, verdict: Verdict, prior: Array) -> Array:
+        """The probability of each move after a search."""
+        return np.arange(len(prior)) == verdict.move
 
     def _encoded(self, views: Array) -> Array:
         """Views as the agent observes them."""
@@ -93,10 +128,9 @@ class Search(Policy):
         )
         return Blueprint(probabilities, probabilities if prior is None else prior, legal)
 
-    def _improved(
-        self, blueprint: Blueprint, views: Array, memory: Array, streams: Array, where: Bools
-    ) -> Floats:
-        """The agent's probabilities, but `where` it is asked to search, a certain move."""
+    def _verdicts(
+        self, blueprint: Blueprint, views: Array, memory: Array, streams: Array
+    ) -> dict[int, Verdict]:
         probabilities, prior, candidates = blueprint
 
         def start(i: int) -> Halving:
@@ -104,9 +138,8 @@ class Search(Policy):
             rng = np.random.default_rng(streams["stream"][i])
             rivals = rng.permutation(np.setdiff1d(np.flatnonzero(candidates[i]), move))
             moves = np.r_[move, rivals[np.argsort(-prior[i, rivals], kind="stable")]]
-            return self._search(views[i], memory[i], moves, rng)
+            bonuses = np.log(np.maximum(prior[i], LEAST_PRIOR)) / self.eta
+            return self._search(views[i], memory[i], moves, bonuses, rng)
 
-        rows, improved = np.flatnonzero(where & (candidates.sum(axis=1) > 1)), probabilities.copy()
-        improved[rows] = 0
-        improved[rows, run(map(start, rows.tolist()), self.leaf_values)] = 1
-        return improved
+        rows = np.flatnonzero(candidates.sum(axis=1) > 1).tolist()
+        return dict(zip(rows, run(map(start, rows), self.leaf_values), strict=True))

@@ -1,7 +1,7 @@
 """Successive halving: most rollouts go to the moves that are still in contention."""
 
 from collections.abc import Callable, Generator, Iterable, Sequence
-from typing import TypeAlias, TypeVar
+from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -25,12 +25,26 @@ Report: TypeAlias = tuple[Array, Array]
 
 Finding = TypeVar("Finding")
 
-Halving: TypeAlias = Generator[Round, Report, int]
-"""The search for one move, which it returns."""
+
+class Verdict(NamedTuple):
+    """The `move` that a search prefers, and the searcher's mean result after the `moves` tried."""
+
+    move: int
+    moves: Ints
+    values: Array
+
+
+Halving: TypeAlias = Generator[Round, Report, Verdict]
+"""The search for one move."""
 
 
 def successive_halving(
-    moves: Ints, deal: Callable[[int], Particles], budget: int, enough: float, sign: int = 1
+    moves: Ints,
+    deal: Callable[[int], Particles],
+    budget: int,
+    enough: float,
+    sign: int = 1,
+    bonuses: Array | None = None,
 ) -> Halving:
     """The first of `moves`, unless rollouts show that a rival is better.
 
@@ -44,29 +58,33 @@ def successive_halving(
         budget: About how many moves the rollouts may make in all.
         enough: A mean result that leaves too little to gain.
         sign: -1 if the searcher's result is the opposite of seat 0's.
+        bonuses: What each action's results count for more in a comparison.
     """
     trial, lengths = yield moves[:1], deal(_TRIAL_DEALS)
     length, left = lengths.mean(), max(0, budget - lengths.sum())
     rollouts = int(_FIRST_SHARE * left / length)
-    moves, best = moves[: rollouts // _FEWEST_DEALS], int(moves[0])
-    if (sign * trial).mean() >= enough or len(moves) < 2:
-        return best
-    results, size = np.empty((len(moves), 0)), min(rollouts // len(moves), _MOST_FIRST_DEALS)
+    best, tried = int(moves[0]), moves[: rollouts // _FEWEST_DEALS]
+    if (sign * trial).mean() >= enough or len(tried) < 2:
+        return Verdict(best, moves[:1], sign * trial.mean(axis=1))
+    bonus = np.zeros(len(tried)) if bonuses is None else bonuses[tried] - bonuses[best]
+    rows, results, leads = np.arange(len(tried)), np.empty((len(tried), 0)), np.zeros(len(tried))
+    size = min(rollouts // len(tried), _MOST_FIRST_DEALS)
     while size >= _FEWEST_DEALS:
-        values, lengths = yield moves, deal(size)
+        values, lengths = yield tried[rows], deal(size)
         results, left = np.hstack([results, sign * values]), left - lengths.sum()
-        gain, error = _gains(results)
+        leads[rows[1:]], error = _gains(results)
+        gain = (leads + bonus)[rows[1:]]
         proven = gain - _PROOF * error
-        best = int(moves[1 + proven.argmax()] if proven.max() > MARGIN else moves[0])
+        best = int(tried[rows[1 + proven.argmax()]] if proven.max() > MARGIN else tried[0])
         bar = max(MARGIN, (gain - _HOPE * error).max())
         rivals = np.argsort(-gain, kind="stable")[: max(2, (len(gain) + 1) // 2)]
         rivals = rivals[(gain + _HOPE * error)[rivals] > bar]
         if len(rivals) == 0 or (len(rivals) == 1 and bar > MARGIN):
             break
         survivors = np.r_[0, 1 + np.sort(rivals)]
-        moves, results = moves[survivors], results[survivors]
-        size = min(results.shape[1], int(min(left / length, _LONGEST_ROUND)) // len(moves))
-    return best
+        rows, results = rows[survivors], results[survivors]
+        size = min(results.shape[1], int(min(left / length, _LONGEST_ROUND)) // len(rows))
+    return Verdict(best, tried, results[0].mean() + leads)
 
 
 def run(

@@ -3,18 +3,19 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Self, cast
 
 import numpy as np
 
+from agents.policies.trained import TrainedPolicy
 from game_core.checked_policy import unchecked
 from game_core.policy import Policy
 from game_core.streams import STREAM, sample
 from game_core.table import checked_probabilities
 from game_core.types import Array, Bools, Floats, Ints
 
-LeafEvaluator = Callable[[Array], Array]
-"""What each of some states is worth to seat 0, or NaN where play must go on."""
+LeafEvaluator = Callable[["Particles", int], Array]
+"""What each particle is worth to seat 0 after so many moves of a rollout, or NaN to play on."""
 
 
 def new_streams(size: int, rng: np.random.Generator) -> Array:
@@ -79,6 +80,14 @@ class Particles:
             answer = unchecked(self.agent.act)(observation, mask, memory, self.streams)
         return checked_probabilities(answer, mask, self.agent)
 
+    def values(self) -> Floats:
+        """Ask the agent's value head for the movers' reward to come."""
+        agent, game = cast(TrainedPolicy, self.agent), self.agent.game
+        privileged = np.empty((len(self), game.privileged_layout.size), np.float32)
+        game.privileged(self.states, privileged)
+        with self._seated(self.states["seat"]) as (observation, memory):
+            return agent.values(observation, privileged, memory)
+
     def watch(self, but: int | None = None) -> None:
         """Show the position to the seats that wait, `but` one whose memory is of no interest."""
         if self.agent.memory_dtype is not None:
@@ -100,7 +109,7 @@ class Particles:
         while True:
             particles.step(actions)
             lengths[rows] += 1
-            values[rows] = evaluator(particles.states)
+            values[rows] = evaluator(particles, lengths[rows[0]])
             going = np.flatnonzero(np.isnan(values[rows]))
             if not len(going):
                 return values, lengths
@@ -121,3 +130,8 @@ class Particles:
             raw = self.memories[where]
             yield observation, raw.view(blank.dtype).reshape(len(self), *blank.shape)
             self.memories[where] = raw
+
+
+def final_scores(particles: Particles, moves: int) -> Array:
+    """The `LeafEvaluator` that plays to the end."""
+    return np.where(particles.states["done"], particles.states["score"], np.nan)

@@ -14,7 +14,7 @@ import numpy as np
 
 from agents.search.base import Search
 from agents.search.halving import Report, Round, run, successive_halving
-from agents.search.particles import Particles, new_streams
+from agents.search.particles import Particles, final_scores, new_streams
 from agents.search.posterior import Posterior
 from game_core.game import VIEW
 from game_core.types import Array, Ints, Record
@@ -94,7 +94,7 @@ class RegretEstimator:
     notable: float
 
     def __call__(self, decisions: Iterable[Decision]) -> list[Regret]:
-        return run(map(self._measure, decisions), _final_scores)
+        return run(map(self._measure, decisions), final_scores)
 
     def _measure(self, decision: Decision) -> Generator[Round, Report, Regret]:
         rng, made = np.random.default_rng(decision.seed), decision.action
@@ -102,7 +102,8 @@ class RegretEstimator:
         posterior, rival = self._posterior(decision, rng), made
         if len(rivals := decision.moves[decision.moves != made]):
             deal = _dealer(posterior, rng, [])
-            rival = yield from successive_halving(rivals, deal, self.budget // 2, math.inf, sign)
+            found = yield from successive_halving(rivals, deal, self.budget // 2, math.inf, sign)
+            rival = found.move
             if posterior.is_importance_sample:
                 posterior = self._posterior(decision, rng)
 
@@ -145,10 +146,6 @@ def _dealer(
         return deals
 
     return deal
-
-
-def _final_scores(states: Array) -> Array:
-    return np.where(states["done"], states["score"], np.nan)
 
 
 def _standard_error(gains: Array, clusters: list[int] | None) -> float:

@@ -5,17 +5,21 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from agents.loading import Agent
+from agents.policies.trained import TrainedPolicy
 from agents.registry import make_game
 from agents.search.hanamikoji.cfr import SolverOptions, improve
 from agents.search.hanamikoji.tree import SOLVABLE, GameTree, is_solvable
-from experiments.analysis.hanamikoji.exploit import by_enumeration
+from experiments.analysis.evaluate import MAX_GAMES
+from experiments.analysis.hanamikoji.exploit import by_enumeration, by_sampling, responses_to
 from experiments.analysis.teams import Rules, Team, with_players
 from experiments.reports.provenance import provenance
-from experiments.reports.results import Result
+from experiments.reports.results import Result, with_error
 from experiments.reports.tables import Table
-from experiments.training.best_response import by_training
+from experiments.training.best_response import MAX_STEPS, default_start, train_response
 from experiments.training.callbacks import Report
-from game_core.errors import InputError
+from experiments.workers import Progress, Workers
+from game_core.errors import InputError, check_integer
+from game_core.streams import MAX_SEED
 from hanamikoji_env.game import Hanamikoji
 
 SOLVER_DEFAULTS = SolverOptions()
@@ -40,6 +44,16 @@ class Exploitability(Result):
     """What a best response wins, with a win as 1 and a loss as -1."""
 
     title = "Exploitability"
+
+    def responses(self) -> Table:
+        rows = [
+            [name, with_error(trial["mean"], trial["stderr"]), f"{trial['games']:,}"]
+            for name, trial in self["responses"].items()
+        ]
+        return Table("Responses on the selection decks", ["response", "wins", "games"], rows)
+
+    def tables(self) -> Iterable[Table]:
+        return [*super().tables(), *([self.responses()] if "responses" in self else [])]
 
 
 def solve(
@@ -97,26 +111,36 @@ def exploit(
     start: Agent | None = None,
     steps: int = 3_000_000,
     games: int = 20_000,
+    search_games: int = 600,
     samples: int = 10,
+    sampling: bool = False,
     seed: int = 0,
+    workers: int | None = None,
+    ray: str | None = None,
     progress: Report | None = None,
+    games_progress: Progress | None = None,
 ) -> Exploitability:
     """Measure how much a best response wins against a Hanamikoji agent.
 
-    It is exact in the games that `solve` solves. In the others a response is trained, and what it
-    wins is a lower bound.
+    It is exact in the games that `solve` solves. In the others several responses are tried, a
+    trained one and searches among them, and what the strongest wins is a lower bound.
 
     Args:
         agent: Who is exploited.
         game: Only hanamikoji will do.
         players: Only 2 will do.
         rules: Rule options for a bot, such as `{"preset": "tiny"}`.
-        start: A trained agent whose weights the response starts from; by default `agent`'s own.
-        steps: How many moves the response learns from.
-        games: How many games measure it.
+        start: A trained agent whose weights the trained response starts from.
+        steps: How many moves it learns from.
+        games: How many games measure the strongest response,
+        search_games: and at most how many, if that is a search.
         samples: In a solvable game, how often an agent that searches at random is asked each move.
+        sampling: Try the responses even in a solvable game, to see how much they find.
         seed: Fixes the decks, and any randomness in the agents.
+        workers: How many processes play; by default one for each core.
+        ray: Play on the Ray cluster at this address, or with `local` start one.
         progress: Is called after each update with the share done, the steps and the metrics.
+        games_progress: Hears how many of a response's games are played, and how many there are.
 
     Returns:
         The `exploitability`, its `method` (`exact`, `sampled` or `lower_bound`), what that method
@@ -127,8 +151,17 @@ def exploit(
         raise InputError(f"only hanamikoji agents have an opponent to exploit them, not {game}")
     team = Team.load([agent] if start is None else [agent, start], game, players, rules)
     (policy, *origin), made = team.policies, provenance(team.names[:1], team.game, seed)
-    if is_solvable(team.game):
+    if is_solvable(team.game) and not sampling:
         return Exploitability(by_enumeration(policy, samples, seed), provenance=made)
-    bound = by_training(policy, steps, games, seed, start=next(iter(origin), None), report=progress)
+    check_integer("steps", steps, 1, MAX_STEPS)
+    check_integer("the number of games", games, 2, MAX_GAMES)
+    check_integer("`search_games=`", search_games, 2, MAX_GAMES)
+    check_integer("seed", seed, 0, MAX_SEED)
+    pool, first = Workers(workers, ray), origin[0] if origin else default_start(policy)
+    if not isinstance(first, TrainedPolicy | None):
+        raise InputError("a response can start only from a trained agent")
+    responses = dict(responses_to(policy, train_response(policy, first, steps, seed, progress)))
+    sizes = games, min(games, search_games)
+    bound = by_sampling(policy, responses, *sizes, seed, pool, games_progress)
     named = {"start": team.names[1]} if origin else {}
     return Exploitability(bound, steps=steps, **named, provenance=made)

@@ -22,12 +22,15 @@ def counting(things: str, seconds_between_lines: float = 20) -> Iterator[Progres
         disable=not err.is_terminal,
     )
     task = bar.add_task(things, total=None)
-    start = logged = time.monotonic()
+    start = logged = heard = time.monotonic()
+    count = 0
 
     def report(done: int, total: int) -> None:
-        nonlocal logged
-        now = time.monotonic()
-        left = timedelta(seconds=round((now - start) * (total - done) / done))
+        nonlocal start, logged, heard, count
+        if done <= count:  # The next piece of work has begun.
+            start = heard
+        heard = now = time.monotonic()
+        count, left = done, timedelta(seconds=round((now - start) * (total - done) / done))
         status = f"{done:,} of {total:,} {things}, {left} left"
         bar.update(task, completed=done, total=total, description=status)
         if bar.disable and now - logged > seconds_between_lines:

@@ -9,15 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from agents.loading import load_team
 from agents.policies.trained import TrainedPolicy
 from experiments.analysis.crossplay import crossplay
-from experiments.analysis.evaluate import Metrics, evaluate
+from experiments.analysis.evaluate import Metrics
 from experiments.reports.provenance import provenance
 from experiments.studies.estimates import Estimate
 from experiments.studies.files import Plan
 from experiments.studies.runs import Run
 from experiments.training.metrics import read_curves
+from experiments.training.population import Panel
 from experiments.workers import Workers
 from game_core.streams import Purpose
 
@@ -75,10 +75,8 @@ def _are_comparable(runs: Sequence[Run]) -> bool:
 
 
 def _selection_score(games: int, run: Run) -> float:
-    against = run.config.evaluation.against
-    policy, *others = load_team([run.path, against] if against else [run.path])
-    team = [policy, *others * (policy.game.players - 1)]
-    return evaluate(team, games, SEED, purpose=Purpose.SELECTION)["mean"]
+    policy = TrainedPolicy.load(run.path)
+    return Panel.of(run.config).evaluate(policy, games, SEED, Purpose.SELECTION)["mean"]
 
 
 def _measure(

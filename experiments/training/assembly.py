@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from agents.learning.registry import ALGORITHMS, AUXILIARY, LOSSES, REWARDS
+from agents.learning.registry import ALGORITHMS, AUXILIARY, KL, LOSSES, REWARDS
 from agents.learning.runtime.group import ALONE, ProcessGroup
 from agents.learning.settings import RolloutConfig
 from agents.loading import Spec, load
@@ -15,6 +15,7 @@ from agents.registry import AGENTS
 from experiments.extras import require_extra
 from experiments.training.config import Config
 from experiments.training.migration import renamed_weights
+from experiments.training.population import SELF, load_agent, members, partners_of
 from experiments.training.provenance import Provenance, Sitting
 from experiments.training.run_folder import CHECKPOINT
 from game_core.errors import InputError
@@ -35,7 +36,7 @@ def make_algorithm(
     require_extra("train", "torch", "tensorboard")
     from agents.learning.algorithm import Algorithm
     from agents.learning.runtime.device import Hardware
-    from agents.learning.spec import TrainingSpec
+    from agents.learning.spec import Partner, TrainingSpec
 
     network, hardware = config.make_network(), Hardware.claim(config, group)
     spec = TrainingSpec(
@@ -47,7 +48,8 @@ def make_algorithm(
         optimizer=config.optimizer,
         hardware=hardware,
         seed=config.seed,
-        partners=[*(load_agent(config, "partners", name) for name in config.partners), *partners],
+        load=lambda agent: load(agent, config.game, **config.rules),
+        partners=[*partners_of(config), *map(Partner, partners)],
         methods=list(_methods(config)),
         losses={name: LOSSES.entry(name).bind(x) for name, x in _losses(config, network).items()},
         rewards={name: REWARDS.entry(name).bind(x) for name, x in config.rewards.items()},
@@ -99,14 +101,6 @@ def provenance_of(config: Config, algorithm: "Algorithm[Any]") -> Provenance:
     return Provenance(config=config.in_effect(), weights=weights, sittings=(sitting,))
 
 
-def load_agent(config: Config, key: str, agent: str) -> Policy:
-    """The agent that a `key` of the config names, under the config's rules."""
-    try:
-        return load(agent, config.game, **config.rules)
-    except InputError as error:
-        raise InputError(f"{key}: {error}") from None
-
-
 def _methods(config: Config) -> Iterator["Method"]:
     from agents.learning.methods.off_belief import OffBelief
     from agents.learning.methods.other_play import OtherPlay
@@ -131,7 +125,9 @@ def _losses(config: Config, network: Architecture) -> dict[str, dict[str, Any]]:
 
 def _agents(config: Config) -> list[Spec]:
     """Those that it learns beside."""
-    return [Spec.parse(name) for name in (*config.partners, config.off_belief.previous) if name]
+    others = config.off_belief.previous, config.losses.get(KL, {}).get("agent")
+    partners = [spec for spec, _ in members(config.partners, "partners") if spec.core != SELF]
+    return [*partners, *(Spec.parse(name) for name in others if name)]
 
 
 def _uses(config: Config, network: Architecture) -> Iterator[tuple[Entry[Any], Mapping[str, Any]]]:
@@ -151,10 +147,14 @@ def _starting_point(
     policy = load_agent(config, "start_from", agent)
     if not isinstance(policy, TrainedPolicy):
         raise InputError(f"start_from: {agent} is not a trained network")
-    if (policy.encoding, policy.network.config) != (network.encoding, network.config):
+    theirs = policy.network.config
+    if not policy.network.state_size and "memory" in network.config.options:  # It may gain one.
+        theirs = theirs.model_copy(update={"memory": network.config.options["memory"]})
+    if (policy.encoding, theirs) != (network.encoding, network.config):
         raise InputError(
             f"start_from: {agent} has another network: {policy.network.config} on {policy.encoding}"
         )
     path = user_path(str(Spec.parse(agent).core))
     path = path / CHECKPOINT if path.is_dir() else path
-    return policy, renamed_weights(archive.read(path)[1]) if path.is_file() else {}
+    arrays = renamed_weights(archive.read(path)[1]) if path.is_file() else {}
+    return policy, {name: array for name, array in arrays.items() if name.startswith("model.")}

@@ -3,13 +3,13 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import pydantic
 import yaml
 from pydantic import Field, field_validator, model_validator
 
-from agents.learning.registry import ALGORITHMS, AUXILIARY, LOSSES, REWARDS
+from agents.learning.registry import ALGORITHMS, AUXILIARY, KL, LOSSES, REWARDS
 from agents.learning.settings import (
     CloneConfig,
     HardwareConfig,
@@ -39,16 +39,15 @@ FREE_KEYS = frozenset({"version", "checkpoint", *HardwareConfig.model_fields})
 
 _OPPONENTS, _RECURRENT_PLUGIN = "a game between opponents", "a recurrent plug-in network"
 _RECURRENT = "a recurrent network"
+_KL = f"losses.{KL}"
 _NO_REDRAWING = "a game that cannot redraw hidden cards"
 _CONFLICTS = {
     "algorithm=q": ("it learns a policy that an opponent could read", [_OPPONENTS]),
     "algorithm=clone": (
-        "it learns from single recorded moves, starting afresh",
-        [
-            *("off_belief", "start_from", "partners", "rewards", "other_play", "network.sad"),
-            *("network.memory=plain", "network.memory=public_private", _RECURRENT_PLUGIN),
-        ],
+        "it learns from recorded moves alone, starting afresh",
+        ["off_belief", "start_from", "partners", "rewards", "other_play", "network.sad", _KL],
     ),
+    _KL: ("the reference knows the moves by their true names", ["other_play"]),
     "off_belief": (
         "it judges each move of a team's self-play with the mover's hand redrawn",
         [
@@ -84,13 +83,19 @@ class Budget(Settings):
 
 class CheckpointConfig(Settings):
     seconds: float = Field(default=60, ge=0)
+    snapshots: tuple[Annotated[float, Field(gt=0, le=1)], ...] = ()
 
 
 class EvaluationConfig(Settings):
     games: int = Field(default=10_000, ge=1, le=MAX_GAMES)
-    against: Name | None = None
+    against: Name | tuple[Name, ...] | None = None
     every: int | None = Field(default=None, ge=1)
     selection_games: int = Field(default=1000, ge=1, le=MAX_GAMES)
+
+    @property
+    def others(self) -> tuple[str, ...]:
+        """`against` as a list."""
+        return (self.against,) if isinstance(self.against, str) else _rejoined(self.against or ())
 
 
 class Config(HardwareConfig, extra="allow"):
@@ -224,14 +229,7 @@ class Config(HardwareConfig, extra="allow"):
     @field_validator("partners")
     @classmethod
     def _rejoin_options(cls, items: tuple[str, ...]) -> tuple[str, ...]:
-        """YAML cuts `[search:piers,budget=100, iggi]` at every comma."""
-        partners: list[str] = []
-        for item in items:
-            if partners and _OPTION.match(item) and not os.path.exists(item):  # noqa: PTH110
-                partners[-1] += f",{item}"
-            else:
-                partners.append(item)
-        return tuple(partners)
+        return _rejoined(items)
 
     def _resolve(self) -> None:
         algorithm = ALGORITHMS.entry(self.algorithm)
@@ -267,6 +265,7 @@ class Config(HardwareConfig, extra="allow"):
             f"algorithm={self.algorithm}": True,
             f"network.memory={self.network.options.get('memory')}": network.is_portable,
             f"losses.{AUXILIARY}": AUXILIARY in self.losses,
+            _KL: KL in self.losses,
             _OPPONENTS: not network.game.cooperative,
             _RECURRENT: network.state_size,
             _RECURRENT_PLUGIN: network.state_size and not network.is_portable,
@@ -285,8 +284,8 @@ class Config(HardwareConfig, extra="allow"):
 
     def agents(self) -> list[str]:
         """All that it names: those that it learns beside, starts from or is evaluated with."""
-        named = self.off_belief.previous, self.start_from, self.evaluation.against
-        return [*self.partners, *filter(None, named)]
+        named = self.off_belief.previous, self.start_from, self.losses.get(KL, {}).get("agent")
+        return [*self.partners, *self.evaluation.others, *filter(None, named)]
 
     def extras_used(self) -> list[str]:
         """Those that it sets of the keys that an algorithm may not support."""
@@ -311,6 +310,17 @@ def canonical_key(key: str) -> str:
         name, dot, rest = rest.partition(".")
         return f"{section}.{ALGORITHMS.entry(section).options.aliases().get(name, name)}{dot}{rest}"
     return Config.aliases().get(key.lower(), key.lower())
+
+
+def _rejoined(items: Iterable[str]) -> tuple[str, ...]:
+    """YAML cuts `[search:piers,budget=100, iggi]` at every comma."""
+    agents: list[str] = []
+    for item in items:
+        if agents and _OPTION.match(item) and not os.path.exists(item):  # noqa: PTH110
+            agents[-1] += f",{item}"
+        else:
+            agents.append(item)
+    return tuple(agents)
 
 
 def _resolved(

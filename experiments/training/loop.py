@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from agents.learning.runtime.group import ALONE, ProcessGroup
-from experiments.training.assembly import load_agent, make_algorithm, provenance_of, try_out_plugins
+from experiments.training.assembly import make_algorithm, provenance_of, try_out_plugins
 from experiments.training.callbacks import Callback
 from experiments.training.checkpoint import Checkpoint, restore
 from experiments.training.config import Config
+from experiments.training.population import Panel
 from experiments.training.recorder import Recorder
 from experiments.training.run_folder import CHECKPOINT, RunFolder
 from experiments.training.signals import deferred_signals
@@ -45,14 +46,12 @@ def train(
         _spend_budget(config, algorithm, restore(algorithm, out / CHECKPOINT), out)
         return {}
 
-    against, others = config.evaluation.against, algorithm.spec.game.players - 1
-    team = [load_agent(config, "evaluation.against", against)] * others if against else []
-    provenance = provenance_of(config, algorithm)
+    panel, provenance = Panel.of(config), provenance_of(config, algorithm)
     with folder.locked():
         folder.check(config, resume)  # Another process may have been here meanwhile.
         provenance = folder.continued(provenance)
         seconds = restore(algorithm, out / CHECKPOINT)
-        recorder = Recorder(config, algorithm, folder, provenance, team, callbacks)
+        recorder = Recorder(config, algorithm, folder, provenance, panel, callbacks)
         recorder.start(seconds)
         return recorder.finish(_spend_budget(config, algorithm, seconds, out, recorder))
 

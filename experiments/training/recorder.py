@@ -3,14 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from experiments.analysis.evaluate import evaluate
 from experiments.training.callbacks import Callback, Event
 from experiments.training.checkpoint import Checkpoint
 from experiments.training.config import Config
 from experiments.training.metrics import MetricsLog
+from experiments.training.population import Panel
 from experiments.training.provenance import Provenance
 from experiments.training.run_folder import RunFolder
-from game_core.policy import Policy
 from game_core.streams import Purpose
 
 if TYPE_CHECKING:
@@ -18,11 +17,7 @@ if TYPE_CHECKING:
 
 
 class Recorder:
-    """Writes what the training loop tells it, and tells the callbacks.
-
-    Args:
-        others: The policies in the other seats of an evaluation; none in self-play.
-    """
+    """Writes what the training loop tells it, and tells the callbacks."""
 
     def __init__(
         self,
@@ -30,18 +25,19 @@ class Recorder:
         algorithm: "Algorithm[Any]",
         folder: RunFolder,
         provenance: Provenance,
-        others: Sequence[Policy],
+        panel: Panel,
         callbacks: Sequence[Callback],
     ) -> None:
         from experiments.training.tensorboard_log import TensorBoard  # It needs the `train` extra.
 
         self._config, self._algorithm, self._folder = config, algorithm, folder
-        self._provenance, self._others, self._log = provenance, others, MetricsLog()
+        self._provenance, self._panel, self._log = provenance, panel, MetricsLog()
         # The log comes first: it may have to take over a run's curves from TensorBoard's files.
         self._callbacks = [self._log, TensorBoard(), *callbacks]
         self._steps = algorithm.steps
 
     def start(self, seconds: float) -> None:
+        self._progress = self._config.budget.progress(self._steps, seconds)
         self._folder.describe(self._config, self._provenance)
         for callback in self._callbacks:
             callback.on_start(self._event(seconds))
@@ -49,7 +45,11 @@ class Recorder:
     def update(self, seconds: float, metrics: Mapping[str, float]) -> None:
         every, steps = self._config.evaluation.every, self._algorithm.steps
         selection = self._select() if every and steps // every > self._steps // every else {}
-        self._steps = steps
+        progress = self._config.budget.progress(steps, seconds)
+        for share in self._config.checkpoint.snapshots:
+            if self._progress < share <= progress:
+                self._folder.keep_snapshot(self._algorithm.policy(), share)
+        self._steps, self._progress = steps, progress
         for callback in self._callbacks:
             callback.on_update(self._event(seconds, {**metrics, **selection}))
         for callback in self._callbacks if selection else ():
@@ -64,7 +64,7 @@ class Recorder:
     def finish(self, seconds: float) -> dict[str, float]:
         """Make the final evaluation."""
         config, algorithm = self._config, self._algorithm
-        result = evaluate([algorithm.policy(), *self._others], config.evaluation.games, config.seed)
+        result = self._panel.evaluate(algorithm.policy(), config.evaluation.games, config.seed)
         result |= algorithm.assessment() | {"steps": algorithm.steps, "seconds": round(seconds, 1)}
         self._folder.write_evaluation(result)
         for callback in self._callbacks:
@@ -74,8 +74,8 @@ class Recorder:
     def _select(self) -> dict[str, float]:
         """Score the policy on the selection decks, and keep it if it is the best so far."""
         config, policy = self._config, self._algorithm.policy()
-        team, games = [policy, *self._others], config.evaluation.selection_games
-        result = evaluate(team, games, config.seed, purpose=Purpose.SELECTION)
+        games = config.evaluation.selection_games
+        result = self._panel.evaluate(policy, games, config.seed, Purpose.SELECTION)
         self._folder.keep_if_best(policy, result["mean"], self._algorithm.steps)
         return _prefixed("selection", result)
 

@@ -75,10 +75,10 @@ class Run(Mapping[str, Any]):
     def _provenance(self) -> dict[str, Any]:
         """From its own files, so that it needs no plug-in and names the version that trained it."""
         config, versions = read_config(self.path / CONFIG), RunFolder(self.path).versions()
-        against = (config.get("evaluation") or {}).get("against")
+        against = (config.get("evaluation") or {}).get("against") or []
         policy = archive.read(self.path / POLICY_FILE)[0]["policy"]
         return {
-            "agents": [os.fspath(self), *filter(None, [against])],
+            "agents": [os.fspath(self), *([against] if isinstance(against, str) else against)],
             "game": policy["game"],
             "rules": policy["rules"],
             "seed": int(config.get("seed", 0)),

@@ -28,6 +28,7 @@ from game_core.settings import Settings
 FORMAT_VERSION = 1
 CONFIG, CHECKPOINT = "config.yaml", "checkpoint.safetensors"
 VERSIONS, EVALUATION, BEST = "versions.json", "evaluation.json", "best.safetensors"
+SNAPSHOTS = "snapshots"
 
 _FILES = CONFIG, CHECKPOINT, POLICY_FILE, VERSIONS, EVALUATION
 _PACKAGES = "hanalab", "numba", "numpy", "torch"
@@ -120,6 +121,11 @@ class RunFolder:
         if mean > best.get("mean", -math.inf):
             header, weights = policy.contents()
             archive.write(path, header | {"selection": {"mean": mean, "steps": steps}}, weights)
+
+    def keep_snapshot(self, policy: TrainedPolicy, share: float) -> None:
+        """Write the policy as it stands after this share of the budget."""
+        (self.path / SNAPSHOTS).mkdir(exist_ok=True)
+        policy.save(self.path / SNAPSHOTS / f"{share:g}.safetensors")
 
     def write_evaluation(self, result: Mapping[str, float]) -> None:
         self._write_json(EVALUATION, result)

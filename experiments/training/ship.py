@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from agents import pretrained
-from agents.loading import load_team
 from agents.policies import archive
 from agents.policies.trained import POLICY_FILE, TrainedPolicy
-from experiments.analysis.evaluate import Metrics, evaluate
+from experiments.analysis.evaluate import Metrics
 from experiments.training.config import Config
+from experiments.training.population import Panel
 from experiments.training.run_folder import CONFIG, EVALUATION, VERSIONS, RunFolder
 from game_core.errors import InputError
 from game_core.files import write_atomically
@@ -38,10 +38,7 @@ def ship(run: Path, name: str, cpu_hours: float, *, replace: bool = False) -> Me
         raise InputError(f"{run / CONFIG} has been edited: the run had {', '.join(changes)}")
     with pretrained.installing(name) as draft:
         policy = _rounded(TrainedPolicy.load(run), draft / POLICY_FILE)
-        against = config.evaluation.against
-        others = load_team([against], config.game, **config.rules) if against else []
-        team = [policy, *others * (policy.game.players - 1)]
-        metrics = evaluate(team, config.evaluation.games, SEED)
+        metrics = Panel.of(config).evaluate(policy, config.evaluation.games, SEED)
         metrics |= {"steps": steps, "cpu_hours": cpu_hours}
         RunFolder(draft).write_evaluation(metrics)
         for file in (CONFIG, VERSIONS):

@@ -10,7 +10,7 @@ from game_core.errors import InputError
 from game_core.policy import Policy
 from game_core.records.record import GameRecord
 from game_core.table import VACANT, Table
-from game_core.types import Array, Bools
+from game_core.types import Array
 
 
 def is_greedy(agent: Policy) -> bool:
@@ -24,32 +24,17 @@ def probabilities_of(agent: Policy, record: GameRecord, seats: Collection[int]) 
     """
     if agent.game != record.game:
         raise InputError(f"the agent plays {agent.game}, not {record.game}")
-    overheard = _Overheard(agent.mixing() if isinstance(agent, TrainedPolicy) else agent)
+    policy = agent.mixing() if isinstance(agent, TrainedPolicy) else agent
     seating = [0 if seat in seats else VACANT for seat in range(record.game.players)]
     story, by_turn = Story(record), {}
-    table = Table(story.games, [overheard], np.array([seating]))
+    table = Table(story.games, [policy], np.array([seating]))
 
     def ask() -> None:
-        if table.choose()[0] != VACANT:
-            weights = np.asarray(overheard.answer, float)[0]
-            by_turn[story.moments[-1].turn] = weights / weights.sum()
+        probabilities = np.zeros((1, record.game.actions.size), np.float32)
+        if table.choose(probabilities=probabilities)[0] != VACANT:
+            by_turn[story.moments[-1].turn] = probabilities[0]
 
     story.catch_up(ask)
     if not story.done and record.turns == len(record.actions):
         ask()
     return by_turn
-
-
-class _Overheard(Policy):
-    """An agent whose last answer is kept."""
-
-    def __init__(self, agent: Policy) -> None:
-        super().__init__(agent.game)
-        self.agent, self.encoding, self.memory_dtype = agent, agent.encoding, agent.memory_dtype
-
-    def act(self, observation: Array, action_mask: Bools, memory: Array, streams: Array) -> Array:
-        self.answer = self.agent.act(observation, action_mask, memory, streams)
-        return self.answer
-
-    def watch(self, observation: Array, memory: Array, streams: Array) -> None:
-        self.agent.watch(observation, memory, streams)

@@ -11,6 +11,7 @@ from game_core.layout import Block, Layout
 from game_core.types import Array, Floats, Ints, Record
 from hanamikoji_env.config import COMPETITION, GIFT, KINDS, SECRET, TRADE_OFF, HanamikojiConfig
 from hanamikoji_env.piles import copies, one, put_pile
+from hanamikoji_env.rules import write_legal
 from hanamikoji_env.state import (
     NONE,
     PLAYERS,
@@ -62,6 +63,17 @@ def observe(games: Array, rules: Record, seats: Ints, observations: Array) -> No
         at = _put_table(game, rules, viewer, row)
         at = _put_history(game, rules, viewer, row, at)
         _put_progress(game, rules, viewer, row[at:])
+
+
+@kernel
+def append_legal(games: Array, rules: Record, seats: Ints, observations: Array) -> None:
+    """End each row with the mask of the seat's moves. One that waits has none."""
+    for i in range(len(games)):
+        mask = observations[i, -rules.first_id[-1] :]
+        if seats[i] == games[i].seat:
+            write_legal(games[i], rules, mask)
+        else:
+            mask[:] = 0
 
 
 @inline

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from agents.bots.hanabi.casual import Casual
 from agents.bots.hanabi.cheating import Cheating
 from agents.bots.hanabi.hat import Hat
 from agents.bots.hanabi.hgroup.bot import HGroup
@@ -70,6 +71,7 @@ BOTS: dict[str, tuple[Callable[..., Policy], str]] = {
         Rule.DISCARD_OLDEST,
         Rule.DISCARD_RANDOM,
     ),
+    "casual": (Casual, "the habits of casual players, drawn anew for each game unless given"),
     "hgroup": (HGroup, "the basic conventions of human players"),
     "hat": (Hat, "hat guessing: each hint is a code that informs all partners"),
     "cheating": (Cheating, "sees its own cards: a ceiling for the others"),

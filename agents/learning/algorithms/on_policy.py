@@ -4,6 +4,7 @@ import math
 import time
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -15,10 +16,12 @@ from agents.learning.model import ActorCritic, Model
 from agents.learning.rollout.buffer import Rollout, Rows
 from agents.learning.rollout.collector import Collector
 from agents.learning.rollout.games import compile_kernels, training_games
+from agents.learning.rollout.method import Method
 from agents.learning.rollout.returns import gae
 from agents.learning.settings import RolloutConfig
 from agents.learning.spec import TrainingSpec
-from game_core.errors import InputError
+from agents.policies.critic import Critic
+from agents.policies.trained import TrainedPolicy
 from game_core.types import Array
 
 ConfigT = TypeVar("ConfigT", bound=RolloutConfig)
@@ -47,7 +50,9 @@ class OnPolicy(Algorithm[Model], Generic[ConfigT]):
         self._require_memory(model.observers)  # A model can itself be too large to make.
         super().__init__(spec, model)
         keep = any(getattr(x, "reads_observation", True) for x in (self, *self.losses.values()))
-        self.collector = Collector(games, model, config, spec, keep)
+        hooked = [loss for loss in self.losses.values() if isinstance(loss, Method)]
+        with_hooks = replace(spec, methods=[*spec.methods, *hooked])
+        self.collector = Collector(games, model, config, with_hooks, keep)
         compile_kernels(spec)
 
     def make_model(self) -> Model:
@@ -93,7 +98,7 @@ class OnPolicy(Algorithm[Model], Generic[ConfigT]):
             rollout, metrics = self.collector.collect(progress)
             self.model.train()
         collected = time.perf_counter()
-        targets, rng = self.targets(rollout), self.rng()
+        targets, rng = self.targets(rollout) | rollout.targets, self.rng()
         for _ in range(self.config.epochs):
             for rows in self.minibatches(rollout, targets, rng):
                 batch = self.evaluate(rows, targets, progress)
@@ -109,30 +114,24 @@ class OnPolicy(Algorithm[Model], Generic[ConfigT]):
         self, rows: Rows, targets: Mapping[str, Tensor], progress: float
     ) -> RolloutMinibatch:
         """Run the model on some moves of a rollout."""
-        rollout = rows.rollout
         with self.spec.hardware.autocast():
             batch = rows.observations(self.actor)
             output = self.model(batch)
+        return RolloutMinibatch.of(rows, batch, output, targets, progress)
 
-        def fetch_observation() -> Tensor:
-            if rollout.observations is None:
-                raise InputError("to read batch.observation, set reads_observation = True")
-            return rows.pick(rollout.observations)
+    def policy(self) -> TrainedPolicy:
+        """With the critic, unless partners, shaping or a method have changed what that values."""
+        spec, config = self.spec, self.model.critic_config
+        if config is None or spec.partners or spec.rewards or spec.methods:
+            return super().policy()
+        weights = self.model.state_dict().items()
+        own = {name: x.numpy(force=True) for name, x in weights if not name.startswith("actor.")}
+        return self.actor.policy(Critic(config, own))
 
-        return RolloutMinibatch(
-            action_mask=batch.action_masks,
-            action=rows.pick(rollout.actions),
-            logits=output.logits,
-            hidden=output.features,
-            progress=progress,
-            fetch_observation=fetch_observation,
-            values=output.values,
-            old_log_probability=rows.pick(rollout.log_probabilities),
-            own=rows.pick(rollout.own),
-            movers=batch.movers,
-            privileged=batch.privileged,
-            targets={name: rows.pick(target) for name, target in targets.items()},
-        )
+    def start_from(self, policy: TrainedPolicy, state: Mapping[str, Array] | None = None) -> None:
+        if not state and policy.critic and policy.critic.config == self.model.critic_config:
+            state = {f"model.main.{name}": x for name, x in policy.critic.weights.items()}
+        super().start_from(policy, state)
 
     def state(self) -> dict[str, Array]:
         return super().state() | self.collector.state()

@@ -31,6 +31,7 @@ class Rollout:
         rewards: Shaped, with a last axis of seats, or of length 1 for a team.
         done: Whether the move ended its game.
         returns: The return of each move, if a method supplies it.
+        targets: What the methods have noted for the losses.
     """
 
     batch: ObservationBatch
@@ -44,6 +45,7 @@ class Rollout:
     rewards: Tensor
     done: Tensor
     returns: Tensor | None
+    targets: dict[str, Tensor]
 
     def minibatches(self, size: int, rng: np.random.Generator) -> Iterator["Rows"]:
         """All moves in parts of about `size`, in random order.

@@ -14,6 +14,7 @@ from agents.learning.rollout.buffer import Rollout
 from agents.learning.rollout.games import TrainingTable
 from agents.learning.rollout.method import Decision, Step
 from agents.learning.rollout.observations import ObservationBuilder
+from agents.learning.rollout.seating import seat
 from agents.learning.rollout.shaping import RewardShaping
 from agents.learning.runtime.transfer import upload
 from agents.learning.settings import RolloutConfig
@@ -28,8 +29,7 @@ from game_core.types import Array, Floats, Ints
 class Collector:
     """Collects rollouts from a batch of games that run on from one update into the next.
 
-    Without partners, the model plays every seat. With them it has one seat, and one partner has
-    the others; seats and partners take turns from game to game.
+    The model plays every seat that no partner takes.
 
     Args:
         keep_observations: Whether rollouts hold whole observations beside the network's inputs.
@@ -46,14 +46,10 @@ class Collector:
         self._games, self._model, self._config = games, model, config
         self._methods, self._device = spec.methods, spec.hardware.device
         index = spec.hardware.group.rank * games.size + np.arange(games.size)
-        players, partners = games.game.players, spec.partners
-        seating = np.full((games.size, players), VACANT)
-        self._home = index % players * bool(partners)  # The seat whose score is reported.
-        if partners:
-            seating[:] = (index // players % len(partners))[:, None]
-            seating[np.arange(games.size), self._home] = VACANT
-        self._table = TrainingTable(games, partners, seating)
-        self._seated = torch.from_numpy(seating == VACANT).to(self._device)
+        seating = seat(spec.partners, games.game.players, index, config.num_envs)
+        self._table = TrainingTable(games, seating.policies, seating.seats)
+        self._home = seating.home  # The seat whose score is reported.
+        self._seated = torch.from_numpy(seating.seats == VACANT).to(self._device)
         for method in self._methods:
             method.attach(games, spec)
         shapers = {name: make(spec) for name, make in spec.rewards.items()}
@@ -72,6 +68,7 @@ class Collector:
         games, start = self._games, self._recurrent
         everyone, paid = np.arange(games.size), 1 if games.game.cooperative else None
         kept: dict[str, list[Array]] = defaultdict(list)
+        noted: dict[str, list[Array]] = defaultdict(list)
         finished: dict[str, list[Array]] = defaultdict(list)
         values, returns = [], []
         for t in range(self._config.num_steps):
@@ -84,6 +81,8 @@ class Collector:
             for method in self._methods:
                 if method.supplies_returns:
                     returns.append(method.returns(step))
+                for name, target in method.targets(step).items():
+                    noted[name].append(target)
             rewards = self._make(step, finished)
 
             decision, done = step.decision, games.turn.done.copy()
@@ -99,8 +98,7 @@ class Collector:
         batch, _ = self._builder.build(self._row(-1), self._recurrent)
         values.append(self._model.explore(batch, progress)[1])
 
-        stacked = [torch.from_numpy(np.stack(steps)) for steps in kept.values()]
-        tensors = dict(zip(kept, upload(stacked, self._device), strict=True))
+        tensors = self._uploaded(kept)
         rollout = Rollout(
             batch=self._batch,
             observations=tensors.pop("observations", None),
@@ -109,10 +107,15 @@ class Collector:
             log_probabilities=tensors.pop("probabilities").log(),
             seated=self._seated,
             returns=torch.stack(returns) if returns else None,
+            targets=self._uploaded(noted) if noted else {},
             **tensors,
         )
         joined = {name: np.concatenate(parts) for name, parts in finished.items()}
         return rollout, {name: float(x.mean()) for name, x in joined.items() if len(x)}
+
+    def _uploaded(self, steps: Mapping[str, list[Array]]) -> dict[str, Tensor]:
+        stacked = [torch.from_numpy(np.stack(arrays)) for arrays in steps.values()]
+        return dict(zip(steps, upload(stacked, self._device), strict=True))
 
     def _row(self, t: int) -> ObservationBatch:
         return self._batch.map(lambda stored: stored[t])

@@ -38,10 +38,13 @@ class TrainingTable(Table):
         exploration: A random stream for each game, for the caller.
     """
 
-    def __init__(self, games: Batch, policies: Sequence[Policy], seating: Array | None) -> None:
+    def __init__(
+        self, games: Batch, policies: Sequence[Policy], seating: Array | None, deal: bool = True
+    ) -> None:
         super().__init__(games, policies, seating)
         self.exploration = games.spawn_streams(Use.EXPLORATION)
-        games.reset()
+        if deal:
+            games.reset()
 
     def state(self, prefix: str, variables: Mapping[str, Array]) -> dict[str, Array]:
         return self._fields(prefix, self.games.snapshot() | dict(variables))

@@ -88,6 +88,10 @@ class Method:
         """The return of each of the step's moves."""
         raise NotImplementedError
 
+    def targets(self, step: Step) -> dict[str, Array]:
+        """What a loss needs to know of each of the step's moves. It joins `batch.targets`."""
+        return {}
+
     def before_step(self, step: Step) -> None:
         pass
 

@@ -48,3 +48,35 @@ def gae(
     by_seat = from_mover(values, -movers)
     returns = lambda_returns(rewards, by_seat, done, gamma, gae_lambda)
     return from_mover(returns - by_seat[:-1], movers[:-1])
+
+
+def expected_sarsa(
+    rewards: Tensor,
+    values: Tensor,
+    taken: Tensor,
+    discounts: Tensor,
+    own: Tensor,
+    gae_lambda: float,
+) -> tuple[Tensor, Tensor]:
+    """The Expected SARSA(lambda) return of each move for its mover, and whether it is known.
+
+    Each later move adds only how far its return differs from its Q-value, so the luck of which move
+    was drawn cancels. A partner's move has no values: the return passes through it, and is unknown
+    if the rollout ends before the model moves again.
+
+    Args:
+        rewards: The mover's, [time, game].
+        values: The mean Q-value under the policy, [time + 1, game].
+        taken: The Q-value of the move that was made, [time, game].
+        discounts: From the next mover's value to this one's: 0 at a game's end, and negative
+            between opponents.
+        own: Whether the model is to move, [time + 1, game].
+        gae_lambda: For each of the model's moves.
+    """
+    returns, known = torch.empty_like(rewards), torch.empty_like(own[1:])
+    onward, is_valued = values[-1], own[-1]
+    for t in reversed(range(len(rewards))):
+        returns[t], known[t] = rewards[t] + discounts[t] * onward, is_valued | (discounts[t] == 0)
+        corrected = values[t] + gae_lambda * known[t] * (returns[t] - taken[t])
+        onward, is_valued = torch.where(own[t], corrected, returns[t]), own[t] | known[t]
+    return returns, known

@@ -1,5 +1,7 @@
 """The network for Hanabi's `rich_cards` encoding."""
 
+from typing import Literal
+
 import numpy as np
 
 from agents.networks.base import Depth, Inputs, Linear, Ops, PortableNetwork, Spec, Values, Width
@@ -7,6 +9,7 @@ from agents.networks.hanabi.color_blind import HintScorer
 from game_core.errors import InputError
 
 _CARD = 32  # The width of a card's features.
+_RECALL = 64  # That of the memory.
 
 
 class PerCard(PortableNetwork):
@@ -14,9 +17,18 @@ class PerCard(PortableNetwork):
 
     Features rise from cards to hands to the table, and come back down to each hand to score its
     hints. What it learns about one partner thus holds for all. It is as colour-blind as its input.
+
+    A `plain` memory is a GRU that reads every position. What it recalls adds to the table's
+    features, at first by next to nothing, so a trained network can be given one.
     """
 
-    def __init__(self, spec: Spec, width: Width = 256, depth: Depth = 2) -> None:
+    def __init__(
+        self,
+        spec: Spec,
+        width: Width = 256,
+        depth: Depth = 2,
+        memory: Literal["none", "plain"] = "none",
+    ) -> None:
         if "outlooks" not in (layout := spec.layout):
             raise InputError(
                 f"network.kind: per_card needs Hanabi's rich_cards encoding, not "
@@ -49,6 +61,14 @@ class PerCard(PortableNetwork):
             "own_head": Linear(width, 2 * self._hand, hidden=False),
             "hint_head": Linear(half, sum(self._hint_scores), hidden=False),
         }
+        if memory != "none":
+            self.state_size = _RECALL
+            self.layers |= {
+                "notice": Linear(own.size + theirs.size + len(board), _RECALL),
+                "gru_input": Linear(_RECALL, 3 * _RECALL),
+                "gru_state": Linear(_RECALL, 3 * _RECALL),
+                "recall": Linear(_RECALL, width, hidden=False),
+            }
 
     def forward(self, ops: Ops, inputs: Inputs, state: Values = None) -> tuple[Values, Values]:
         own, theirs, same_suit, board, touches = inputs
@@ -59,6 +79,8 @@ class PerCard(PortableNetwork):
         hands = ops.dense("hand", cards, same_suit, per_item=places)
 
         x = ops.dense("body_0", own, hands.reshape(games, -1), board)
+        if self.state_size:
+            x = x + ops.linear("recall", state)
         for i in range(1, self._depth):
             x = x + ops.dense(f"body_{i}", x)
 
@@ -66,3 +88,17 @@ class PerCard(PortableNetwork):
         parts = (part.reshape(games, -1) for part in ops.split(hints, self._hint_scores))
         scores = ops.concat([ops.linear("own_head", x), *parts])
         return self._hints.logits(ops, scores, touches), x
+
+    def project(self, ops: Ops, inputs: Inputs) -> Values:
+        own, theirs, _, board, _ = inputs
+        cards = (part.reshape(*board.shape[:-1], -1) for part in (own, theirs))
+        return ops.linear("gru_input", ops.dense("notice", *cards, board))
+
+    def step(self, ops: Ops, projection: Values, state: Values) -> Values:
+        sizes = 2 * _RECALL, _RECALL
+        seen, news = ops.split(projection, sizes)
+        known, past = ops.split(ops.linear("gru_state", state), sizes)
+        # The shift makes it slow to forget from the start: a partner's habits last a whole game.
+        reset, keep = ops.split(ops.sigmoid(seen + known + 2), [_RECALL] * 2)
+        candidate = ops.tanh(news + reset * past)
+        return candidate + keep * (state - candidate)

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from agents.networks.base import Depth, Inputs, Linear, Ops, PortableNetwork, Spec, Values, Width
+from agents.networks.hanamikoji.outcomes import outcomes_of
 from game_core.errors import InputError
 from game_core.types import Floats
 from hanamikoji_env import actions
-from hanamikoji_env.config import COMPETITION, GIFT
 from hanamikoji_env.game import Hanamikoji
 
 _SUMMARY = 2  # The summary is this many times as wide as a geisha's features.
@@ -28,7 +28,7 @@ class PerGeisha(PortableNetwork):
             raise InputError(
                 f"network.kind: per_geisha is for hanamikoji, not {game.name}; mlp takes any game"
             )
-        if "unused" not in spec.layout:
+        if "unused" not in spec.layout or "legal" in spec.layout:
             raise InputError(f"network.kind: per_geisha needs counts, not {spec.encoding}")
         self._geishas, self._depth = game.config.geishas, depth
         counts, progress = np.split(np.arange(spec.layout.size), [spec.layout["unused"].start])
@@ -76,16 +76,6 @@ class PerGeisha(PortableNetwork):
         return ops.concat(logits)
 
 
-def _outcomes(move: actions.Move) -> list[tuple[tuple[int, ...], tuple[int, ...]]]:
-    """For each answer to a move, the cards that the mover is left with and those it gives away."""
-    kind, cards = move
-    if kind == COMPETITION:
-        return [(cards[:2], cards[2:]), (cards[2:], cards[:2])]
-    if kind == GIFT:
-        return [(cards[:i] + cards[i + 1 :], cards[i : i + 1]) for i in range(len(cards))]
-    return [(cards, ())]
-
-
 def _tally(moves: Sequence[actions.Move], geishas: int) -> Floats:
     """Which scores add up to each outcome of some moves, [answers, shares * geishas, moves].
 
@@ -94,11 +84,11 @@ def _tally(moves: Sequence[actions.Move], geishas: int) -> Floats:
     entries = [
         (answer, (kept.count(geisha), given.count(geisha)), geisha, column)
         for column, move in enumerate(moves)
-        for answer, (kept, given) in enumerate(_outcomes(move))
+        for answer, (kept, given) in enumerate(outcomes_of(move))
         for geisha in set(move.cards)
     ]
     shares = sorted({share for _, share, _, _ in entries})
-    tally = np.zeros((len(_outcomes(moves[0])), len(shares) * geishas, len(moves)), np.float32)
+    tally = np.zeros((len(outcomes_of(moves[0])), len(shares) * geishas, len(moves)), np.float32)
     for answer, share, geisha, column in entries:
         tally[answer, shares.index(share) * geishas + geisha, column] = 1
     return tally

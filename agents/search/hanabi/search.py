@@ -1,13 +1,20 @@
-"""Single-agent SPARTA (Lerer et al. 2020): one step of policy improvement, made during play."""
+"""SPARTA (Lerer et al. 2020): one step of policy improvement, made during play.
 
-from typing import Self
+With a finite `eta` it is update-equivalence search (Sokota et al. 2024), as in Ataraxos: it departs
+only to moves that the partners half expect, so every seat can search.
+"""
+
+import math
+from dataclasses import replace
+from typing import Self, cast
 
 import numpy as np
 
 from agents.policies.trained import TrainedPolicy
 from agents.search.base import Blueprint, Search
-from agents.search.halving import Halving, successive_halving
+from agents.search.halving import Halving, Verdict, successive_halving
 from agents.search.hanabi.belief import Belief
+from agents.search.particles import Particles, final_scores
 from game_core.errors import check_integer
 from game_core.kernels.bits import count
 from game_core.kernels.jit import kernel
@@ -24,6 +31,9 @@ _SHORTFALL = 0.25  # Within so many points of the best score, rollouts find next
 _LONG_SHOT = 0.1  # A network's move is tried if its probability times the budget reaches this,
 _LAST_CARDS = 3  # or if the deck is so small that rollouts are cheap.
 
+# For a network with a value head, which ends a rollout after `_HORIZON` moves.
+_ETA, _HEAD_BUDGET, _HORIZON = 60.0, 12_000, 6
+
 
 class HanabiSearch(Search):
     """Rolls its moves out from the hands that would explain the partners' play so far.
@@ -35,9 +45,11 @@ class HanabiSearch(Search):
     game_type = Hanabi
     game: Hanabi
 
-    def __init__(self, agent: Policy, budget: int, endgame: int) -> None:
-        super().__init__(agent, budget)
+    def __init__(self, agent: Policy, budget: int, endgame: int, eta: float = math.inf) -> None:
+        super().__init__(agent, budget, eta)
         self.endgame = endgame
+        is_soft = isinstance(agent, TrainedPolicy) and eta < math.inf
+        self._partner = cast(TrainedPolicy, agent).mixing() if is_soft else agent
         blank = agent.new_memory()
         # Under `observation_type=minimal`, a view has only the last move and its hint.
         self.memory_dtype = np.dtype(
@@ -50,22 +62,18 @@ class HanabiSearch(Search):
         )
 
     @classmethod
-    def create(cls, agent: Policy, budget: int | None, endgame: int | None) -> Self:
-        is_network = isinstance(agent, TrainedPolicy)
-        if budget is None:
-            budget = _NETWORK_BUDGET if is_network else _BOT_BUDGET
-        if endgame is None:
-            endgame = _NETWORK_ENDGAME if is_network else MAX_DECK
-        return cls(agent, budget, check_integer("search.endgame", endgame, 0, MAX_DECK))
-
-    def act(self, observation: Array, action_mask: Bools, memory: Array, streams: Array) -> Array:
-        blueprint = self.consult(observation, action_mask, memory, streams)
-        in_deck = len(self.game.cards) - observation["drawn"]
-        if isinstance(self.agent, TrainedPolicy):
-            is_cheap = in_deck <= _LAST_CARDS
-            tried = (blueprint.prior * self.budget >= _LONG_SHOT) | is_cheap[:, None]
-            blueprint = blueprint._replace(candidates=action_mask & tried)
-        return self._improved(blueprint, observation, memory, streams, in_deck <= self.endgame)
+    def create(
+        cls, agent: Policy, budget: int | None, endgame: int | None, eta: float | None
+    ) -> Self:
+        if _has_value_head(agent):
+            usual = _HEAD_BUDGET, MAX_DECK, _ETA
+        elif isinstance(agent, TrainedPolicy):
+            usual = _NETWORK_BUDGET, _NETWORK_ENDGAME, math.inf
+        else:
+            usual = _BOT_BUDGET, MAX_DECK, math.inf
+        endgame = usual[1] if endgame is None else endgame
+        check_integer("search.endgame", endgame, 0, MAX_DECK)
+        return cls(agent, budget or usual[0], endgame, eta or usual[2])
 
     def watch(self, observation: Array, memory: Array, streams: Array) -> None:
         self._take_notes(observation, memory)
@@ -84,13 +92,18 @@ class HanabiSearch(Search):
         own = memory["agent"].copy()  # Contiguous, as an agent is used to.
         blueprint = self._blueprint(views, legal, own, streams)
         memory["agent"] = own
-        return blueprint
+        in_deck = self._in_deck(views)[:, None]
+        tried = legal & (in_deck <= self.endgame)
+        if isinstance(self.agent, TrainedPolicy):
+            tried &= (blueprint.prior * self.budget >= _LONG_SHOT) | (in_deck <= _LAST_CARDS)
+        return blueprint._replace(candidates=tried)
 
     def posterior(
         self, view: Record, memory: Record, limit: int, rng: np.random.Generator
     ) -> Belief:
         history = memory["history"][: view["turn"]]
-        belief = Belief(self.game, self.agent, view, history, ~memory["ruled_out"], limit, rng)
+        belief = Belief(self.game, self._partner, view, history, ~memory["ruled_out"], limit, rng)
+        belief.particles = replace(belief.particles, agent=self.agent)
         belief.particles.remind(view["seat"], memory["agent"])
         return belief
 
@@ -98,17 +111,30 @@ class HanabiSearch(Search):
         _note_each(views, self.game.tables, memory["history"], memory["ruled_out"])
 
     def _search(
-        self, view: Record, memory: Record, moves: Ints, rng: np.random.Generator
+        self, view: Record, memory: Record, moves: Ints, bonuses: Array, rng: np.random.Generator
     ) -> Halving:
         belief = self.posterior(view, memory, self.particle_limit, rng)
         if not len(belief.particles):
-            return int(moves[0])
+            return Verdict(int(moves[0]), moves[:0], np.empty(0))
         rules = self.game.tables
         enough = _ceiling(view, rules) - (0 if rules["perfect"] else _SHORTFALL)
-        return (yield from successive_halving(moves, belief.deal, self.budget, enough))
+        return (yield from successive_halving(moves, belief.deal, self.budget, enough, 1, bonuses))
 
-    def leaf_values(self, states: Array) -> Array:
-        return np.where(states["done"], states["score"], np.nan)
+    def leaf_values(self, particles: Particles, moves: int) -> Array:
+        """A value head cuts rollouts short, unless the end is near."""
+        values, states = final_scores(particles, moves), particles.states
+        if moves == _HORIZON and _has_value_head(self.agent):
+            far = np.flatnonzero(~states["done"] & (self._in_deck(states) > _LAST_CARDS))
+            if len(far):
+                values[far] = states["score"][far] + particles.take(far).values()
+        return values
+
+    def _in_deck(self, states: Array) -> Ints:
+        return len(self.game.cards) - states["drawn"]
+
+
+def _has_value_head(agent: Policy) -> bool:
+    return isinstance(agent, TrainedPolicy) and agent.has_value_head
 
 
 @kernel

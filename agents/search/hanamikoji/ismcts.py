@@ -1,8 +1,12 @@
-"""Single-observer information set Monte Carlo tree search, for Hanamikoji.
+"""Information set Monte Carlo tree search (Cowling et al. 2012), for Hanamikoji.
 
 Each simulation redraws the hidden cards, follows the tree as far as it goes, adds one move to it,
 and plays the match out at random. Since a move is legal in only some of the redrawn deals, its
 exploration bonus counts the times it was available, not the visits to its parent.
+
+With a single observer, the one tree branches on face-down cards too, so each side answers moves
+that it could not have seen. With multiple observers each seat chooses in a tree of its own, in
+which the other's secrets all look alike, and so do its trade-offs.
 """
 
 import math
@@ -26,13 +30,15 @@ from hanamikoji_env.state import is_unused, on_offer
 
 MAX_SIMULATIONS = 1_000_000
 
-_ROOT = _NO_NODE = 0  # The root is nobody's child or sibling.
+_ROOT, _OTHER_ROOT = range(2)
+_NO_NODE = _ROOT  # A root is nobody's child or sibling.
+_MOST_NEW_NODES = 4  # In one simulation with two trees: two moves seen in one, and a third in both.
 _NODE = np.dtype(
     [
         ("parent", np.int32),
         ("child", np.int32),  # The newest; the others follow by `sibling`.
         ("sibling", np.int32),
-        ("action", np.int16),  # The move that leads here,
+        ("action", np.int16),  # The move that leads here (if face down, -1 - its kind),
         ("seat", np.int16),  # and who makes it.
         ("available", np.int32),
         ("visits", np.int32),
@@ -51,18 +57,21 @@ class Ismcts(Policy):
         game: Hanamikoji,
         simulations: Annotated[int, Field(ge=1, le=MAX_SIMULATIONS)] = 1000,
         exploration: Annotated[float, Field(ge=0, le=100)] = 1.0,
+        multi_observer: bool = False,
     ) -> None:
         super().__init__(game)
         self.simulations, self.exploration = simulations, exploration
+        self.multi_observer = multi_observer
 
     def act(self, observation: Array, action_mask: Bools, memory: Array, streams: Array) -> Array:
         merits = action_mask.astype(np.float32)
-        tree = np.empty(self.simulations + 1, _NODE)
+        tree = np.empty(2 + self.simulations * _MOST_NEW_NODES, _NODE)
+        settings = self.simulations, self.exploration, self.multi_observer
         scratch = np.empty(1, self.game.state_dtype), np.empty(action_mask.shape[1], np.bool_)
         # One search a call, so that an interrupt need not wait for the whole batch.
         for i in np.flatnonzero(action_mask.sum(axis=1) > 1):
             view, stream = observation[i : i + 1], streams[i : i + 1]
-            _search(view, self.game.tables, self.exploration, stream, tree, *scratch, merits[i])
+            _search(view, self.game.tables, *settings, stream, tree, *scratch, merits[i])
         best = merits == merits.max(axis=1, keepdims=True)
         return best / best.sum(axis=1, keepdims=True)
 
@@ -71,7 +80,9 @@ class Ismcts(Policy):
 def _search(
     views: Array,
     rules: Record,
+    simulations: int,
     exploration: float,
+    multi_observer: bool,
     streams: Array,
     tree: Array,
     games: Array,
@@ -80,31 +91,53 @@ def _search(
 ) -> None:
     """Add to each first move's merit its visits, and a fraction that breaks ties by its results."""
     view, game, source = views[0], games[0], streams[0]
-    tree[_ROOT].child = _NO_NODE
-    for spare in range(1, len(tree)):
+    tree[_ROOT].child = tree[_OTHER_ROOT].child = _NO_NODE
+    size = 2
+    for _ in range(simulations):
         games[0] = view
         redraw(game, rules, view.seat, source)
-        node = _ROOT
+        # The node in the mover's tree, and in the other's.
+        node, other, action = _ROOT, _OTHER_ROOT, -1
         # The tree stops with the round: the next one starts from a deal of its own.
-        while node != spare and game.round == view.round and not game.done:
+        while action < 0 and game.round == view.round and not game.done:
             write_legal(game, rules, mask)
-            best = _best_child(tree, node, mask, exploration)
+            best, mover = _best_child(tree, node, mask, exploration), game.seat
             action = _random_member(source, mask)
             if action >= 0:
-                best = _add_child(tree, node, spare, action, game.seat)
-            node = best
-            apply(game, rules, tree[node].action)
+                best, size = _add_child(tree, node, size, action, mover), size + 1
+            node, move = best, tree[best].action
+            apply(game, rules, move)
+            if multi_observer:
+                seen = move if rules.kind[move] >= GIFT else -1 - rules.kind[move]
+                child = _child_after(tree, other, seen)
+                if child == _NO_NODE:
+                    child, size = _add_child(tree, other, size, seen, mover), size + 1
+                node, other = (node, child) if game.seat == mover else (child, node)
         while not game.done:
             _move_at_random(game, rules, source)
-        while node != _ROOT:
-            tree[node].visits += 1
-            tree[node].total += game.score if tree[node].seat == 0 else -game.score
-            node = tree[node].parent
+        _back_up(tree, node, game.score)
+        _back_up(tree, other, game.score)
     node = tree[_ROOT].child
     while node != _NO_NODE:
         child = tree[node]
         merits[child.action] += child.visits + child.total / child.visits / 4
         node = child.sibling
+
+
+@inline
+def _back_up(tree: Array, node: int, score: int) -> None:
+    while node > _OTHER_ROOT:
+        tree[node].visits += 1
+        tree[node].total += score if tree[node].seat == 0 else -score
+        node = tree[node].parent
+
+
+@inline
+def _child_after(tree: Array, parent: int, action: int) -> int:
+    node = tree[parent].child
+    while node != _NO_NODE and tree[node].action != action:
+        node = tree[node].sibling
+    return node
 
 
 @inline

@@ -1,11 +1,13 @@
 """Search for Hanamikoji: rollouts of an agent's likeliest moves, and an exact endgame."""
 
+import math
 from typing import Self
 
 import numpy as np
 
-from agents.search.base import Blueprint, Search
-from agents.search.halving import Halving, successive_halving
+from agents.policies.trained import TrainedPolicy
+from agents.search.base import LEAST_PRIOR, Blueprint, Search
+from agents.search.halving import Halving, Verdict, successive_halving
 from agents.search.hanamikoji.belief import counts, listed_deals, replayed, sampled_deals
 from agents.search.particles import Particles
 from agents.search.posterior import Posterior
@@ -16,6 +18,7 @@ from hanamikoji_env.game import Hanamikoji
 from hanamikoji_env.state import NONE, PLAYERS
 
 _BUDGET, _CANDIDATES = 3_000, 6
+_ETA = 50.0  # For a network that was saved with its critic.
 _TIE = 1e-9
 _SIGNS = 1, -1  # Of each seat's result, beside seat 0's.
 
@@ -24,24 +27,27 @@ _CHARM, _GEISHAS = 1.0, 0.5
 
 
 class HanamikojiSearch(Search):
-    """A best response to its own agent, as far as the end of the round."""
+    """Values moves against its own agent, as far as the end of the round.
+
+    With a finite `eta` it draws from softmax(log pi + eta Q), which is a step of mirror descent
+    (Sokota et al. 2024). That keeps mixing, where a best response would be easy to read.
+    """
 
     game_type = Hanamikoji
     game: Hanamikoji
 
-    def __init__(self, agent: Policy, budget: int) -> None:
-        super().__init__(agent, budget)
+    def __init__(self, agent: Policy, budget: int, eta: float = math.inf) -> None:
+        super().__init__(agent, budget, eta)
         self.memory_dtype = agent.memory_dtype
 
     @classmethod
-    def create(cls, agent: Policy, budget: int | None, endgame: int | None) -> Self:
+    def create(
+        cls, agent: Policy, budget: int | None, endgame: int | None, eta: float | None
+    ) -> Self:
         if endgame is not None:
             raise InputError("search.endgame is an option for hanabi, not for hanamikoji")
-        return cls(agent, budget or _BUDGET)
-
-    def act(self, observation: Array, action_mask: Bools, memory: Array, streams: Array) -> Array:
-        blueprint = self.consult(observation, action_mask, memory, streams)
-        return self._improved(blueprint, observation, memory, streams, ~observation["done"])
+        has_critic = isinstance(agent, TrainedPolicy) and agent.critic
+        return cls(agent, budget or _BUDGET, eta or (_ETA if has_critic else math.inf))
 
     def watch(self, observation: Array, memory: Array, streams: Array) -> None:
         self.agent.watch(self._encoded(observation), memory, streams)
@@ -64,7 +70,7 @@ class HanamikojiSearch(Search):
         return Posterior(particles, weights * likelihoods, rng, not is_endgame)
 
     def _search(
-        self, view: Record, memory: Record, moves: Ints, rng: np.random.Generator
+        self, view: Record, memory: Record, moves: Ints, bonuses: Array, rng: np.random.Generator
     ) -> Halving:
         posterior, seat = self.posterior(view, memory, self.particle_limit, rng), int(view["seat"])
         if posterior.is_importance_sample:
@@ -75,11 +81,19 @@ class HanamikojiSearch(Search):
         children.step(np.tile(moves, len(weights)))
         results = self._respond(children, weights.repeat(len(moves)), seat)
         values = np.average(results.reshape(len(weights), -1), axis=0, weights=weights)
-        return int(moves[(values > values.max() - _TIE).argmax()])
+        return Verdict(int(moves[(values > values.max() - _TIE).argmax()]), moves, values)
 
-    def leaf_values(self, states: Array) -> Array:
+    def _choice(self, verdict: Verdict, prior: Array) -> Array:
+        if self.eta == math.inf:
+            return super()._choice(verdict, prior)
+        logits = np.log(np.maximum(prior[verdict.moves], LEAST_PRIOR)) + self.eta * verdict.values
+        weights, probabilities = np.exp(logits - logits.max()), np.zeros(len(prior))
+        probabilities[verdict.moves] = weights / weights.sum()
+        return probabilities if len(verdict.moves) > 1 else prior
+
+    def leaf_values(self, particles: Particles, moves: int = 0) -> Array:
         """The result, or an estimate from the markers if the match goes to another round."""
-        charm = np.array(self.game.config.charm)
+        states, charm = particles.states, np.array(self.game.config.charm)
         worth = _CHARM * charm / charm.sum() + _GEISHAS / len(charm)
         lead = counts(states["markers"])[..., : len(charm)] @ worth @ _SIGNS
         is_new_round = (states["turn"] == 0) & (states["offer"] == NONE)
@@ -91,7 +105,7 @@ class HanamikojiSearch(Search):
 
         All particles have the same actions left, so they have one mover and end together.
         """
-        values = self.leaf_values(particles.states)
+        values = self.leaf_values(particles)
         if not np.isnan(values[0]):
             return _SIGNS[seat] * values
         particles.watch(but=seat)

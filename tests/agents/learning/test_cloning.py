@@ -7,9 +7,11 @@ import pytest
 import agents
 from agents.learning.algorithms.cloning import split_by_deck
 from experiments.analysis.evaluate import play
+from experiments.analysis.prediction import predict
 from experiments.training.assembly import make_algorithm
 from experiments.training.config import Config
 from game_core import InputError
+from game_core.records.record import to_arrays
 from hanabi_env.records import read, write
 from hanabi_env.records.writing import from_batch
 
@@ -104,3 +106,15 @@ def test_records_are_required_and_must_be_enough_to_split(games, tmp_path):
     write(tmp_path / "two.jsonl", read(games).records[:2])
     with pytest.raises(InputError, match="at least 3 different decks, not 2"):
         algorithm(tmp_path / "two.jsonl")
+
+
+def test_a_recurrent_clone_plays_with_the_memory_that_it_learnt_with(games):
+    network = "encoding=rich_cards", "network.kind=per_card", "network.memory=plain"
+    clone = algorithm(games, *network, "clone.players=Iggi")
+    trained(clone, 6)
+    records, assessed = read(games).records, clone.assessment()
+    held_out = [records[i] for i in np.unique(to_arrays(records).record[clone._held_out])]
+    played = predict(clone.policy(), held_out, ["Iggi"])
+    assert played["moves"] == assessed["held_out_moves"]
+    assert played["cross_entropy"] == pytest.approx(assessed["held_out_loss"], abs=0.005)
+    assert played["accuracy"] > 0.5

@@ -19,7 +19,7 @@ def run_halving(means, noise=0.0, luck=0.0, budget=20_000, enough=99, sign=1, se
         try:
             moves, deals = entry.send((rng.normal(results, noise), np.full(shape, LENGTH)))
         except StopIteration as finish:
-            return finish.value, rollouts
+            return finish.value.move, rollouts
 
 
 def test_a_small_gain_shows_through_the_luck_of_the_deals():

@@ -9,10 +9,12 @@ from numpy.testing import assert_array_equal
 
 from agents import load, load_team
 from agents.networks import NetworkConfig, make_network
+from agents.policies.critic import Critic, CriticConfig
 from agents.policies.trained import TrainedPolicy
 from agents.search.hanabi.search import HanabiSearch
 from experiments.analysis.evaluate import evaluate, play
 from game_core import Batch, InputError
+from game_core.streams import spawn
 from game_core.table import VACANT, Table
 from hanabi_env import Hanabi
 from tests.agents.bots.hanabi.positions import next_odds
@@ -58,6 +60,22 @@ def untrained(**options):
     return TrainedPolicy(network, {name: rng.normal(0, 0.1, shapes[name]) for name in shapes})
 
 
+def with_value_head(value=None):
+    """Its estimates follow the hidden cards, unless they are a constant `value`."""
+    agent, rng = untrained(), np.random.default_rng(1)
+    sizes = {
+        "critic": (4, 8),
+        "privileged": (4, agent.game.privileged_layout.size),
+        "value": (1, 4),
+    }
+    weights = {f"{name}.weight": rng.normal(size=size) for name, size in sizes.items()}
+    weights |= {f"{name}.bias": np.zeros(size[0]) for name, size in sizes.items()}
+    if value is not None:
+        weights |= {"value.weight": np.zeros((1, 4)), "value.bias": np.array([value])}
+    critic = Critic(CriticConfig(kind="value_head"), weights)
+    return TrainedPolicy(agent.network, agent.weights, critic=critic)
+
+
 def hands_of(states):
     seat = states["seat"][0]
     return list(map(tuple, states["hands"]["card"][:, seat, : states["held"][0, seat]].tolist()))
@@ -98,10 +116,14 @@ def by_brute_force(agent, games, moves):
 
 
 @pytest.mark.parametrize(
-    ("agent", "rules", "moves"), [("piers", SMALL, 12), ("hgroup", SMALL, 12), (NETWORK, {}, 56)]
+    ("agent", "rules", "moves"),
+    [("piers", SMALL, 12), ("hgroup", SMALL, 12), (NETWORK, {}, 56), (None, SMALL, 8)],
 )
-def test_the_move_depends_on_neither_the_true_hand_nor_the_true_deck(agent, rules, moves):
-    plain, search = load_team([agent, f"search:{agent},budget=3000,endgame=8"], **rules)
+def test_the_move_depends_on_neither_the_true_hand_nor_the_true_deck(agent, rules, moves, tmp_path):
+    endgame = 8 if agent else 60
+    if agent is None:
+        with_value_head().save(agent := tmp_path / "policy.safetensors")
+    plain, search = load_team([agent, f"search:{agent},budget=3000,endgame={endgame}"], **rules)
     table, made = after([plain], 12, moves)
     going, twin = ~table.games.turn.done, copy.deepcopy(table.games)
     twin.resample(seed=1)
@@ -253,3 +275,32 @@ def test_an_illegal_move_in_a_rollout_is_reported():
 def test_bad_input_is_refused(agent, game, message):
     with pytest.raises(InputError, match=message):
         load(agent, game)
+
+
+def first_values(search, size=6):
+    games = Batch(search.game, size)
+    mask = games.reset().action_mask
+    views, memory = games.observe(encoding="view"), search.new_memory(size)
+    values = search.action_values(views, mask, memory, spawn(size, 0))
+    assert np.isnan(values[~mask]).all()
+    assert not memory.view(np.uint8).any()
+    return values
+
+
+def test_a_value_head_ends_a_rollout_far_from_the_end():
+    assert np.nanmax(first_values(HanabiSearch(with_value_head(-100), 3000, 60))) < -90
+    assert np.nanmin(first_values(HanabiSearch(untrained(), 3000, 60))) >= 0
+
+
+def test_the_anchor_decides_how_often_it_leaves_the_agents_move():
+    agent = untrained()
+    agent.weights["head.weight"] *= 30
+    plain = after([agent], 60, 1)[1][0]
+    free, anchored = (after([HanabiSearch(agent, 3000, 60, x)], 60, 1)[1][0] for x in (1e3, 1e-3))
+    assert (free != plain).sum() > 5
+    assert_array_equal(anchored, plain)
+
+
+def test_only_an_agent_with_a_value_head_is_anchored_by_default():
+    assert HanabiSearch.create(with_value_head(), None, None, None).eta < np.inf
+    assert load("search:pretrained/hanabi-2p").eta == load("search:piers,eta=inf").eta == np.inf

@@ -5,6 +5,7 @@ import pytest
 
 import hanamikoji_env
 from agents import load, load_team
+from agents.search.hanamikoji import ismcts
 from experiments.analysis.evaluate import evaluate
 from game_core import InputError
 from game_core.streams import sample, spawn
@@ -20,13 +21,29 @@ def after_random_moves(size, moves, **rules):
 
 
 @pytest.mark.parametrize(("opponent", "floor"), [("random", 0.85), ("ismcts,simulations=10", 0.7)])
-def test_more_simulations_win(opponent, floor):
-    team = load_team(["ismcts,simulations=300", opponent], "hanamikoji")
+@pytest.mark.parametrize("multi", [False, True])
+def test_more_simulations_win(opponent, floor, multi):
+    team = load_team([f"ismcts,simulations=300,multi_observer={multi}", opponent], "hanamikoji")
     assert evaluate(team, 100)["win_rate"] > floor
 
 
-def test_hidden_cards_do_not_change_the_move():
-    games, searcher = after_random_moves(50, 4), load("ismcts,simulations=100", "hanamikoji")
+def test_with_multiple_observers_no_tree_tells_the_others_secrets_apart():
+    games, simulations = after_random_moves(1, 0, preset="small"), 2000
+    tree, merits = np.zeros(4 * simulations + 2, ismcts._NODE), np.zeros(60, np.float32)
+    scratch = games.states.copy(), np.empty(60, bool)
+    view, settings = games.observe(encoding="view"), (games.game.tables, simulations, 1.0, True)
+    ismcts._search(view, *settings, spawn(1, 0), tree, *scratch, merits)
+    secrets, used = range(games.game.actions["secret"].stop), tree[tree["visits"] > 0]
+    own, seen = (used["action"][used["parent"] == root] for root in (0, 1))
+    assert np.isin(own, secrets).sum() > 1
+    assert (np.isin(seen, secrets).sum(), (seen < 0).sum()) == (0, 1)
+    assert used["visits"][used["parent"] == 1].sum() == simulations
+
+
+@pytest.mark.parametrize("multi", [False, True])
+def test_hidden_cards_do_not_change_the_move(multi):
+    games = after_random_moves(50, 4)
+    searcher = load(f"ismcts,simulations=100,multi_observer={multi}", "hanamikoji")
     twin = copy.deepcopy(games)
     twin.resample(seed=1)
     assert (twin.states["hands"] != games.states["hands"]).any()

@@ -6,6 +6,7 @@ from numpy.testing import assert_array_equal
 
 from agents import load, load_team
 from agents.search.hanamikoji.belief import listed_deals, replayed, sampled_deals
+from agents.search.hanamikoji.response import LocalBestResponse
 from agents.search.hanamikoji.search import HanamikojiSearch
 from agents.search.hanamikoji.tree import GameTree
 from agents.search.particles import new_streams
@@ -19,8 +20,9 @@ def at_random(size, moves):
 
 
 @pytest.mark.parametrize("moves", [4, 10])
-def test_hidden_cards_do_not_change_the_move(moves):
-    games, search = at_random(12, moves), load("search:greedy,budget=1000", "hanamikoji")
+@pytest.mark.parametrize("agent", ["greedy", "random,eta=50"])
+def test_hidden_cards_do_not_change_the_move(moves, agent):
+    games, search = at_random(12, moves), load(f"search:{agent},budget=1000", "hanamikoji")
     twin = copy.deepcopy(games)
     twin.resample(seed=1)
     assert (twin.states["played"] != games.states["played"]).any()
@@ -89,3 +91,28 @@ def test_it_beats_its_agent(agent):
 def test_it_plays_on_against_a_stranger():
     team = load_team(["search:greedy,budget=1000", "random"], "hanamikoji", preset="medium")
     assert evaluate(team, 20)["win_rate"] > 0.6
+
+
+def test_anchored_search_draws_from_the_policy_tilted_by_the_values():
+    games, search = at_random(8, 8), load("search:random,eta=2", "hanamikoji")
+    arguments = games.observe(encoding="view"), games.turn.action_mask, search.new_memory(8)
+    streams = new_streams(8, np.random.default_rng(0))
+    values = search.action_values(*arguments, streams)
+    probabilities = search.act(*arguments, streams)
+    searched = np.isfinite(values).sum(axis=1) > 1
+    weights = np.nan_to_num(np.exp(2 * values[searched]))
+    expected = weights / weights.sum(axis=1, keepdims=True)
+    np.testing.assert_allclose(probabilities[searched], expected, atol=1e-6)
+    assert (expected.max(axis=1) < 0.9).sum() > 2
+
+
+def test_a_local_best_response_models_the_victim_in_the_other_seat_alone():
+    victim, own = load_team(["random", "greedy"], "hanamikoji", preset="medium")
+    games = after([victim], 30, 0)[0].games
+    views, mask = games.observe(encoding="view"), games.turn.action_mask
+
+    def outlook(*sides):
+        search, streams = LocalBestResponse(*sides, 1000), new_streams(30, np.random.default_rng(0))
+        return np.nanmean(search.action_values(views, mask, search.new_memory(30), streams))
+
+    assert outlook(own, victim) > 0.3 > -0.3 > outlook(victim, own)

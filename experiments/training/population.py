@@ -1,0 +1,113 @@
+"""The agents that a config's `partners` and `evaluation.against` name."""
+
+import glob
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from pydantic import Field
+
+from agents.loading import Spec, load
+from agents.policies.trained import POLICY_FILE
+from agents.registry import AGENTS
+from experiments.analysis.evaluate import Metrics, evaluate
+from experiments.training.config import Config
+from game_core.errors import InputError
+from game_core.files import user_path
+from game_core.policy import Policy
+from game_core.settings import Settings
+from game_core.streams import MAX_SEED, Purpose
+
+if TYPE_CHECKING:
+    from agents.learning.spec import Partner
+
+SELF = "self"
+
+
+class _Share(Settings):
+    weight: float = Field(default=1, gt=0)
+    seats: int | None = Field(default=None, ge=1)
+
+
+def members(names: Sequence[str], key: str) -> Iterator[tuple[Spec, _Share]]:
+    """Each agent, with its share. Those of a pattern or a sweep divide its weight among them."""
+    for name in names:
+        spec = Spec.parse(name)
+        own = {k: value for k, value in spec.options.items() if k in _Share.model_fields}
+        share = _Share.parse(own if key == "partners" else {}, key)
+        options = {k: value for k, value in spec.options.items() if k not in share.model_fields_set}
+        cores = _expanded(str(spec.core), key)
+        share = share.model_copy(update={"weight": share.weight / len(cores)})
+        yield from ((replace(spec, core=core, options=options), share) for core in cores)
+
+
+def _expanded(core: str, key: str) -> list[str]:
+    path = user_path(core)
+    if core in AGENTS or core.lower() == SELF:
+        return [core.lower()]
+    if path.is_dir() and not (path / POLICY_FILE).exists():
+        return [str(file.parent) for file in sorted(path.glob(f"*/*/{POLICY_FILE}"))] or [core]
+    if not glob.has_magic(core) or path.exists():
+        return [core]
+    if not (matches := sorted(glob.glob(str(path)))):  # noqa: PTH207
+        raise InputError(f"{key}: nothing matches {core}")
+    return [Path(match).as_posix() for match in matches]
+
+
+def load_agent(config: Config, key: str, agent: str | Spec) -> Policy:
+    """The agent that a `key` of the config names, under the config's rules."""
+    try:
+        return load(agent, config.game, **config.rules)
+    except InputError as error:
+        raise InputError(f"{key}: {error}") from None
+
+
+def _load_member(config: Config, key: str, spec: Spec) -> Policy | None:
+    if spec.core != SELF:
+        return load_agent(config, key, spec)
+    if spec != Spec(SELF):
+        raise InputError(f"{key}: {SELF} takes no wrapper and no option of an agent, unlike {spec}")
+    return None
+
+
+def partners_of(config: Config) -> list["Partner"]:
+    from agents.learning.spec import Partner  # It needs torch.
+
+    partners = []
+    for spec, share in members(config.partners, "partners"):
+        policy = _load_member(config, "partners", spec)
+        if policy and (share.seats or 0) >= policy.game.players:
+            raise InputError(f"partners: {spec} must leave a seat, so it cannot take {share.seats}")
+        partners.append(Partner(policy, share.weight, share.seats))
+    return partners
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Who takes the other seats when a run is evaluated, by name. None is the policy itself."""
+
+    others: dict[str, Policy | None]
+
+    @classmethod
+    def of(cls, config: Config) -> Self:
+        key = "evaluation.against"
+        specs = [spec for spec, _ in members(config.evaluation.others or [SELF], key)]
+        return cls({str(spec): _load_member(config, key, spec) for spec in specs})
+
+    def evaluate(
+        self, policy: Policy, games: int, seed: int, purpose: Purpose = Purpose.EVALUATION
+    ) -> Metrics:
+        """Several share the games evenly, on decks of their own. Each then has its `mean/NAME`."""
+        size, parts = math.ceil(games / len(self.others)), []
+        for i, other in enumerate(self.others.values()):
+            team = [policy, *([other] * (policy.game.players - 1) if other else [])]
+            parts.append(evaluate(team, size, (seed + i) % (MAX_SEED + 1), purpose=purpose))
+        if len(parts) == 1:
+            return parts[0]
+        shared = [key for key in parts[0] if all(part.get(key) is not None for part in parts)]
+        means = {key: sum(part[key] for part in parts) / len(parts) for key in shared}
+        stderr = math.hypot(*(part["stderr"] for part in parts)) / len(parts) if size > 1 else None
+        each = {f"mean/{name}": p["mean"] for name, p in zip(self.others, parts, strict=True)}
+        return means | {"stderr": stderr, "games": size * len(parts)} | each

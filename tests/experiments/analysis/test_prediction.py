@@ -1,0 +1,66 @@
+import json
+import math
+
+import pytest
+
+import hanalab as lab
+from agents import load_team
+from experiments.analysis.evaluate import play
+from experiments.analysis.prediction import LEAST_PROBABILITY
+from game_core.records.record import to_arrays
+from hanabi_env.records import read, write
+from hanabi_env.records.writing import from_batch
+
+
+@pytest.fixture(scope="module")
+def games(tmp_path_factory):
+    [shard] = play(load_team(["hgroup", "piers"]), 30)
+    path = tmp_path_factory.mktemp("records") / "games.jsonl"
+    write(path, from_batch(shard.games, ["Ann", "Bob"]))
+    return path
+
+
+def test_an_agent_with_a_memory_foretells_all_its_own_moves(games):
+    own, other = (lab.predict("hgroup", games, player=name) for name in ("Ann", "Bob"))
+    assert (own["accuracy"], own["cross_entropy"], own["games"]) == (1, 0, 30)
+    assert 0 < other["accuracy"] < 0.9
+    missed = 1 - other["accuracy"]
+    assert other["cross_entropy"] == pytest.approx(-missed * math.log(LEAST_PROBABILITY))
+    assert own["moves"] + other["moves"] == sum(len(r.actions) for r in read(games).records)
+
+
+def test_a_uniform_guess_scores_what_counting_gives(games, hanalab):
+    choices = to_arrays(read(games).records).action_mask.sum(axis=1)
+    result = json.loads(hanalab("predict", "random", games, "--json")[1])
+    assert result["accuracy"] == pytest.approx((1 / choices).mean())
+    assert result["cross_entropy"] == pytest.approx(sum(map(math.log, choices)) / len(choices))
+    assert f"{result['accuracy']:.3f} ± " in hanalab("predict", "random", games)[1]
+
+
+def test_a_greedy_network_predicts_by_its_probabilities(games):
+    greedy, mixing = (lab.predict(f"pretrained/hanabi-2p,greedy={x}", games) for x in (1, 0))
+    assert greedy["cross_entropy"] == mixing["cross_entropy"]
+
+
+def test_games_of_other_rules_are_left_out_with_a_warning(games, tmp_path, caplog):
+    lab.evaluate("piers", 2, players=3, record=tmp_path / "three.jsonl")
+    assert lab.predict("pretrained/hanabi-3p", games, tmp_path / "three.jsonl")["games"] == 2
+    assert "left out 30 games" in caplog.text
+
+
+def test_the_skilled_games_are_read(shared_data):
+    result = lab.predict("hgroup", shared_data / "ah2ac2" / "3_player_games_val.safetensors")
+    assert (result["games"], result["moves"]) == (221, 12_412)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["pretrained/hanabi-3p"], "trained under other rules"),
+        (["piers", "--player", "Cy"], "nobody in the games is called 'Cy'"),
+        (["greedy"], "greedy plays hanamikoji"),
+    ],
+)
+def test_bad_input_is_refused(games, hanalab, arguments, message):
+    status, out, err = hanalab("predict", arguments[0], games, *arguments[1:])
+    assert (status, out, message in err) == (2, "", True)
