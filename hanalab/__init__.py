@@ -17,6 +17,7 @@ from experiments.api.replay import replay
 from experiments.api.review import review
 from experiments.api.ship import ship
 from experiments.api.studies import reproduce, sweep
+from experiments.api.teamwork import teamwork
 from experiments.api.train import train
 from experiments.reports.provenance import version as _version
 from experiments.reports.results import Result
@@ -57,5 +58,6 @@ __all__ = [
     "ship",
     "solve",
     "sweep",
+    "teamwork",
     "train",
 ]

@@ -56,18 +56,31 @@ def folder_of(name: str) -> Path:
     return folders[name.lower()]
 
 
-def games() -> Iterator[tuple[str, Game]]:
-    """The name and the game of each. One that is damaged, or lacks its plug-in, is passed over."""
+def games(start: str = "") -> Iterator[tuple[str, Game]]:
+    """The name and the game of each whose own name begins with `start`.
+
+    One that is damaged, or lacks its plug-in, is passed over.
+    """
     for name, folder in shipped().items():
         try:
-            yield name, TrainedPolicy.load(folder).game
+            if name.startswith(PREFIX + start):
+                yield name, TrainedPolicy.load(folder).game
         except InputError as error:
             _log.warning("%s cannot be loaded: %s", name, error)
 
 
 def name_for(game: Game) -> str | None:
-    """The newest self-play agent that was trained under exactly these rules, if there is one."""
+    """The newest self-play agent that was trained under exactly these rules, if there is one.
+
+    Its name, such as `hanabi-2p`, sorts before those with a role, such as `hanabi-partner-2p`.
+    """
     return next((name for name, own in games() if own == game), None)
+
+
+def partner_for(game: Game) -> str | None:
+    """The newest agent that was trained to play with strangers, or else the self-play one."""
+    names = (name for name, own in games(f"{game.name}-partner-") if own == game)
+    return next(names, None) or name_for(game)
 
 
 def summary(name: str) -> str:
@@ -75,6 +88,7 @@ def summary(name: str) -> str:
     path = folder_of(name) / "evaluation.json"
     try:
         metrics = json.loads(path.read_bytes())
-        return f"trained on {metrics['steps']:,} steps in {metrics['cpu_hours']:g} CPU-hours"
+        cost = f"trained on {metrics['steps']:,} steps in {metrics['cpu_hours']:g} CPU-hours"
+        return f"{metrics['about']}, {cost}" if "about" in metrics else cost
     except (KeyError, OSError, TypeError, ValueError):
         return f"trained at an unknown cost: {path} is missing or damaged"

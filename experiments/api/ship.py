@@ -8,7 +8,9 @@ from experiments.training import ship as shipping
 from game_core.files import user_path
 
 
-def ship(run: PathLike, name: str, *, cpu_hours: float, replace: bool = False) -> Evaluation:
+def ship(
+    run: PathLike, name: str, *, cpu_hours: float, replace: bool = False, about: str = ""
+) -> Evaluation:
     """Copy a finished run into this installation or checkout, as the agent `pretrained/NAME`.
 
     Args:
@@ -16,10 +18,11 @@ def ship(run: PathLike, name: str, *, cpu_hours: float, replace: bool = False) -
         name: Small letters, digits and hyphens, such as `hanabi-2p`.
         cpu_hours: What the training cost, summed over its threads.
         replace: Overwrite an agent of that name.
+        about: A few words on what it is, for the lists of agents.
 
     Returns:
         The `agent`'s full name, and the evaluation of its weights after rounding to float16.
     """
-    metrics = shipping.ship(user_path(run), name, cpu_hours, replace=replace)
+    metrics = shipping.ship(user_path(run), name, cpu_hours, replace=replace, about=about)
     made = Team.load(PREFIX + name).provenance(shipping.SEED)
     return Evaluation(agent=PREFIX + name, **metrics, provenance=made)

@@ -24,6 +24,7 @@ _COMMANDS = {
     "reproduce": ("reproduce", "Run a study, and report it beside the published figures."),
     "eval": ("evaluate", "Score agents on unseen decks."),
     "crossplay": ("crossplay", "Score every pairing of some agents on shared decks."),
+    "teamwork": ("teamwork", "Score a Hanabi agent with a frozen suite of strangers."),
     "predict": ("predict", "Measure how well an agent foretells recorded moves."),
     "conventions": ("conventions", "Measure how agents or recorded players communicate."),
     "play": ("play", "Play with agents, in the browser or the terminal."),

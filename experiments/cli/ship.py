@@ -8,7 +8,14 @@ from experiments.cli.output import print_evaluation, print_json
 
 
 def command(
-    run: Path, name: str, /, *, cpu_hours: float, replace: bool = False, json: AsJson = False
+    run: Path,
+    name: str,
+    /,
+    *,
+    cpu_hours: float,
+    replace: bool = False,
+    about: str = "",
+    json: AsJson = False,
 ) -> None:
     """Copy a finished run into this installation or checkout, as the agent pretrained/NAME.
 
@@ -17,8 +24,9 @@ def command(
         name: Small letters, digits and hyphens, such as hanabi-2p.
         cpu_hours: What the training cost, summed over its threads.
         replace: Overwrite an agent of that name.
+        about: A few words on what it is, for the lists of agents.
     """
-    result = ship(run, name, cpu_hours=cpu_hours, replace=replace)
+    result = ship(run, name, cpu_hours=cpu_hours, replace=replace, about=about)
     if json:
         print_json(result)
     else:

@@ -21,7 +21,9 @@ SEED = 0
 _NAME = re.compile(r"[a-z0-9][a-z0-9-]{0,63}")
 
 
-def ship(run: Path, name: str, cpu_hours: float, *, replace: bool = False) -> Metrics:
+def ship(
+    run: Path, name: str, cpu_hours: float, *, replace: bool = False, about: str = ""
+) -> Metrics:
     """Copy a run into the package as `pretrained/NAME`, and return its evaluation.
 
     The weights are rounded to float16, so the shipped file is scored afresh.
@@ -39,7 +41,7 @@ def ship(run: Path, name: str, cpu_hours: float, *, replace: bool = False) -> Me
     with pretrained.installing(name) as draft:
         policy = _rounded(TrainedPolicy.load(run), draft / POLICY_FILE)
         metrics = Panel.of(config).evaluate(policy, config.evaluation.games, SEED)
-        metrics |= {"steps": steps, "cpu_hours": cpu_hours}
+        metrics |= {"steps": steps, "cpu_hours": cpu_hours} | ({"about": about} if about else {})
         RunFolder(draft).write_evaluation(metrics)
         for file in (CONFIG, VERSIONS):
             write_atomically(draft / file, (run / file).read_bytes())

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from agents import pretrained
 from agents.loading import load
-from agents.policies.trained import TrainedPolicy
 from agents.registry import AGENTS
 from agents.search.base import Search
 from experiments.viewer.games import kit_of
@@ -23,16 +22,16 @@ class Partner(NamedTuple):
 
 
 def listed(game: Game) -> dict[str, str]:
-    """The agents of a game that have names, the best first, and a line on each.
+    """The agents of a game that have names, the default first, and a line on each.
 
     A bot may still refuse the game's rules when it is loaded.
     """
-    kit, lines = kit_of(game), {}
-    for name, folder in pretrained.shipped().items():
-        if TrainedPolicy.load(folder).game == game:
-            lines[name] = f"a network {pretrained.summary(name)}"
-    if lines and kit.stakes and (best := pretrained.name_for(game)):
-        lines[f"search:{best}"] = "that network, improved by looking ahead, and slower"
+    kit, default, best = kit_of(game), pretrained.partner_for(game), pretrained.name_for(game)
+    networks = [name for name, own in pretrained.games() if own == game]
+    networks.sort(key=lambda name: name != default)
+    lines = {name: f"a network: {pretrained.summary(name)}" for name in networks}
+    if best and kit.stakes:
+        lines[f"search:{best}"] = f"{best}, improved by looking ahead, and slower"
     bots = {e.name: e.summary for e in AGENTS.entries() if e.game in (None, game.name)}
     order = [*kit.bots, *(name for name in bots if name != _AIMLESS), _AIMLESS]
     return lines | {name: bots[name] for name in order}
@@ -47,7 +46,7 @@ def load_listed(name: str, game: Game) -> Partner:
 
 def default_partner(game: Game) -> Partner:
     """The pretrained agent, or else the best bot that takes these rules."""
-    *choosy, last = filter(None, (pretrained.name_for(game), *kit_of(game).bots))
+    *choosy, last = filter(None, (pretrained.partner_for(game), *kit_of(game).bots))
     for name in choosy:
         try:
             return _load(name, game)

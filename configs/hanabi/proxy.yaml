@@ -1,0 +1,29 @@
+# A human proxy: a clone, refined by self-play under a KL term to it
+version: 2
+game: hanabi
+rules:
+  players: 2
+encoding: rich_cards
+seed: 0
+budget:
+  steps: 2e6
+start_from: pretrained/hanabi-clone-2p
+network:
+  kind: per_card
+  width: 128
+  depth: 2
+  memory: plain
+optimizer:
+  learning_rate: 1e-3
+  muon_learning_rate: 0.003
+  schedule: {start: 1, end: 0, after: 0.3}
+ppo:
+  num_envs: 256
+  num_steps: 32
+  gamma: 0.999
+  gae_lambda: 0.85
+  entropy: 0
+  value_scale: 10
+  bomb_cost: {start: 0.3, end: 1, until: 0.5}
+losses:
+  kl: {agent: pretrained/hanabi-clone-2p, coef: 0.25}

@@ -1,0 +1,60 @@
+"""The strangers of `hanalab teamwork`. Once released a suite is frozen: a change is a new one."""
+
+from typing import NamedTuple
+
+VERSION = "v1"
+SEED = 19_000
+"""The first partner's decks come from this seed, and each next partner's from the next."""
+
+_RULES, _HABITS, _NETWORK = "rule bot", "human conventions", "self-play network"
+_GROUNDED, _PROXY = "grounded network", "human proxy"
+
+# No casual player signals by rank alone unless told to, so training beside `casual` meets neither.
+_CAUTIOUS = (
+    "casual,reading=single,signal=rank,discards=oldest_unhinted,certainty=1,wary=true,careful=true,"
+    "saves=true,counts=true,chatter=6,slips=0.02,forgetting=0"
+)
+_RASH = (
+    "casual,reading=newest,signal=rank,discards=random_unhinted,certainty=0.55,wary=true,"
+    "careful=false,saves=false,counts=false,chatter=3,slips=0.05,forgetting=0.02"
+)
+
+
+class Stranger(NamedTuple):
+    """A partner, who takes every seat but one.
+
+    Attributes:
+        agent: What `load` takes.
+        best_response: The mean score of a response that was trained with this partner alone.
+    """
+
+    name: str
+    kind: str
+    agent: str
+    best_response: float
+
+
+SUITES = {
+    2: (
+        Stranger("outer", _RULES, "outer", 0),
+        Stranger("van-den-bergh", _RULES, "van-den-bergh", 0),
+        Stranger("cautious", _HABITS, _CAUTIOUS, 0),
+        Stranger("rash", _HABITS, _RASH, 0),
+        Stranger("forgetful-hgroup", _HABITS, "forgetful:hgroup,rate=0.05", 0),
+        Stranger("color", _NETWORK, "pretrained/hanabi-color-2p", 0),
+        Stranger("rank", _NETWORK, "pretrained/hanabi-rank-2p", 0),
+        Stranger("off-belief", _GROUNDED, "pretrained/hanabi-off-belief-2p", 0),
+        Stranger("proxy", _PROXY, "pretrained/hanabi-proxy-2p", 0),
+    ),
+    3: (
+        Stranger("outer", _RULES, "outer", 0),
+        Stranger("van-den-bergh", _RULES, "van-den-bergh", 0),
+        Stranger("cautious", _HABITS, _CAUTIOUS, 0),
+        Stranger("rash", _HABITS, _RASH, 0),
+        Stranger("forgetful-hgroup", _HABITS, "forgetful:hgroup,rate=0.05", 0),
+        Stranger("color", _NETWORK, "pretrained/hanabi-color-3p", 0),
+        Stranger("rank", _NETWORK, "pretrained/hanabi-rank-3p", 0),
+        Stranger("off-belief", _GROUNDED, "pretrained/hanabi-off-belief-3p", 0),
+    ),
+}
+"""By the number of players."""
