@@ -64,6 +64,7 @@ nav:
       - Methods: methods.md
       - Sweeps and studies: studies.md
       - Cross-play and conventions: conventions.md
+      - Teamwork: teamwork.md
       - Scaling: scaling.md
   - Agents:
       - Naming and bots: agents.md
