@@ -1,4 +1,4 @@
-# Self-play drawn to one convention by a KL term to a bot; signal=rank gives the other
+# Self-play, drawn to the convention of a bot by a KL term
 version: 2
 game: hanabi
 rules:
