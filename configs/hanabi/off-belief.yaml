@@ -6,10 +6,10 @@ rules:
 encoding: rich_cards
 seed: 0
 budget:
-  steps: 5e6
+  steps: 3e6
 network:
   kind: per_card
-  width: 96
+  width: 64
   depth: 2
 optimizer:
   learning_rate: 4e-3

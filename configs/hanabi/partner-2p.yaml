@@ -6,7 +6,7 @@ rules:
 encoding: rich_cards
 seed: 0
 budget:
-  steps: 50e6
+  steps: 40e6
 start_from: pretrained/hanabi-2p
 partners:
   - casual,weight=4

@@ -13,6 +13,7 @@ from agents.policies import archive
 from experiments.analysis.evaluate import evaluate
 from experiments.training import ship
 from experiments.training.config import Config
+from experiments.training.population import Panel
 from game_core import InputError
 from hanabi_env import Hanabi
 
@@ -43,6 +44,26 @@ def test_a_shipped_run_plays_under_its_name(package):
 def test_an_agent_is_found_by_its_rules():
     assert pretrained.name_for(load(RUN).game) == "pretrained/tiny"
     assert pretrained.name_for(Hanabi.create()) is None
+
+
+@pytest.mark.parametrize(
+    ("rules", "self_play", "partner"),
+    [
+        ({"players": 2}, "hanabi-2p", "hanabi-partner-2p"),
+        ({"players": 3}, "hanabi-3p", "hanabi-partner-3p"),
+        ({"players": 4}, "hanabi-4p", "hanabi-4p"),
+        ({"game": "hanamikoji"}, "hanamikoji-v2", "hanamikoji-v2"),
+    ],
+)
+def test_the_newest_agent_of_each_role_is_the_default(rules, self_play, partner):
+    game = load("random", **rules).game
+    assert pretrained.name_for(game) == f"pretrained/{self_play}"
+    assert pretrained.partner_for(game) == f"pretrained/{partner}"
+
+
+def test_what_an_agent_is_for_comes_before_its_cost(package, hanalab):
+    hanalab("ship", RUN, "other", "--cpu-hours", 1, "--about", "a toy")
+    assert pretrained.summary("pretrained/other") == "a toy, trained on 64 steps in 1 CPU-hours"
 
 
 @pytest.mark.usefixtures("package")
@@ -137,10 +158,9 @@ def test_a_replacement_that_fails_leaves_the_old_agent(failing, package, hanalab
 def test_each_real_agent_matches_its_record(name, folder):
     config, policy = Config.load(folder / "config.yaml"), load(name)
     assert policy.network.config == config.network
-    assert pretrained.name_for(config.make_network().game) == name
+    assert policy.game == config.make_network().game
     assert sum(file.stat().st_size for file in folder.iterdir()) < ship.MAX_BYTES
-    against = [config.evaluation.against] if config.evaluation.against else []
-    figures = evaluate(load_team([name, *against]), 300)
+    figures = Panel.of(config).evaluate(policy, 300, ship.SEED)
     stored = json.loads((folder / "evaluation.json").read_text())
     assert figures["mean"] == pytest.approx(stored["mean"], abs=4 * figures["stderr"])
 

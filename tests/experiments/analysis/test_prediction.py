@@ -4,12 +4,16 @@ import math
 import pytest
 
 import hanalab as lab
-from agents import load_team
+from agents import load, load_team, pretrained
+from agents.learning.hanabi.demonstrations import imitated_seats, read_games, split_by_deck
 from experiments.analysis.evaluate import play
 from experiments.analysis.prediction import LEAST_PROBABILITY
+from experiments.training.config import Config
 from game_core.records.record import to_arrays
 from hanabi_env.records import read, write
 from hanabi_env.records.writing import from_batch
+
+CLONE, PROXY = "pretrained/hanabi-clone-2p", "pretrained/hanabi-proxy-2p"
 
 
 @pytest.fixture(scope="module")
@@ -64,3 +68,17 @@ def test_the_skilled_games_are_read(shared_data):
 def test_bad_input_is_refused(games, hanalab, arguments, message):
     status, out, err = hanalab("predict", arguments[0], games, *arguments[1:])
     assert (status, out, message in err) == (2, "", True)
+
+
+def test_the_proxy_predicts_held_out_people_nearly_as_well_as_its_clone(shared_data, tmp_path):
+    config = Config.load(pretrained.folder_of(CLONE) / "config.yaml")
+    files = [shared_data / folder / "human_games" / "games.jsonl" for folder in ("", "extra")]
+    records = read_games(load(CLONE).game, files)
+    moves = to_arrays(records)
+    by_people = imitated_seats(records, ["Bob"])[moves.record, moves.seat]
+    share = config.options.held_out
+    *_, held_out = split_by_deck(records, moves.record, by_people, share, config.seed)
+    write(tmp_path / "games.jsonl", [records[i] for i in sorted(set(moves.record[held_out]))])
+    clone, proxy = (lab.predict(name, tmp_path, player="Bob") for name in (CLONE, PROXY))
+    assert (clone["moves"], clone["accuracy"]) == (3353, pytest.approx(0.560, abs=0.002))
+    assert proxy["accuracy"] > clone["accuracy"] - 0.04
