@@ -13,6 +13,8 @@ from hanabi_env.config import HanabiConfig
 from hanabi_env.records.ids import require_hanabi
 from hanabi_env.records.reading import read
 
+_REFUSALS_SHOWN = 10  # The rest are only counted.
+
 _log = logging.getLogger(__name__)
 
 
@@ -43,7 +45,7 @@ def read_games(game: Game, paths: Sequence[str]) -> list[GameRecord]:
         raise InputError("name the games to learn from, as in clone.records=games.jsonl")
     usual = HanabiConfig(players=config.players).model_dump()
     records, refused = read(*paths, **{key: value for key, value in config if value != usual[key]})
-    for refusal in refused:
+    for refusal in refused[:_REFUSALS_SHOWN]:
         _log.warning("%s", str(refusal).replace("--rule ", "rules."))
     fitting = [record for record in records if record.game == game]
     tally = f"{len(refused):,} refused, {len(records) - len(fitting):,} of other rules or players"
