@@ -46,11 +46,16 @@ def spawn(size: int, seed: int | None, *path: int, first: int = 0) -> Array:
     """
     size = check_integer("the number of streams", size, 0, _MAX_STREAMS)
     first = check_integer("first", first, 0, MAX_SEED - size)
+    return spawn_numbered(np.arange(first, first + size, dtype=np.uint64), seed, *path)
+
+
+def spawn_numbered(numbers: Array, seed: int | None, *path: int) -> Array:
+    """The streams of such a family that have these numbers."""
     if seed is not None:
         seed = check_integer("seed", seed, 0, MAX_SEED)
     key = np.random.SeedSequence(seed, spawn_key=path).generate_state(1, np.uint64)
-    streams = np.empty(size, STREAM)
-    streams["stream"] = _mix(key + _GOLDEN_GAMMA * np.arange(first, first + size, dtype=np.uint64))
+    streams = np.empty(len(numbers), STREAM)
+    streams["stream"] = _mix(key + _GOLDEN_GAMMA * numbers.astype(np.uint64))
     return streams
 
 

@@ -69,6 +69,12 @@ def _redraw_hand(game: Record, rules: Record, seat: int, pool: int, source: Reco
 def redraw(game: Record, rules: Record, seat: int, source: Record) -> None:
     """Turn a state, or `seat`'s view of it, into a uniformly drawn state with the same view."""
     left = _redraw_hand(game, rules, seat, unseen(game, rules, seat, seat), source)
+    _shuffle_rest(game, rules, seat, left, source)
+
+
+@inline
+def _shuffle_rest(game: Record, rules: Record, seat: int, left: int, source: Record) -> None:
+    """Make the card set that `seat`'s new hand has `left` the deck."""
     for position in range(game.drawn, rules.deck_size):
         game.deck[position] = rules.sorted_deck[nth(left, 0)]
         left &= left - 1
@@ -83,6 +89,35 @@ def redraw(game: Record, rules: Record, seat: int, source: Record) -> None:
 def resample(games: Array, rules: Record, seats: Ints, streams: Array) -> None:
     for i in range(len(games)):
         redraw(games[i], rules, seats[i], streams[i])
+
+
+@kernel
+def describe_hands(games: Array, rules: Record, cards: Floats, options: Floats) -> None:
+    """Write the movers' cards, and the copies that fit, into zeros of [games, slots, cards]."""
+    for i in range(len(games)):
+        game, seat = games[i], games[i].seat
+        pool = unseen(game, rules, seat, seat)
+        for s in range(game.held[seat]):
+            candidates = fitting(rules, game.hands[seat, s]) & pool
+            cards[i, s, game.hands[seat, s].card] = 1
+            for card in range(options.shape[2]):
+                options[i, s, card] = count(candidates & rules.copies[card])
+
+
+@kernel
+def deal_hands(games: Array, rules: Record, hands: Ints, streams: Array) -> None:
+    """Give each mover a hand of [games, slots], or a uniformly drawn one where that cannot be."""
+    for i in range(len(games)):
+        game, seat = games[i], games[i].seat
+        left = pool = unseen(game, rules, seat, seat)
+        for s in range(game.held[seat]):
+            copies = rules.copies[hands[i, s]] & fitting(rules, game.hands[seat, s]) & left
+            if copies == 0:
+                left = _redraw_hand(game, rules, seat, pool, streams[i])
+                break
+            game.hands[seat, s].card = hands[i, s]
+            left &= ~(1 << nth(copies, 0))
+        _shuffle_rest(game, rules, seat, left, streams[i])
 
 
 @kernel

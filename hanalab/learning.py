@@ -3,10 +3,13 @@
 from agents.learning.algorithm import Algorithm
 from agents.learning.algorithms.on_policy import OnPolicy
 from agents.learning.algorithms.ppo import PPO
-from agents.learning.minibatch import Minibatch, RolloutMinibatch
-from agents.learning.model import Actor, ActorCritic
+from agents.learning.dueling import Dueling
+from agents.learning.minibatch import EpisodeMinibatch, Minibatch, RolloutMinibatch
+from agents.learning.model import Actor, ActorCritic, ObservationBatch, Output
+from agents.learning.replay import PrioritizedReplay
 from agents.learning.rollout.buffer import Rollout
-from agents.learning.settings import PPOConfig, RolloutConfig, Schedule
+from agents.learning.rollout.episodes import EpisodeRunner, Replayed
+from agents.learning.settings import EpisodeConfig, PPOConfig, R2D2Config, RolloutConfig, Schedule
 from agents.learning.spec import TrainingSpec
 from agents.networks.base import Spec
 
@@ -15,9 +18,18 @@ __all__ = [
     "Actor",
     "ActorCritic",
     "Algorithm",
+    "Dueling",
+    "EpisodeConfig",
+    "EpisodeMinibatch",
+    "EpisodeRunner",
     "Minibatch",
+    "ObservationBatch",
     "OnPolicy",
+    "Output",
     "PPOConfig",
+    "PrioritizedReplay",
+    "R2D2Config",
+    "Replayed",
     "Rollout",
     "RolloutConfig",
     "RolloutMinibatch",

@@ -68,6 +68,22 @@ class Algorithm(ABC, Generic[ModelT]):
             means.update(zip(far, torch.stack([*far.values()]).cpu(), strict=True))  # One wait.
         return {name: mean.item() for name, mean in means.items()}
 
+    def warm_up(self, progress: float) -> float | None:
+        """Give this update to a method that learns first, such as Off-Belief Learning's belief.
+
+        Returns:
+            None if one took it, and else the spent share of the budget that they have left.
+        """
+        for method in self.spec.methods:
+            if progress < (share := method.warm_up_share):
+                steps, metrics = method.warm_up(progress / share)
+                self.steps += steps
+                for name, value in metrics.items():
+                    self.log(name, value)
+                return None
+            progress = (progress - share) / (1 - share)
+        return progress
+
     def optimize(self, loss: Tensor, batch: Minibatch) -> None:
         """Take one gradient step on `loss` plus the config's losses."""
         for name, term in self.losses.items():

@@ -121,3 +121,22 @@ class RolloutMinibatch(Minibatch):
     @cached_property
     def _weights(self) -> Tensor:
         return self.own / self.own.sum().clamp(min=1)
+
+
+@dataclass(frozen=True, eq=False)
+class EpisodeMinibatch(Minibatch):
+    """All the moves of some replayed games.
+
+    Attributes:
+        seat_features: The network's for every seat, [N, seats, features].
+        weights: The importance weight of each move's game, over the number of games, [N].
+        targets: What the losses have noted of these moves.
+    """
+
+    seat_features: Tensor
+    weights: Tensor
+    targets: dict[str, Tensor]
+
+    def total(self, per_move: Tensor) -> Tensor:
+        """The sum of a tensor of [N] over each game, as a weighted mean over the games."""
+        return per_move @ self.weights

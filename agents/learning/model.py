@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from agents.learning.categorical import masked, probabilities
+from agents.learning.returns import from_mover
 from agents.networks import Architecture
 from agents.networks.base import Inputs
 from agents.policies import fused
@@ -156,10 +157,29 @@ class ActorCritic(Model):
         if self.privileged is not None:
             secrets = fused.linear(self.privileged, batch.privileged)
             hidden = fused.shared_relu(hidden[:, None], secrets).squeeze(1)
+        return Output(logits, self._values(hidden), features)
+
+    def _values(self, hidden: Tensor) -> Tensor:
         # Bfloat16 would round a value near 20 to the nearest eighth of a point.
-        with torch.autocast(features.device.type, enabled=False):
-            return Output(logits, self.value(hidden.float()) * self.value_scale, features)
+        with torch.autocast(hidden.device.type, enabled=False):
+            return self.value(hidden.float()) * self.value_scale
 
     def explore(self, batch: ObservationBatch, progress: float) -> tuple[Tensor, Tensor]:
         logits, values, _ = self(batch)
         return probabilities(logits, batch.action_masks), values
+
+
+class DecentralizedActorCritic(ActorCritic):
+    """Every seat values every position by its own observation, as independent learners do."""
+
+    def __init__(self, architecture: Architecture, value_scale: float = 1) -> None:
+        super().__init__(architecture, value_scale, privileged=False)
+        self.observers = self.value_heads = architecture.game.players
+        self.critic_config, self.value = None, nn.Linear(HEAD_WIDTH, 1)
+
+    def forward(self, batch: ObservationBatch) -> Output:
+        inputs, shape = [part.flatten(0, 1) for part in batch.inputs], batch.states.shape[:2]
+        logits, features = self.actor.backend(inputs, batch.states.flatten(0, 1))
+        values = self._values(fused.linear(self.critic, features, relu=True)).view(shape)
+        logits, features = (batch.of_mover(x.unflatten(0, shape)) for x in (logits, features))
+        return Output(logits, from_mover(values, batch.movers), features)

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from agents.learning.settings import CloneConfig, Name, PPOConfig, QConfig, QPGConfig
+from agents.learning.settings import CloneConfig, Name, PPOConfig, QConfig, QPGConfig, R2D2Config
 from game_core.errors import InputError
 from game_core.registry import Registry
 
@@ -17,7 +17,7 @@ REWARDS: Registry[Any] = Registry(
     "reward", ("spec",), function_leading=("before", "after", "action")
 )
 
-AUXILIARY, KL = "auxiliary", "kl"
+AUXILIARY, KL, OWN_HAND = "auxiliary", "kl", "own_hand"
 
 
 @ALGORITHMS.register("ppo")
@@ -34,6 +34,14 @@ def _pqn(spec: Any, config: QConfig) -> Any:
     from agents.learning.algorithms.pqn import PQN
 
     return PQN(spec, config)
+
+
+@ALGORITHMS.register("r2d2")
+def _r2d2(spec: Any, config: R2D2Config) -> Any:
+    """Q-learning from a prioritised replay of whole games, as in the Hanabi papers."""
+    from agents.learning.algorithms.r2d2 import R2D2
+
+    return R2D2(spec, config)
 
 
 @ALGORITHMS.register("qpg")
@@ -58,6 +66,14 @@ def _auxiliary(spec: Any, coef: Annotated[float, Field(ge=0)] = 1) -> Any:
     from agents.learning.methods.auxiliary import AuxiliaryHead
 
     return AuxiliaryHead(spec, coef)
+
+
+@LOSSES.register(OWN_HAND, game="hanabi")
+def _own_hand(spec: Any, coef: Annotated[float, Field(ge=0)] = 0.25) -> Any:
+    """The auxiliary task in its published form, for r2d2."""
+    from agents.learning.methods.hanabi.own_hand import OwnHand
+
+    return OwnHand(spec, coef)
 
 
 @LOSSES.register(KL)

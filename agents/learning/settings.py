@@ -76,6 +76,8 @@ class HardwareConfig(Settings):
 
 class OptimizerConfig(Settings):
     learning_rate: float = Field(default=1e-3, gt=0)
+    beta2: float = Field(default=0.99, ge=0, lt=1)
+    epsilon: float = Field(default=1e-8, gt=0)
     muon: bool = True
     muon_learning_rate: float = Field(default=0.01, gt=0)
     weight_decay: float = Field(default=0.02, ge=0)
@@ -104,6 +106,7 @@ class PPOConfig(RolloutConfig):
     entropy: Schedule = Schedule(start=0.02, end=0.005)
     value_weight: float = Field(default=0.25, ge=0)
     privileged_critic: bool = True
+    decentralized_critic: bool = False
 
 
 def _check_probability(schedule: Schedule) -> Schedule:
@@ -131,9 +134,43 @@ class QPGConfig(RolloutConfig):
     aux_coef: float = aliased(0, "aux_coef", "guess_weight", ge=0)
 
 
+class EpisodeConfig(Settings):
+    """The options of every algorithm that replays whole games."""
+
+    num_envs: int = Field(default=256, ge=1, le=MAX_SIZE)
+    max_moves: int = Field(default=80, ge=1, le=10_000)
+    gamma: float = Field(default=0.999, ge=0, le=1)
+    bomb_cost: Schedule = Schedule(start=1, end=1)
+
+
+class R2D2Config(EpisodeConfig):
+    """The options of `algorithm: r2d2`. Its sizes count games."""
+
+    vdn: bool = False
+    n_step: int = Field(default=3, ge=1, le=100)
+    value_scale: float = Field(default=1, gt=0)
+    epsilon: Probability = Schedule(start=0.1, end=0.1)
+    epsilon_spread: float = Field(default=7, ge=0, le=100)
+    batch_size: int = Field(default=64, ge=1, le=65_536)
+    gradient_steps: int = Field(default=16, ge=1, le=100_000)
+    target_period: int = Field(default=2500, ge=1)
+    capacity: int = Field(default=65_536, ge=1, le=10**8)
+    learning_starts: int = Field(default=5000, ge=0)
+    alpha: float = Field(default=0.9, ge=0, le=1)
+    beta: float = Field(default=0.6, ge=0, le=1)
+    eta: float = Field(default=0.9, ge=0, le=1)
+
+    @model_validator(mode="after")
+    def _check_capacity(self) -> Self:
+        if self.capacity < max(self.num_envs, self.learning_starts):
+            raise ValueError("`capacity` must be at least `num_envs` and `learning_starts`")
+        return self
+
+
 class OffBeliefConfig(Settings):
     level: int = Field(default=0, ge=0)
     previous: Name | None = None
+    belief: Literal["reweighted", "autoregressive"] = "reweighted"
     belief_share: float = Field(default=0.1, gt=0, lt=1)
     samples: int = Field(default=16, ge=2, le=256)
     slips: float = Field(default=0.05, ge=0, le=1)

@@ -7,7 +7,8 @@ import numpy as np
 import safetensors.numpy
 
 from agents.networks import NetworkConfig, make_network
-from agents.networks.hanabi.public_lstm import GATES, PRIVATE_DEPTH
+from agents.networks.hanabi.public_lstm import PRIVATE_DEPTH
+from agents.networks.lstm import GATES
 from agents.policies.trained import TrainedPolicy
 from game_core.errors import InputError
 from game_core.files import read_bytes

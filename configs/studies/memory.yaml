@@ -17,16 +17,32 @@ laptop:
       set: {rules.observation_type: minimal, network.memory: plain}
 
 paper:
-  note: not run by this project. No paper makes this comparison, so the sizes are JaxMARL's.
+  note: >
+    not run by this project. No paper makes this comparison, so the observation and the settings are
+    those of JaxMARL's IPPO. These depart from it: the critic is a head on the actor's layers, its
+    loss is not clipped, and only the mover's step trains the policy.
   config: hanabi-small/ippo
   seeds: 3
   crossplay: 0
   set:
     rules.preset: full
+    encoding: canonical_v0
     budget.steps: 10e9
     network.width: 512
     optimizer: {learning_rate: 5e-4, muon: false, max_gradient_norm: 0.5, schedule: 1}
-    ppo: {games: 1024, turns: 128, minibatch: 32768, epochs: 4, entropy: 0.01, value_scale: 10}
+    optimizer.beta2: 0.999
+    optimizer.epsilon: 1e-5
+    ppo:
+      num_envs: 1024
+      num_steps: 128
+      minibatch: 32768
+      epochs: 4
+      gamma: 0.99
+      gae_lambda: 0.95
+      entropy: 0.01
+      value_scale: 1
+      bomb_cost: 1
+      decentralized_critic: true
   arms:
     knowledge: {}
     knowledge-lstm:

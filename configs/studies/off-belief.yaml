@@ -14,21 +14,40 @@ laptop:
 
 paper:
   note: >
-    not run by this project. The width, learning rate, discount, range of epsilon and strict scoring
-    are those of the authors' code. These depart from it: PQN in the place of R2D2, a one-layer
-    LSTM, raw card knowledge in the place of V0 beliefs, Adam's epsilon and beta 2, an epsilon fixed
-    for each row of the batch, a belief model that reweighs 16 deals, and the budget.
-  config: hanabi-small/iql
+    not run by this project. The learner, network, observation and settings are those of the
+    authors' code. These depart from it: acting and learning take turns, at a ratio of our choosing;
+    both seats of a game are replayed together; epsilon comes from a range and not from 80 values in
+    it; level 1's belief is exact and not learnt; the later belief model has a one-layer LSTM and a
+    feed-forward decoder, and learns from fresh games; and the budget.
+  config: hanabi-small/r2d2
   seeds: 5
   crossplay: 5000
   set:
     rules.preset: full
+    encoding: canonical_v0
     budget.steps: 6.5e9
-    network: {width: 512, memory: public_private}
-    optimizer: {learning_rate: 6.25e-5, muon: false, max_gradient_norm: 5, schedule: 1}
-    q: {games: 6400, turns: 80, minibatch: 10240, discount: 0.999, value_scale: 10, bomb_cost: 1}
-    q.epsilon: 0.1
-    q.epsilon_spread: 7
+    network: {kind: public_lstm, width: 512, lstm_layers: 2}
+    optimizer:
+      learning_rate: 6.25e-5
+      beta2: 0.999
+      epsilon: 1.5e-5
+      max_gradient_norm: 5
+      muon: false
+      schedule: 1
+    r2d2:
+      num_envs: 640
+      gradient_steps: 10
+      batch_size: 64  # The authors count a game once for each seat.
+      capacity: 50000
+      learning_starts: 5000
+      target_period: 2500
+      max_moves: 80
+      value_scale: 1
+      bomb_cost: 1
+      epsilon: 0.1
+      epsilon_spread: 7
+      vdn: false
+    off_belief.belief: autoregressive
   arms:
     level-1:
       set: {off_belief.level: 1}

@@ -23,24 +23,40 @@ paper:
   note: >
     not run by this project. It is SAD as in the paper size of the study sad, with the
     departures that its report lists, and with the paper's number of seeds.
-  config: hanabi-small/sad
+  config: hanabi-small/r2d2
   seeds: 12
   set:
     rules.preset: full
+    encoding: canonical_v0
     budget.steps: 10e9
-    network: {width: 512, memory: plain}
-    optimizer: {learning_rate: 6.25e-5, muon: false, max_gradient_norm: 5, schedule: 1}
-    q: {games: 6400, turns: 80, minibatch: 10240, discount: 0.999, value_scale: 10, bomb_cost: 1}
-    q.epsilon: 0.1
-    q.epsilon_spread: 7
+    network: {kind: lstm, width: 512, lstm_layers: 2, sad: true}
+    optimizer:
+      learning_rate: 6.25e-5
+      beta2: 0.999
+      epsilon: 1.5e-5
+      max_gradient_norm: 5
+      muon: false
+      schedule: 1
+    r2d2:
+      num_envs: 640
+      gradient_steps: 10
+      batch_size: 64  # The authors count a game once for each seat.
+      capacity: 65536
+      learning_starts: 5000
+      target_period: 2500
+      max_moves: 80
+      value_scale: 1
+      bomb_cost: 1
+      epsilon: 0.1
+      epsilon_spread: 7
   arms:
     self-play: {}
     other-play:
       set: {other_play: true}
     aux:
-      set: {q.guess_weight: 1}
+      set: {losses.own_hand.coef: 0.25}
     aux-other-play:
-      set: {q.guess_weight: 1, other_play: true}
+      set: {losses.own_hand.coef: 0.25, other_play: true}
     levers-self-play: {config: toy/levers-q, seeds: 30}
     levers-other-play: {config: toy/levers-q, seeds: 30, set: {other_play: true}}
 

@@ -19,30 +19,45 @@ laptop:
 
 paper:
   note: >
-    not run by this project. The width, learning rate, discount, range of epsilon and strict scoring
-    are those of the authors' code. These depart from it: PQN in the place of R2D2, a one-layer
-    LSTM, raw card knowledge in the place of V0 beliefs, Adam's epsilon and beta 2, an epsilon fixed
-    for each row of the batch, the form and weight of the auxiliary loss, a greedy move shown
-    without its outcome, and the budget.
-  config: hanabi-small/iql
+    not run by this project. The learner, network, observation and settings are those of the
+    authors' code. These depart from it: acting and learning take turns, at a ratio of our choosing;
+    under IQL both seats of a game are replayed together; epsilon comes from a range and not from 80
+    values in it; the greedy move is shown without its outcome; and the budget.
+  config: hanabi-small/r2d2
   seeds: 13
   crossplay: 0
   set:
     rules.preset: full
+    encoding: canonical_v0
     budget.steps: 10e9
-    network: {width: 512, memory: plain}
-    optimizer: {learning_rate: 6.25e-5, muon: false, max_gradient_norm: 5, schedule: 1}
-    q: {games: 6400, turns: 80, minibatch: 10240, discount: 0.999, value_scale: 10, bomb_cost: 1}
-    q.epsilon: 0.1
-    q.epsilon_spread: 7
+    network: {kind: lstm, width: 512, lstm_layers: 2}
+    optimizer:
+      learning_rate: 6.25e-5
+      beta2: 0.999
+      epsilon: 1.5e-5
+      max_gradient_norm: 5
+      muon: false
+      schedule: 1
+    r2d2:
+      num_envs: 640
+      gradient_steps: 10
+      batch_size: 64  # The authors count a game once for each seat.
+      capacity: 65536
+      learning_starts: 5000
+      target_period: 2500
+      max_moves: 80
+      value_scale: 1
+      bomb_cost: 1
+      epsilon: 0.1
+      epsilon_spread: 7
   arms:
-    iql: {}
-    vdn:
-      set: {q.vdn: true}
+    iql:
+      set: {r2d2.vdn: false}
+    vdn: {}
     sad:
-      set: {q.vdn: true, network.sad: true}
+      set: {network.sad: true}
     sad-aux:
-      set: {q.vdn: true, network.sad: true, q.guess_weight: 1}
+      set: {network.sad: true, losses.own_hand.coef: 0.25}
     matrix-iql: {config: toy/matrix-q, seeds: 100}
     matrix-sad: {config: toy/matrix-q, seeds: 100, set: {network.sad: true}}
 

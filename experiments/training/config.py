@@ -40,9 +40,14 @@ FREE_KEYS = frozenset({"version", "checkpoint", *HardwareConfig.model_fields})
 _OPPONENTS, _RECURRENT_PLUGIN = "a game between opponents", "a recurrent plug-in network"
 _RECURRENT = "a recurrent network"
 _KL = f"losses.{KL}"
+_DECENTRALIZED = "ppo.decentralized_critic=true"
 _NO_REDRAWING = "a game that cannot redraw hidden cards"
 _CONFLICTS = {
     "algorithm=q": ("it learns a policy that an opponent could read", [_OPPONENTS]),
+    "algorithm=r2d2": (
+        "it learns a team's greedy policy from replayed games",
+        [_OPPONENTS, _KL, f"losses.{AUXILIARY}"],
+    ),
     "algorithm=clone": (
         "it learns from recorded moves alone, starting afresh",
         ["off_belief", "start_from", "partners", "rewards", "other_play", "network.sad", _KL],
@@ -52,9 +57,11 @@ _CONFLICTS = {
         "it judges each move of a team's self-play with the mover's hand redrawn",
         [
             *(_OPPONENTS, "partners", "network.sad", "network.memory=plain", _RECURRENT_PLUGIN),
-            *("ppo.privileged_critic=true", "q.vdn=true", _NO_REDRAWING),
+            *("ppo.privileged_critic=true", "q.vdn=true", "r2d2.vdn=true", _NO_REDRAWING),
+            *("network.kind=lstm", _DECENTRALIZED),
         ],
     ),
+    _DECENTRALIZED: ("no seat's critic may see its hand", ["ppo.privileged_critic=true"]),
     "ppo.advantage_filter": (
         "a recurrent network learns from unbroken stretches of play",
         [_RECURRENT],
@@ -275,7 +282,9 @@ class Config(HardwareConfig, extra="allow"):
             "ppo.privileged_critic=true": isinstance(options, PPOConfig)
             and options.privileged_critic,
             "ppo.advantage_filter": isinstance(options, PPOConfig) and options.advantage_filter,
-            "q.vdn=true": isinstance(options, QConfig) and options.vdn,
+            _DECENTRALIZED: isinstance(options, PPOConfig) and options.decentralized_critic,
+            f"{self.algorithm}.vdn=true": getattr(options, "vdn", False),
+            f"network.kind={self.network.kind}": True,
         } | dict.fromkeys(self.extras_used(), True)
         for part, (reason, others) in _CONFLICTS.items():
             for other in others:

@@ -13,11 +13,11 @@ from torch import Tensor
 from agents.learning.algorithm import Algorithm
 from agents.learning.minibatch import RolloutMinibatch
 from agents.learning.model import ActorCritic, Model
+from agents.learning.returns import gae
 from agents.learning.rollout.buffer import Rollout, Rows
 from agents.learning.rollout.collector import Collector
 from agents.learning.rollout.games import compile_kernels, training_games
 from agents.learning.rollout.method import Method
-from agents.learning.rollout.returns import gae
 from agents.learning.settings import RolloutConfig
 from agents.learning.spec import TrainingSpec
 from agents.policies.critic import Critic
@@ -84,13 +84,9 @@ class OnPolicy(Algorithm[Model], Generic[ConfigT]):
         """The scalar to minimise. The config's losses are added to it."""
 
     def learn(self, progress: float) -> None:
-        for method in self.spec.methods:
-            if progress < (share := method.warm_up_share):
-                steps, metrics = method.warm_up(progress / share)
-                self.steps += steps
-                self._log_all(metrics)
-                return
-            progress = (progress - share) / (1 - share)
+        if (share := self.warm_up(progress)) is None:
+            return
+        progress = share
 
         start = time.perf_counter()
         with self.spec.hardware.autocast():
@@ -106,7 +102,8 @@ class OnPolicy(Algorithm[Model], Generic[ConfigT]):
 
         steps = self.config.num_envs * self.config.num_steps
         self.steps += steps
-        self._log_all({f"game/{name}": value for name, value in metrics.items()})
+        for name, value in metrics.items():
+            self.log(f"game/{name}", value)
         self.log("speed/acting", steps / (collected - start))
         self.log("speed/learning", steps / (time.perf_counter() - collected))
 
@@ -139,10 +136,6 @@ class OnPolicy(Algorithm[Model], Generic[ConfigT]):
     def restore(self, state: Mapping[str, Array]) -> None:
         super().restore(state)
         self.collector.restore(state)
-
-    def _log_all(self, metrics: Mapping[str, float]) -> None:
-        for name, value in metrics.items():
-            self.log(name, value)
 
     def _require_memory(self, observers: int) -> None:
         """By a low estimate: the games, a rollout, the weights thrice over, and activations."""

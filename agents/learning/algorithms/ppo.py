@@ -13,7 +13,7 @@ from torch.nn import functional
 
 from agents.learning.algorithms.on_policy import OnPolicy
 from agents.learning.minibatch import RolloutMinibatch
-from agents.learning.model import ActorCritic
+from agents.learning.model import ActorCritic, DecentralizedActorCritic
 from agents.learning.rollout.buffer import Rollout, Rows
 from agents.learning.runtime.transfer import upload
 from agents.learning.settings import PPOConfig
@@ -30,6 +30,8 @@ class PPO(OnPolicy[PPOConfig]):
 
     def make_model(self) -> ActorCritic:
         config = self.config
+        if config.decentralized_critic:
+            return DecentralizedActorCritic(self.spec.network, config.value_scale)
         return ActorCritic(self.spec.network, config.value_scale, config.privileged_critic)
 
     def targets(self, rollout: Rollout) -> dict[str, Tensor]:

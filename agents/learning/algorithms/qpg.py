@@ -17,8 +17,8 @@ from agents.learning.algorithms.on_policy import OnPolicy
 from agents.learning.categorical import masked
 from agents.learning.minibatch import RolloutMinibatch
 from agents.learning.model import Model, ObservationBatch, Output
+from agents.learning.returns import expected_sarsa, from_mover
 from agents.learning.rollout.buffer import Rollout, Rows
-from agents.learning.rollout.returns import expected_sarsa, from_mover
 from agents.learning.settings import QPGConfig
 from agents.networks import Architecture
 from agents.networks.q_mlp import QMlp

@@ -1,6 +1,5 @@
 """Play games with the model in training."""
 
-import functools
 from collections import defaultdict
 from collections.abc import Mapping
 
@@ -8,22 +7,20 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from agents.learning.errors import DivergedError
 from agents.learning.model import Model, ObservationBatch
 from agents.learning.rollout.buffer import Rollout
 from agents.learning.rollout.games import TrainingTable
-from agents.learning.rollout.method import Decision, Step
+from agents.learning.rollout.method import Step
 from agents.learning.rollout.observations import ObservationBuilder
 from agents.learning.rollout.seating import seat
 from agents.learning.rollout.shaping import RewardShaping
+from agents.learning.rollout.stepper import Stepper
 from agents.learning.runtime.transfer import upload
 from agents.learning.settings import RolloutConfig
 from agents.learning.spec import TrainingSpec
 from game_core.batch import Batch
-from game_core.game import CHEATING
-from game_core.streams import sample
 from game_core.table import VACANT
-from game_core.types import Array, Floats, Ints
+from game_core.types import Array, Floats
 
 
 class Collector:
@@ -53,10 +50,13 @@ class Collector:
         for method in self._methods:
             method.attach(games, spec)
         shapers = {name: make(spec) for name, make in spec.rewards.items()}
-        self._shaping = RewardShaping(games.game.cooperative, config.bomb_cost, shapers)
+        shaping = RewardShaping(games.game.cooperative, config.bomb_cost, shapers)
         self._builder = ObservationBuilder(games, model, spec.hardware, self._methods)
         self._batch = self._builder.new_batch(config.num_steps + 1)
-        self._scratch = self._builder.new_batch()
+        streams = self._table.exploration
+        self._stepper = Stepper(
+            games, self._builder, self._methods, model.explore, shaping, config.gamma, streams
+        )
         self._keep_observations = keep_observations
         self._scores = np.zeros(games.size, np.float32)
         shape = games.size, model.observers, spec.network.state_size
@@ -77,7 +77,8 @@ class Collector:
                 kept["observations"].append(seen[everyone, games.turn.seat % seen.shape[1]])
             outputs = self._model.explore(batch, progress)
             partners = self._table.choose()  # While a GPU works.
-            step = self._next_step(self._draw(batch, games.turn.seat, *outputs), partners, progress)
+            decision = self._stepper.draw(batch, games.turn.seat, *outputs)
+            step = self._stepper.prepare(decision, partners, progress)
             for method in self._methods:
                 if method.supplies_returns:
                     returns.append(method.returns(step))
@@ -85,7 +86,7 @@ class Collector:
                     noted[name].append(target)
             rewards = self._make(step, finished)
 
-            decision, done = step.decision, games.turn.done.copy()
+            done = games.turn.done.copy()
             values.append(decision.values)
             kept["actions"].append(decision.named)
             kept["probabilities"].append(decision.probabilities[everyone, decision.named])
@@ -120,53 +121,12 @@ class Collector:
     def _row(self, t: int) -> ObservationBatch:
         return self._batch.map(lambda stored: stored[t])
 
-    def _draw(
-        self, batch: ObservationBatch, movers: Ints, on_device: Tensor, values: Tensor
-    ) -> Decision:
-        probabilities = on_device.cpu().numpy()  # A step's one wait for a GPU.
-        named = sample(probabilities, self._table.exploration)
-        if (named < 0).any():
-            raise DivergedError("the probabilities of the moves are not numbers")
-        return Decision(batch, probabilities, values, named, self._builder.to_game(named, movers))
-
-    def _decide_elsewhere(self, progress: float, states: Array, recurrent: Tensor) -> Decision:
-        batch, _ = self._builder.build(self._scratch, recurrent, states)
-        return self._draw(batch, states["seat"], *self._model.explore(batch, progress))
-
-    def _next_step(self, decision: Decision, partners: Ints, progress: float) -> Step:
-        own = partners == VACANT
-        return Step(
-            decision,
-            np.where(own, decision.actions, partners),
-            own,
-            progress,
-            functools.partial(self._decide_elsewhere, progress),
-            self._builder.to_game,
-            self._shaping,
-            self._config.gamma,
-            self._table.exploration,
-        )
-
     def _make(self, step: Step, finished: Mapping[str, list[Array]]) -> Floats:
         """Make the moves, note the games that they end, and return the shaped rewards."""
-        games = self._games
-        before = games.states.repeat(1) if self._shaping.shapers else None
-        for method in self._methods:
-            method.before_step(step)
-        turn = games.step(step.actions)
-        for method in self._methods:
-            method.after_step(turn.done)
-
-        details = games.details()
-        rewards = self._shaping.with_bomb_cost(turn.reward, turn.done, details, step.progress)
-        if before is not None:
-            after, ended = games.states.repeat(1), np.flatnonzero(turn.done)
-            after[ended] = games.observe(encoding=CHEATING, games=ended, finished=True)
-            self._shaping.add_shaped(rewards, before, after, step.actions)
-
-        self._scores += turn.reward[np.arange(games.size), self._home]
-        finished["score"].append(self._scores[turn.done])
-        self._scores[turn.done] = 0
+        (rewards, details), games = self._stepper.make(step), self._games
+        self._scores += games.turn.reward[np.arange(games.size), self._home]
+        finished["score"].append(self._scores[games.turn.done])
+        self._scores[games.turn.done] = 0
         for name, key in games.game.reported.items():
             finished[name].append(details[key])
         return rewards

@@ -1,4 +1,4 @@
-"""The hooks at which a method, such as Other-Play, attaches to an on-policy algorithm."""
+"""The hooks at which a method, such as Other-Play, attaches to an algorithm."""
 
 from collections.abc import Callable, Mapping
 from typing import ClassVar, NamedTuple
@@ -64,7 +64,7 @@ class Method:
     warm_up_share: float = 0
 
     def attach(self, games: Batch, spec: TrainingSpec) -> None:
-        """Meet this process's games, before anything else."""
+        """Meet this process's games, before anything else, and again if others replace them."""
 
     def warm_up(self, progress: float) -> tuple[int, dict[str, float]]:
         """Learn something of its own for a while; return the steps that it took, and metrics."""

@@ -49,11 +49,18 @@ class ObservationBuilder:
     def build(
         self, out: ObservationBatch, recurrent: Tensor, states: Array | None = None
     ) -> tuple[ObservationBatch, Array]:
+        """`out` once filled, with the network's states one step on from `recurrent`.
+
+        Also what `fill` returns.
+        """
+        seen, sequence = self.fill(out, states), [part[None] for part in out.inputs]
+        return out._replace(states=self._model.actor.unroll(sequence, recurrent)[0]), seen
+
+    def fill(self, out: ObservationBatch, states: Array | None = None) -> Array:
         """Fill `out` from the games, or from other `states` of them.
 
         Returns:
-            `out` with the network's states one step on from `recurrent`, and the whole
-            observations, [games, observers, size].
+            The whole observations, [games, observers, size].
         """
         games, game = self._games, self._games.game
         if states is None:
@@ -74,8 +81,7 @@ class ObservationBuilder:
         else:
             seen = self._observe(states, movers, known)[:, None]
         self._store(out, seen, masks, privileged, movers)
-        sequence = [part[None] for part in out.inputs]
-        return out._replace(states=self._model.actor.unroll(sequence, recurrent)[0]), seen
+        return seen
 
     def to_game(self, actions: Ints, movers: Ints) -> Ints:
         """The game's ids of actions as the model names them."""

@@ -13,7 +13,7 @@ from game_core.errors import InputError
 from game_core.types import Array
 
 _MOMENTUM = 0.95
-_ADAM_BETAS = 0.9, 0.99
+_BETA_1 = 0.9
 _MOMENTS = "exp_avg", "exp_avg_sq"
 _SMALL = 64  # With so few rows, starting a product in bfloat16 costs more than it saves.
 
@@ -69,7 +69,13 @@ class Optimizer:
         size = sum(p.numel() for p in self._others.values())
         self._vector = weights[:size]
         self._vector.grad = gradient[:size]
-        self._adam = torch.optim.Adam([self._vector], config.learning_rate, _ADAM_BETAS, fused=True)
+        self._adam = torch.optim.Adam(
+            [self._vector],
+            config.learning_rate,
+            (_BETA_1, config.beta2),
+            config.epsilon,
+            fused=True,
+        )
         moments = {name: torch.zeros_like(self._vector) for name in _MOMENTS}
         self._adam.state[self._vector] = {"step": weights.new_zeros(()), **moments}
 

@@ -5,7 +5,8 @@ import pytest
 import torch
 
 import hanabi_env
-from agents.learning.methods.off_belief import LearntBelief, fictitious_return, redraw_uniformly
+from agents.learning.methods.beliefs import ReweightedBelief
+from agents.learning.methods.off_belief import fictitious_return, redraw_uniformly
 from agents.learning.model import ObservationBatch
 from agents.learning.rollout.method import Decision, Step
 from agents.learning.rollout.shaping import RewardShaping
@@ -44,7 +45,7 @@ def first_card_agreement(redraw, network):
 def test_a_learnt_belief_reads_the_signals_that_level_1_ignores():
     config = Config.load("toy/matrix", MATRIX)
     network = (spec := make_algorithm(config).spec).network
-    belief = LearntBelief(Signaller(network.game), config.off_belief, spec)
+    belief = ReweightedBelief(Signaller(network.game), config.off_belief, spec)
     for _ in range(8):
         belief.update(0)
     assert first_card_agreement(redraw_uniformly, network) == pytest.approx(0.5, abs=0.04)

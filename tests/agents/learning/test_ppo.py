@@ -7,6 +7,8 @@ import pytest
 import torch
 
 from agents.learning.minibatch import RolloutMinibatch
+from experiments.training.assembly import make_algorithm
+from experiments.training.config import Config
 from tests.agents.learning.tiny import tiny
 
 
@@ -54,3 +56,15 @@ def test_advantages_are_normalised_over_the_models_own_moves():
         own=torch.tensor([[True, True, False]]),
     )
     assert tiny().targets(rollout)["advantage"][0, :2].tolist() == pytest.approx([-1, 1])
+
+
+def test_a_decentralized_critic_values_each_seat_by_its_own_observation():
+    changes = {"threads": 1, "ppo.decentralized_critic": True, "ppo.num_envs": 4}
+    algorithm = make_algorithm(Config.load("hanabi-small/ippo", changes))
+    rollout, _ = algorithm.collector.collect(0)
+    batch = rollout.batch.map(lambda x: x[1])  # Seat 1 moves, or a new game has begun.
+    before = algorithm.model(batch).values
+    batch.inputs[0][:, 0] = 0
+    changed = algorithm.model(batch).values != before
+    assert changed.tolist() == [[seat == 0, seat == 1] for seat in batch.movers.tolist()]
+    assert algorithm.update(0)["learning/value_error"] > 0

@@ -5,7 +5,7 @@ import pytest
 import torch
 from torch.testing import assert_close
 
-from agents.learning.algorithms.pqn import Dueling
+from agents.learning.algorithms.pqn import Exploring
 from agents.learning.model import ObservationBatch
 from agents.learning.rollout.buffer import Rollout
 from experiments.training.assembly import make_algorithm
@@ -19,7 +19,7 @@ def matrix_config(*overrides):
 def fixed_model(*overrides):
     """In the matrix game, each observer is worth 2, and the three moves have logits 1, 5 and 6."""
     config = matrix_config(*overrides)
-    model = Dueling(config.make_network(), config.q, 2).requires_grad_(False)
+    model = Exploring(config.make_network(), config.q, 2).requires_grad_(False)
     for layer, bias in (model.actor.backend.network["head"], [1, 5, 6]), (model.value, [2]):
         layer.weight.zero_()
         layer.bias.copy_(torch.tensor(bias))

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from agents.learning.rollout.returns import expected_sarsa
+from agents.learning.returns import expected_sarsa
 from experiments.analysis.evaluate import evaluate
 from experiments.analysis.hanamikoji.exploit import by_enumeration
 from experiments.training.assembly import make_algorithm

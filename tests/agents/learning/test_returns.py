@@ -3,7 +3,7 @@
 import torch
 from torch.testing import assert_close
 
-from agents.learning.rollout.returns import gae, lambda_returns
+from agents.learning.returns import gae, lambda_returns
 
 
 def one_game(*rows):

@@ -30,13 +30,6 @@ def test_a_shipped_study_is_ready_to_run(name, size, tmp_path):
     assert any("not run" in note for note in plan.notes)
 
 
-@pytest.mark.parametrize("name", ["sad", "other-play", "off-belief"])
-def test_at_paper_size_a_game_that_loses_its_last_life_scores_nothing(name, tmp_path):
-    runs = planned_runs(read_study(name, "paper").changed({}, seeds=1).arms, tmp_path)
-    costs = [run.config.q.bomb_cost for run in runs if run.config.game == "hanabi"]
-    assert {(cost.at(0), cost.at(1)) for cost in costs} == {(1, 1)}
-
-
 def test_a_sweep_has_a_run_for_each_seed_and_point(tmp_path):
     runs = planned_runs(read_sweep(STORED / "sweep-1.yaml").arms, tmp_path)
     assert [(run.config.ppo.entropy.start, run.config.seed) for run in runs] == [

@@ -1,0 +1,1 @@
+"""The parts of methods that know the rules of Hanabi."""
