@@ -1,4 +1,4 @@
-# The run that made pretrained/hanabi-partner-2p
+# The first stage of pretrained/hanabi-partner-2p: a best response to a population of bots
 version: 2
 game: hanabi
 rules:

@@ -25,5 +25,5 @@ qpg:
   minibatch: 1024
   gamma: 1
   gae_lambda: 0.6
-  entropy: {start: 0.05, end: 0.01, geometric: true}
-  epsilon: {start: 0.3, end: 0.1}
+  entropy: {start: 0.08, end: 0.025, geometric: true}
+  epsilon: {start: 0.3, end: 0.02}
