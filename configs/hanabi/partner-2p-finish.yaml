@@ -6,13 +6,13 @@ rules:
 encoding: rich_cards
 seed: 0
 budget:
-  steps: 8e6
+  steps: 9e6
 start_from: runs/partner-2p
 partners:
   - casual,weight=3
   - hgroup,weight=2.5
-  - piers,weight=1.25
-  - self,weight=6
+  - piers,weight=2.5
+  - self,weight=7
 evaluation:
   against: [casual, hgroup, piers, self]
 network:

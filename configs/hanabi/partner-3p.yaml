@@ -6,7 +6,7 @@ rules:
 encoding: rich_cards
 seed: 0
 budget:
-  steps: 14e6
+  steps: 12e6
 start_from: pretrained/hanabi-3p
 partners:
   - casual,weight=3

@@ -6,7 +6,7 @@ rules:
 encoding: rich_cards
 seed: 0
 budget:
-  steps: 3e6
+  steps: 2e6
 start_from: pretrained/hanabi-off-belief-2p
 partners: piers
 evaluation:
