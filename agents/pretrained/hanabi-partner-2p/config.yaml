@@ -21,7 +21,7 @@ rules:
 encoding: rich_cards
 seed: 0
 budget:
-  steps: 40000000
+  steps: 7000000
   seconds: null
 checkpoint:
   seconds: 60.0
@@ -33,8 +33,8 @@ evaluation:
   - hgroup
   - piers
   - self
-  every: 4000000
-  selection_games: 1200
+  every: null
+  selection_games: 1000
 network:
   kind: per_card
   sad: false
@@ -42,9 +42,9 @@ network:
   depth: 2
   memory: plain
 optimizer:
-  learning_rate: 0.002
+  learning_rate: 0.0007
   muon: true
-  muon_learning_rate: 0.006
+  muon_learning_rate: 0.002
   weight_decay: 0.02
   max_gradient_norm: 1.0
   schedule:
@@ -64,17 +64,17 @@ ppo:
   value_scale: 10.0
   aux_coef: 1.0
   bomb_cost:
-    start: 0.3
+    start: 1.0
     end: 1.0
     after: 0.0
-    until: 0.6
+    until: 1.0
     geometric: false
   clip: 0.2
   normalize_advantages: true
   advantage_filter: 0.0
   entropy:
-    start: 0.04
-    end: 0.006
+    start: 0.012
+    end: 0.004
     after: 0.0
     until: 1.0
     geometric: true
@@ -82,13 +82,12 @@ ppo:
   privileged_critic: true
 losses: {}
 rewards: {}
-start_from: pretrained/hanabi-2p
+start_from: runs/partner-2p-finish
 partners:
-- casual,weight=4
-- hgroup,weight=2
-- piers
-- iggi,weight=0.5
-- self,weight=1.5
+- casual,weight=3
+- hgroup,weight=1.5
+- piers,weight=6
+- self,weight=5.5
 other_play: false
 off_belief:
   level: 0
