@@ -46,8 +46,8 @@ def test_the_suite_is_frozen(result):
             weights.update((folder / "policy.safetensors").read_bytes())
     # A network's near ties may fall otherwise on another processor, so its scores are not pinned.
     assert (totals[:5], weights.hexdigest()[:12]) == {
-        "teamwork-2p-v1": None,
-        "teamwork-3p-v1": None,
+        "teamwork-2p-v1": ([381, 399, 427, 369, 355], "e72e82078742"),
+        "teamwork-3p-v1": ([391, 423, 448, 417, 352], "dca7e7dbd7ac"),
     }[result["suite"]]
 
 

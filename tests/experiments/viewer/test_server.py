@@ -168,8 +168,8 @@ def with_another_deck(record, seat, seed):
     [
         ("pretrained/hanabi-2p", None, 10, "pretrained/hanabi-2p"),
         ("search:piers,budget=1000", None, 2, "piers"),
-        ("cheating", None, 10, "pretrained/hanabi-2p"),
-        ("random", "hanamikoji", 0, "pretrained/hanamikoji"),
+        ("cheating", None, 10, "pretrained/hanabi-partner-2p"),
+        ("random", "hanamikoji", 0, "pretrained/hanamikoji-v2"),
     ],
 )
 def test_a_suggestion_does_not_depend_on_hidden_cards(

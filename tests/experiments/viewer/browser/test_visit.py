@@ -66,7 +66,7 @@ def test_the_start_screen_resumes_a_game_and_explains_a_refusal(page, sit, serve
     page.get_by_text("Start the game").click()
     expect(page.locator("#problem")).to_contain_text(re.compile("hgroup", re.IGNORECASE))
     page.get_by_label(re.compile("^Hanamikoji")).check()
-    expect(page.get_by_label(re.compile("^pretrained/hanamikoji"))).to_be_checked()
+    expect(page.get_by_label(re.compile("^pretrained/hanamikoji-v2"))).to_be_checked()
     expect(page.locator("#saved li")).to_contain_text("Hanamikoji: unfinished")
     page.get_by_text("Resume").click()
     expect(page.locator(".portrait")).to_have_count(7)
