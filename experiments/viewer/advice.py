@@ -32,7 +32,7 @@ def probabilities_of(agent: Policy, record: GameRecord, seats: Collection[int]) 
     def ask() -> None:
         probabilities = np.zeros((1, record.game.actions.size), np.float32)
         if table.choose(probabilities=probabilities)[0] != VACANT:
-            by_turn[story.moments[-1].turn] = probabilities[0]
+            by_turn[story.moments[-1].turn] = probabilities[0].astype(float)
 
     story.catch_up(ask)
     if not story.done and record.turns == len(record.actions):

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import torch
@@ -45,7 +45,7 @@ class Rollout:
     rewards: Tensor
     done: Tensor
     returns: Tensor | None
-    targets: dict[str, Tensor]
+    targets: dict[str, Tensor] = field(default_factory=dict)
 
     def minibatches(self, size: int, rng: np.random.Generator) -> Iterator["Rows"]:
         """All moves in parts of about `size`, in random order.

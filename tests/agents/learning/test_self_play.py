@@ -101,7 +101,7 @@ def test_a_run_may_start_from_one_under_other_rules(tmp_path):
         ([*OFF_BELIEF, "network.memory=plain"], "does not go with network.memory=plain"),
         (["algorithm=q", "q.epsilon=2"], "at most 1"),
         (
-            ["encoding=rich_cards", "network.kind=per_card", "network.memory=plain"],
+            ["encoding=rich_cards", "network.kind=per_card", "network.memory=public_private"],
             "network.memory",
         ),
     ],

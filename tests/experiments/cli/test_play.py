@@ -75,7 +75,7 @@ def test_the_default_partner_is_pretrained_or_else_a_bot(play):
     Path("shipped/hanabi-2p").mkdir(parents=True)
     shutil.copy(POLICY, "shipped/hanabi-2p/policy.safetensors")
     output, errors = play([])
-    assert ("Seat 1: pretrained/hanabi-partner-2p" in output, errors) == (True, "")
+    assert ("Seat 1: pretrained/hanabi-2p" in output, errors) == (True, "")
     assert "the bot hgroup plays" in play([], "--players", 3)[1]
     assert "the bot piers plays" in play([], "--rule", "observation_type=minimal")[1]
 
@@ -83,7 +83,8 @@ def test_the_default_partner_is_pretrained_or_else_a_bot(play):
 @pytest.mark.parametrize(
     ("table", "name", "bot"),
     [
-        *((f"--players {n}", f"pretrained/hanabi-{n}p", "hgroup") for n in range(2, 6)),
+        *((f"--players {n}", f"pretrained/hanabi-partner-{n}p", "hgroup") for n in (2, 3)),
+        *((f"--players {n}", f"pretrained/hanabi-{n}p", "hgroup") for n in (4, 5)),
         ("--game hanamikoji", "pretrained/hanamikoji-v2", "greedy"),
     ],
 )
