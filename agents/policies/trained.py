@@ -15,6 +15,7 @@ from agents.policies.numpy_backend import NumpyBackend
 from game_core.checked_policy import CheckedPolicy
 from game_core.errors import InputError
 from game_core.game import Game, make_game
+from game_core.policy import Policy
 from game_core.registry import PluginRecord, records_of
 from game_core.settings import Settings
 from game_core.types import Array, Bools, Floats
@@ -152,6 +153,11 @@ class TrainedPolicy(CheckedPolicy):
             return cls(network, _under(_WEIGHTS, arrays), greedy, critic)
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
+
+
+def soft_policy(policy: Policy) -> Policy:
+    """A network as it would play by its probabilities, and any other policy as it is."""
+    return policy.mixing() if isinstance(policy, TrainedPolicy) else policy
 
 
 def _under(prefix: str, arrays: Mapping[str, Array]) -> dict[str, Array]:

@@ -100,6 +100,12 @@ def summarize(shards: Iterable[Shard]) -> Metrics:
     return _summary(_sums(shard.metrics(), shard.counts) for shard in shards)
 
 
+def stderr_of_mean(parts: Sequence[Metrics]) -> float | None:
+    """That of the mean of some evaluations' means, if each had decks of its own."""
+    errors = [part["stderr"] for part in parts]
+    return None if None in errors else math.hypot(*errors) / len(parts)
+
+
 def evaluate(
     policies: Sequence[Policy],
     games: int = 10_000,

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from agents.policies.trained import TrainedPolicy
+from agents.policies.trained import soft_policy
 from game_core.errors import InputError
 from game_core.policy import Policy
 from game_core.records.record import GameRecord, Replay, shards
@@ -25,7 +25,7 @@ def predict(
     """
     for player in set(players) - {name for record in records for name in record.players}:
         raise InputError(f"nobody in the games is called {player!r}")
-    policy = policy.mixing() if isinstance(policy, TrainedPolicy) else policy
+    policy = soft_policy(policy)
     totals = np.zeros((3, len(records)))  # For each game: moves, hits and surprise.
     for _, indices in shards(record.game for record in records):
         shard = [records[i] for i in indices]

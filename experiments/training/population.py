@@ -12,7 +12,7 @@ from pydantic import Field
 from agents.loading import Spec, load
 from agents.policies.trained import POLICY_FILE
 from agents.registry import AGENTS
-from experiments.analysis.evaluate import Metrics, evaluate
+from experiments.analysis.evaluate import Metrics, evaluate, stderr_of_mean
 from experiments.training.config import Config
 from game_core.errors import InputError
 from game_core.files import user_path
@@ -108,6 +108,5 @@ class Panel:
             return parts[0]
         shared = [key for key in parts[0] if all(part.get(key) is not None for part in parts)]
         means = {key: sum(part[key] for part in parts) / len(parts) for key in shared}
-        stderr = math.hypot(*(part["stderr"] for part in parts)) / len(parts) if size > 1 else None
         each = {f"mean/{name}": p["mean"] for name, p in zip(self.others, parts, strict=True)}
-        return means | {"stderr": stderr, "games": size * len(parts)} | each
+        return means | {"stderr": stderr_of_mean(parts), "games": size * len(parts)} | each

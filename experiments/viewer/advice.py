@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from agents.policies.trained import TrainedPolicy
+from agents.policies.trained import TrainedPolicy, soft_policy
 from experiments.viewer.story import Story
 from game_core.errors import InputError
 from game_core.policy import Policy
@@ -24,10 +24,9 @@ def probabilities_of(agent: Policy, record: GameRecord, seats: Collection[int]) 
     """
     if agent.game != record.game:
         raise InputError(f"the agent plays {agent.game}, not {record.game}")
-    policy = agent.mixing() if isinstance(agent, TrainedPolicy) else agent
     seating = [0 if seat in seats else VACANT for seat in range(record.game.players)]
     story, by_turn = Story(record), {}
-    table = Table(story.games, [policy], np.array([seating]))
+    table = Table(story.games, [soft_policy(agent)], np.array([seating]))
 
     def ask() -> None:
         probabilities = np.zeros((1, record.game.actions.size), np.float32)

@@ -184,8 +184,9 @@ def _choose_each(views: Array, rules: Record, minds: Array, legal: Bools, weight
         if move != NONE:
             weights[i, move] = 1
         elif may_discard(view, rules):
+            spare = _spare(view, rules, mind, values, pool)
             for s in range(view.held[view.seat]):
-                weights[i, discard(rules, s)] = has(_spare(view, rules, mind, values, pool), s)
+                weights[i, discard(rules, s)] = has(spare, s)
 
 
 @inline

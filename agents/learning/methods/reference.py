@@ -10,7 +10,7 @@ from agents.learning.minibatch import Minibatch, RolloutMinibatch
 from agents.learning.rollout.games import TrainingTable
 from agents.learning.rollout.method import Method, Step
 from agents.learning.spec import TrainingSpec
-from agents.policies.trained import TrainedPolicy
+from agents.policies.trained import soft_policy
 from game_core.batch import Batch
 from game_core.errors import InputError
 from game_core.policy import Policy
@@ -25,7 +25,7 @@ class KLToReference(Method):
     reads_observation = False
 
     def __init__(self, reference: Policy, coef: float) -> None:
-        self._reference = reference.mixing() if isinstance(reference, TrainedPolicy) else reference
+        self._reference = soft_policy(reference)
         self._coef = coef
 
     def attach(self, games: Batch, spec: TrainingSpec) -> None:

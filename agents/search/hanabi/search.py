@@ -6,11 +6,11 @@ only to moves that the partners half expect, so every seat can search.
 
 import math
 from dataclasses import replace
-from typing import Self, cast
+from typing import Self
 
 import numpy as np
 
-from agents.policies.trained import TrainedPolicy
+from agents.policies.trained import TrainedPolicy, soft_policy
 from agents.search.base import Blueprint, Search
 from agents.search.halving import Halving, Verdict, successive_halving
 from agents.search.hanabi.belief import Belief
@@ -48,8 +48,7 @@ class HanabiSearch(Search):
     def __init__(self, agent: Policy, budget: int, endgame: int, eta: float = math.inf) -> None:
         super().__init__(agent, budget, eta)
         self.endgame = endgame
-        is_soft = isinstance(agent, TrainedPolicy) and eta < math.inf
-        self._partner = cast(TrainedPolicy, agent).mixing() if is_soft else agent
+        self._partner = soft_policy(agent) if eta < math.inf else agent
         blank = agent.new_memory()
         # Under `observation_type=minimal`, a view has only the last move and its hint.
         self.memory_dtype = np.dtype(

@@ -1,11 +1,10 @@
 """An agent's scores as the one guest in teams of strangers."""
 
 import functools
-import math
 from collections.abc import Sequence
 from typing import Any
 
-from experiments.analysis.evaluate import MAX_GAMES, Metrics, play, summarize
+from experiments.analysis.evaluate import MAX_GAMES, Metrics, play, stderr_of_mean, summarize
 from experiments.analysis.hanabi.suite import SEED
 from experiments.workers import HERE, Progress, Workers
 from game_core.errors import check_integer
@@ -31,10 +30,9 @@ def with_each(
 
 def score(results: Sequence[Metrics]) -> dict[str, Any]:
     """The mean over the partners. Each has decks of its own, so their errors are independent."""
-    errors = [metrics["stderr"] for metrics in results]
     return {
         "score": sum(metrics["mean"] for metrics in results) / len(results),
-        "stderr": None if None in errors else math.hypot(*errors) / len(results),
+        "stderr": stderr_of_mean(results),
     }
 
 
