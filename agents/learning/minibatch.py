@@ -12,6 +12,9 @@ from agents.learning.model import ObservationBatch, Output
 from agents.learning.rollout.buffer import Rows
 from game_core.errors import InputError
 
+IMPORTANCE = "importance"
+"""The target that holds importance weights."""
+
 
 @dataclass(frozen=True, eq=False)
 class Minibatch:
@@ -114,13 +117,19 @@ class RolloutMinibatch(Minibatch):
             targets={name: rows.pick(target) for name, target in targets.items()},
         )
 
+    @property
+    def importance(self) -> Tensor | float:
+        """Each move's importance weight, [N], if the moves were not drawn uniformly, and else 1."""
+        return self.targets.get(IMPORTANCE, 1.0)
+
     def mean(self, per_move: Tensor) -> Tensor:
-        """The mean of a tensor of [N] over the model's own moves."""
+        """The mean of a tensor of [N] over the model's own moves, weighted by `importance`."""
         return per_move @ self._weights
 
     @cached_property
     def _weights(self) -> Tensor:
-        return self.own / self.own.sum().clamp(min=1)
+        weights = self.importance * self.own
+        return weights / weights.sum().clamp(min=1e-6)
 
 
 @dataclass(frozen=True, eq=False)

@@ -103,6 +103,7 @@ class PPOConfig(RolloutConfig):
     clip: float = Field(default=0.2, gt=0)
     normalize_advantages: bool = True
     advantage_filter: float = Field(default=0, ge=0, lt=1)
+    subsample: float = Field(default=1, gt=0, le=1)
     entropy: Schedule = Schedule(start=0.02, end=0.005)
     value_weight: float = Field(default=0.25, ge=0)
     privileged_critic: bool = True

@@ -41,6 +41,7 @@ _OPPONENTS, _RECURRENT_PLUGIN = "a game between opponents", "a recurrent plug-in
 _RECURRENT = "a recurrent network"
 _KL = f"losses.{KL}"
 _DECENTRALIZED = "ppo.decentralized_critic=true"
+_FILTER, _SUBSAMPLE = "ppo.advantage_filter", "ppo.subsample"
 _NO_REDRAWING = "a game that cannot redraw hidden cards"
 _CONFLICTS = {
     "algorithm=q": ("it learns a policy that an opponent could read", [_OPPONENTS]),
@@ -62,10 +63,8 @@ _CONFLICTS = {
         ],
     ),
     _DECENTRALIZED: ("no seat's critic may see its hand", ["ppo.privileged_critic=true"]),
-    "ppo.advantage_filter": (
-        "a recurrent network learns from unbroken stretches of play",
-        [_RECURRENT],
-    ),
+    _RECURRENT: ("it learns from unbroken stretches of play", [_FILTER, _SUBSAMPLE]),
+    _SUBSAMPLE: ("each picks the moves to learn from", [_FILTER]),
     "aux_coef": ("both weigh the auxiliary head", [f"losses.{AUXILIARY}"]),
 }
 _OPTION = re.compile(r"\w+\s*=")
@@ -281,7 +280,8 @@ class Config(HardwareConfig, extra="allow"):
             "start_from": self.start_from is not None,
             "ppo.privileged_critic=true": isinstance(options, PPOConfig)
             and options.privileged_critic,
-            "ppo.advantage_filter": isinstance(options, PPOConfig) and options.advantage_filter,
+            _FILTER: isinstance(options, PPOConfig) and options.advantage_filter,
+            _SUBSAMPLE: isinstance(options, PPOConfig) and options.subsample < 1,
             _DECENTRALIZED: isinstance(options, PPOConfig) and options.decentralized_critic,
             f"{self.algorithm}.vdn=true": getattr(options, "vdn", False),
             f"network.kind={self.network.kind}": True,

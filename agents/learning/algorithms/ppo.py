@@ -3,19 +3,17 @@
 With a critic that sees the mover's hand it is MAPPO (Yu et al. 2022), and without, independent PPO.
 """
 
-import math
 from collections.abc import Iterator, Mapping
 
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from agents.learning.algorithms.on_policy import OnPolicy
-from agents.learning.minibatch import RolloutMinibatch
+from agents.learning.minibatch import IMPORTANCE, RolloutMinibatch
 from agents.learning.model import ActorCritic, DecentralizedActorCritic
 from agents.learning.rollout.buffer import Rollout, Rows
-from agents.learning.runtime.transfer import upload
+from agents.learning.rollout.subsampling import importance_sample, importance_weights, largest
 from agents.learning.settings import PPOConfig
 from agents.learning.spec import TrainingSpec
 
@@ -40,18 +38,20 @@ class PPO(OnPolicy[PPOConfig]):
             advantage, weight = targets["advantage"], rollout.own / rollout.own.sum().clamp(min=1)
             centred = advantage - (weight * advantage).sum()
             targets["advantage"] = centred / ((weight * centred.square()).sum().sqrt() + 1e-8)
+        if self.config.subsample < 1:
+            targets[IMPORTANCE] = importance_weights(targets["advantage"], rollout)
         return targets
 
     def minibatches(
         self, rollout: Rollout, targets: Mapping[str, Tensor], rng: np.random.Generator
     ) -> Iterator[Rows]:
-        """Advantage filtering (Sokota et al. 2025) leaves out the moves that teach least."""
-        if not self.config.advantage_filter:
+        config = self.config
+        if config.subsample < 1:
+            kept = importance_sample(targets[IMPORTANCE], config.subsample, rng)
+        elif config.advantage_filter:
+            kept = largest(targets["advantage"], 1 - config.advantage_filter, rng)
+        else:
             return super().minibatches(rollout, targets, rng)
-        sizes = targets["advantage"].abs().flatten()
-        count = math.ceil((1 - self.config.advantage_filter) * len(sizes))
-        (order,) = upload([torch.from_numpy(rng.permutation(count))], sizes.device)
-        kept = sizes.topk(count, sorted=False).indices[order]
         return (Rows(rollout, rows) for rows in kept.split(self.minibatch_size))
 
     def loss(self, batch: RolloutMinibatch) -> Tensor:
@@ -61,7 +61,8 @@ class PPO(OnPolicy[PPOConfig]):
         clipped = ratio.clamp(1 - config.clip, 1 + config.clip)
         surrogate = batch.mean(torch.minimum(ratio * advantage, clipped * advantage))
         entropy = batch.mean(batch.entropy)
-        value_loss = functional.mse_loss(batch.values, batch.targets["returns"])
+        errors = (batch.values - batch.targets["returns"]).square().mean(1)
+        value_loss = (batch.importance * errors).mean()
 
         self.log("learning/entropy", entropy)
         self.log("learning/kl", batch.mean((ratio - 1 - log_ratio).detach()))

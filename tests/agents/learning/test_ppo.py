@@ -12,7 +12,7 @@ from experiments.training.config import Config
 from tests.agents.learning.tiny import tiny
 
 
-def minibatch(ratios, advantages, own=None):
+def minibatch(ratios, advantages, own=None, **more):
     """Moves with two legal actions each, now equally likely. The critic is off by 2 in each."""
     size = len(ratios)
     logits = torch.zeros(size, 3, requires_grad=True)
@@ -28,7 +28,8 @@ def minibatch(ratios, advantages, own=None):
         own=torch.tensor(own or [True] * size),
         movers=None,
         privileged=None,
-        targets={"advantage": torch.tensor(advantages), "returns": torch.full((size, 1), 3.0)},
+        targets={"advantage": torch.tensor(advantages), "returns": torch.full((size, 1), 3.0)}
+        | more,
     )
 
 
@@ -47,6 +48,13 @@ def test_a_partners_moves_teach_the_critic_alone():
     ppo = tiny("ppo.entropy=0", "ppo.value_weight=1")
     batch = minibatch(ratios=[1.1, 9.0], advantages=[2.0, -50], own=[True, False])
     assert ppo.loss(batch).item() == pytest.approx(-1.1 * 2 + 2**2)
+
+
+def test_importance_weights_count_in_the_policys_loss_and_the_critics():
+    ppo = tiny("ppo.entropy=0", "ppo.value_weight=1")
+    batch = minibatch([1.0, 1.0], [2.0, 10], importance=torch.tensor([1.5, 0.5]))
+    batch.values[0] = 3
+    assert ppo.loss(batch).item() == pytest.approx(-(1.5 * 2 + 0.5 * 10) / 2 + 0.5 * 2**2 / 2)
 
 
 def test_advantages_are_normalised_over_the_models_own_moves():

@@ -22,6 +22,8 @@ TWO_COLORS = "rules.colors=2"
         ["optimizer.muon=false", "ppo.epochs=2"],
         ["ppo.privileged_critic=false", "ppo.aux_coef=0", "ppo.bomb_cost=0"],
         ["precision=bfloat16"],
+        ["ppo.subsample=0.5"],
+        ["ppo.advantage_filter=0.5"],
         ["encoding=rich_cards", "network.kind=per_card"],
         ["algorithm=q"],
         ["algorithm=q", "q.vdn=true", "q.aux_coef=1", "network.layer_norm=true"],
@@ -47,7 +49,8 @@ def test_a_best_response_learns_beside_a_pool_of_partners(method):
 @pytest.mark.parametrize(
     "switches",
     [
-        ["partners=[random, iggi]"],
+        ["partners=[random, iggi]", "ppo.subsample=0.5"],
+        [TWO_COLORS, "encoding=named_cards", "network.kind=per_card", "network.sad=true"],
         ["algorithm=q", *CANONICAL, "network.sad=true", "network.memory=plain"],
         [TWO_COLORS, *CANONICAL, "other_play=true"],
         [*OFF_BELIEF[1:], "off_belief.level=2", "off_belief.previous=iggi"],
@@ -100,6 +103,8 @@ def test_a_run_may_start_from_one_under_other_rules(tmp_path):
         (["off_belief.level=1"], "does not go with ppo.privileged_critic=true"),
         ([*OFF_BELIEF, "network.memory=plain"], "does not go with network.memory=plain"),
         (["algorithm=q", "q.epsilon=2"], "at most 1"),
+        (["ppo.subsample=0.5", "network.memory=plain"], "recurrent network .* ppo.subsample"),
+        (["ppo.subsample=0.5", "ppo.advantage_filter=0.5"], "each picks the moves"),
         (
             ["encoding=rich_cards", "network.kind=per_card", "network.memory=public_private"],
             "network.memory",
