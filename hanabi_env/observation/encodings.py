@@ -6,13 +6,13 @@ from pydantic import Field
 
 from game_core.encodings import ENCODINGS, Encoding
 from game_core.types import Array, Ints
-from hanabi_env.observation import canonical, canonical_v0, cards, history, rich_cards
+from hanabi_env.observation import canonical, canonical_v0, cards, history, named_cards, rich_cards
 from hanabi_env.state import MAX_TURNS
 
 if TYPE_CHECKING:
     from hanabi_env.game import Hanabi
 
-NAMES = ("canonical", "cards", "rich_cards", "canonical_v0", "history")
+NAMES = ("canonical", "cards", "rich_cards", "canonical_v0", "history", "named_cards")
 
 
 @ENCODINGS.register("canonical", game="hanabi")
@@ -56,6 +56,20 @@ class RichCards(Encoding):
 
     def write(self, states: Array, seats: Ints, out: Array) -> None:
         rich_cards.observe(states, self.game.tables, seats, self._offsets, out)
+
+
+@ENCODINGS.register("named_cards", game="hanabi")
+class NamedCards(RichCards):
+    """`rich_cards`, with the names of the colours."""
+
+    def __init__(self, game: "Hanabi") -> None:
+        super().__init__(game)
+        self.layout = named_cards.layout(game.config)
+        self._all_offsets = self.layout.offsets()
+
+    def write(self, states: Array, seats: Ints, out: Array) -> None:
+        super().write(states, seats, out)
+        named_cards.observe(states, self.game.tables, seats, self._all_offsets, out)
 
 
 @ENCODINGS.register("canonical_v0", game="hanabi")

@@ -74,6 +74,7 @@ OUTLOOK = cards.features(
     company=2,
     playable=2,
 )
+_OUTLOOK_WIDTH = OUTLOOK.itemsize // 4
 
 
 class Sight(NamedTuple):
@@ -106,7 +107,8 @@ def layout(config: HanabiConfig) -> Layout:
 
 @kernel
 def observe(games: Array, rules: Record, seats: Ints, at: Record, observations: Floats) -> None:
-    """`at` holds the layout's offsets."""
+    """`at` holds the layout's offsets. What lies beyond the layout in a row is zeroed."""
+    end = at.outlooks + (rules.players - 1) * rules.hand_size * _OUTLOOK_WIDTH
     for i in range(len(games)):
         look_ahead(games, rules, i)
         game, viewer, row = games[i], seats[i], observations[i]
@@ -115,7 +117,7 @@ def observe(games: Array, rules: Record, seats: Ints, at: Record, observations: 
 
         sight, past = _sight(game, rules, viewer), _past(game, rules)
         notes = row[at.notes : at.outlooks].view(NOTE)
-        outlooks = row[at.outlooks :].view(OUTLOOK)
+        outlooks = row[at.outlooks : end].view(OUTLOOK)
         for offset in range(rules.players):
             seat, start = seat_after(rules, viewer, offset), offset * rules.hand_size
             hand, pool = summary(game, rules, seat), shared_pool(game, rules, viewer, seat, hidden)

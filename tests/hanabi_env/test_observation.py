@@ -17,7 +17,7 @@ from game_core.streams import sample
 from hanabi_env import Hanabi
 from tests.hanabi_env.tables import Scripted, peeking_moves
 
-ENCODINGS = "canonical", "cards", "rich_cards", "view"
+ENCODINGS = "canonical", "cards", "rich_cards", "named_cards", "view"
 
 
 def played_on(players, seed, moves, decks=None):
@@ -99,6 +99,27 @@ def test_cards_of_a_position_worked_by_hand():
     assert_array_equal(touches[:3], [[1, 1, 1, 0, 0], [0, 0, 0, 1, 0], [0, 0, 0, 0, 1]])
     truth = games.game.privileged_layout.view(games.privileged()[0], "own_cards")
     assert_array_equal(truth[:3], [[1, 0, 0, 0], [0, 0, 0, 1], [0, 0, 1, 0]])
+
+
+def test_named_cards_adds_the_colours_and_the_move_to_rich_cards():
+    games = played_on(3, 0, [], [Hanabi.create().cards])
+    layout = games.game.layout("named_cards")
+
+    def shown(name):
+        return np.argwhere(layout.view(games.observe(0, "named_cards")[0], name)).tolist()
+
+    games.step([16])  # Yellow, to the third player, whose cards all are.
+    assert shown("named_colors") == [[2, slot, 1] for slot in range(5)]
+    assert [shown(f"last_{x}") for x in ("target", "color", "rank", "slot")] == [
+        [[2]],
+        [[1]],
+        [],
+        [],
+    ]
+    games.step([8])  # The second player plays slot 3.
+    assert [shown(f"last_{x}") for x in ("target", "color", "slot")] == [[[1]], [], [[1, 3]]]
+    rich = games.observe(0, "rich_cards")
+    assert_array_equal(games.observe(0, "named_cards")[:, : rich.shape[1]], rich)
 
 
 def test_rich_cards_of_a_position_worked_by_hand():

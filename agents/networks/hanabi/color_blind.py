@@ -12,19 +12,22 @@ class HintScorer:
     """Scores a hint as the sum of scores for the slots that it touches.
 
     No colour has a score of its own, so renaming the colours renames a policy's hints and changes
-    nothing else. A rank does have one, which is added to the sum.
+    nothing else. A rank does have one, which is added to the sum; with `named_colors`, so does a
+    colour.
 
     Attributes:
         size: The number of scores that it takes: for the own cards' moves, the partners' slots
-            under colour hints, the same under rank hints, and the partners' ranks.
+            under colour hints, the same under rank hints, and the partners' names of hints: the
+            colours if they are named, and the ranks.
         touches: The entries of an observation that say which slots each hint touches.
     """
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: Layout, named_colors: bool = False) -> None:
         partners, colors, hand = layout.blocks["color_touches"].shape
         ranks = layout.blocks["rank_touches"].shape[1]
-        self._scores = 2 * hand, 2 * partners * hand, partners * ranks
-        self._hints = partners * colors, partners * ranks
+        names = partners * (named_colors * colors + ranks)
+        self._scores = 2 * hand, 2 * partners * hand, names
+        self._hints = partners * (colors + ranks) - names, names
         self.size = sum(self._scores)
 
         # Products with 0/1 matrices are far quicker than sums along an axis as short as a hand.
@@ -35,11 +38,11 @@ class HintScorer:
         self._touches_to_hints = np.eye(len(hand_of_hint), dtype=np.float32).repeat(hand, axis=0)
 
     def logits(self, ops: Ops, scores: Values, touches: Values) -> Values:
-        own_cards, slots, ranks = ops.split(scores, self._scores)
+        own_cards, slots, names = ops.split(scores, self._scores)
         touched = (slots @ ops.constant(self._slots_to_touches)) * touches
         hints = touched @ ops.constant(self._touches_to_hints)
-        color_hints, rank_hints = ops.split(hints, self._hints)
-        return ops.concat([own_cards, color_hints, rank_hints + ranks])
+        nameless, named = ops.split(hints, self._hints)
+        return ops.concat([own_cards, nameless, named + names])
 
 
 class ColorBlind(Mlp):

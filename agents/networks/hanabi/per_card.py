@@ -1,4 +1,4 @@
-"""The network for Hanabi's `rich_cards` encoding."""
+"""The network for Hanabi's `rich_cards` and `named_cards` encodings."""
 
 from typing import Literal
 
@@ -7,6 +7,7 @@ import numpy as np
 from agents.networks.base import Depth, Inputs, Linear, Ops, PortableNetwork, Spec, Values, Width
 from agents.networks.hanabi.color_blind import HintScorer
 from game_core.errors import InputError
+from game_core.layout import Scope
 
 _CARD = 32  # The width of a card's features.
 _RECALL = 64  # That of the memory.
@@ -16,7 +17,8 @@ class PerCard(PortableNetwork):
     """The same layer for every card of the partners, and the same layers for every partner.
 
     Features rise from cards to hands to the table, and come back down to each hand to score its
-    hints. What it learns about one partner thus holds for all. It is as colour-blind as its input.
+    hints. What it learns about one partner thus holds for all. It is as colour-blind as its input:
+    where that names the colours, each has a score of its own.
 
     A `plain` memory is a GRU that reads every position. What it recalls adds to the table's
     features, at first by next to nothing, so a trained network can be given one.
@@ -35,9 +37,10 @@ class PerCard(PortableNetwork):
                 f"{spec.game.name}'s {spec.encoding}; mlp takes any encoding"
             )
         self._partners, ranks, self._hand = layout.blocks["rank_touches"].shape
-        self._depth, self._hints = depth, HintScorer(layout)
+        named = "named_colors" in layout
+        self._depth, self._hints = depth, HintScorer(layout, named)
         self._places = np.eye(self._partners, dtype=np.float32)
-        self._hint_scores = self._hand, self._hand, ranks
+        self._hint_scores = [self._hand, self._hand, ranks]
 
         entries = np.arange(layout.size)
         beliefs, notes, faces, outlooks, same_suit = (
@@ -47,6 +50,12 @@ class PerCard(PortableNetwork):
         own = np.concatenate([beliefs[0], notes[0]], axis=-1)
         theirs = np.concatenate([beliefs[1:], notes[1:], faces, outlooks], axis=-1)
         board = entries[layout["rainbow"].start : layout["notes"].start]
+        if named:
+            told, touches = (layout.view(entries, x) for x in ("named_colors", "color_touches"))
+            own = np.concatenate([own, told[0]], axis=-1)
+            theirs = np.concatenate([theirs, told[1:], touches.swapaxes(1, 2)], axis=-1)
+            board = np.concatenate([board, layout.within(Scope.MOVE)])
+            self._hint_scores.insert(2, told.shape[-1])
         self.columns = [own, theirs, same_suit, board, self._hints.touches]
 
         self.features, half, cards = width, (width + 1) // 2, self._hand * _CARD

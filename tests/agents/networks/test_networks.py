@@ -43,6 +43,7 @@ def mixed(actor):
         ("cards", "mlp", {"layer_norm": True}),
         ("cards", "color_blind", {}),
         ("rich_cards", "per_card", {}),
+        ("named_cards", "per_card", {}),
     ],
     ids=str,
 )
@@ -68,6 +69,15 @@ def test_a_policy_with_shared_weights_follows_any_renaming_of_colours(encoding, 
     actions = actor.architecture.game.actions.permutation([3, 0, 4, 2, 1])
     renamed = mixed(actor)(observation[:, features], mask[:, actions])
     assert_allclose(renamed, mixed(actor)(observation, mask)[:, actions], atol=1e-5)
+
+
+def test_a_policy_that_is_told_the_colours_tells_them_apart():
+    actor = random_actor({"players": 3}, "named_cards", "per_card")
+    observation, mask = positions(actor.architecture)
+    features = actor.architecture.layout.permutation([3, 0, 4, 2, 1])
+    actions = actor.architecture.game.actions.permutation([3, 0, 4, 2, 1])
+    renamed = mixed(actor)(observation[:, features], mask[:, actions])
+    assert abs(renamed - mixed(actor)(observation, mask)[:, actions]).max() > 0.01
 
 
 def test_a_hint_scores_the_sum_of_the_slots_that_it_touches():
