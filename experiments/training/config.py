@@ -63,7 +63,7 @@ _CONFLICTS = {
         ],
     ),
     _DECENTRALIZED: ("no seat's critic may see its hand", ["ppo.privileged_critic=true"]),
-    _RECURRENT: ("it learns from unbroken stretches of play", [_FILTER, _SUBSAMPLE]),
+    _FILTER: ("a recurrent network learns from unbroken stretches of play", [_RECURRENT]),
     _SUBSAMPLE: ("each picks the moves to learn from", [_FILTER]),
     "aux_coef": ("both weigh the auxiliary head", [f"losses.{AUXILIARY}"]),
 }

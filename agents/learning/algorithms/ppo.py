@@ -47,12 +47,13 @@ class PPO(OnPolicy[PPOConfig]):
     ) -> Iterator[Rows]:
         config = self.config
         if config.subsample < 1:
-            kept = importance_sample(targets[IMPORTANCE], config.subsample, rng)
+            weights = targets[IMPORTANCE][0] if rollout.is_recurrent else targets[IMPORTANCE]
+            kept = importance_sample(weights, config.subsample, rng)
         elif config.advantage_filter:
             kept = largest(targets["advantage"], 1 - config.advantage_filter, rng)
         else:
             return super().minibatches(rollout, targets, rng)
-        return (Rows(rollout, rows) for rows in kept.split(self.minibatch_size))
+        return rollout.split(kept, self.minibatch_size)
 
     def loss(self, batch: RolloutMinibatch) -> Tensor:
         config, advantage = self.config, batch.targets["advantage"]

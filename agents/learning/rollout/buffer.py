@@ -47,22 +47,27 @@ class Rollout:
     returns: Tensor | None
     targets: dict[str, Tensor] = field(default_factory=dict)
 
-    def minibatches(self, size: int, rng: np.random.Generator) -> Iterator["Rows"]:
-        """All moves in parts of about `size`, in random order.
+    @property
+    def is_recurrent(self) -> bool:
+        """Whether the network is trained through time, and so on whole games."""
+        return self.start.shape[-1] > 0
 
-        A recurrent network is trained through time, so its parts are whole games.
-        """
+    def minibatches(self, size: int, rng: np.random.Generator) -> Iterator["Rows"]:
+        """All moves in parts of about `size`, in random order."""
         steps, games = self.done.shape
-        recurrent = self.start.shape[-1] > 0
         block = math.gcd(_BLOCK, games, size) if size >= _BLOCK * _LEAST_BLOCKS else 1
-        order = torch.from_numpy(rng.permutation(games if recurrent else steps * games // block))
-        (order,) = upload([order], self.done.device)
-        if not recurrent:
-            yield from (Rows(self, blocks, block) for blocks in order.split(size // block))
-            return
-        starts = games * torch.arange(steps, device=order.device)[:, None]
-        for part in order.split(max(1, size // steps)):
-            yield Rows(self, (starts + part).flatten(), games=part)
+        count = games if self.is_recurrent else steps * games // block
+        (order,) = upload([torch.from_numpy(rng.permutation(count))], self.done.device)
+        return self.split(order, size, block)
+
+    def split(self, chosen: Tensor, size: int, block: int = 1) -> Iterator["Rows"]:
+        """Blocks of moves, or games if it `is_recurrent`, in parts of about `size` moves."""
+        if not self.is_recurrent:
+            return (Rows(self, blocks, block) for blocks in chosen.split(size // block))
+        steps, games = self.done.shape
+        starts = games * torch.arange(steps, device=chosen.device)[:, None]
+        parts = chosen.split(max(1, size // steps))
+        return (Rows(self, (starts + part).flatten(), games=part) for part in parts)
 
 
 @dataclass(frozen=True)

@@ -19,15 +19,18 @@ def importance_weights(advantages: Tensor, rollout: Rollout) -> Tensor:
     """For drawing moves in proportion to the size of their gradients, [time, game].
 
     The policy gradient of a move of probability p has about the size |advantage| (1 - p), so most
-    moves of a confident policy teach next to nothing (Katharopoulos and Fleuret 2018).
+    moves of a confident policy teach next to nothing (Katharopoulos and Fleuret 2018). For a
+    recurrent network, all moves of a game have the same weight.
     """
     sizes = advantages.abs() * (_CRITIC + rollout.own * (1 - rollout.log_probabilities.exp()))
+    if rollout.is_recurrent:
+        sizes = sizes.mean(0).expand_as(sizes)
     sizes = sizes + _FLOOR * sizes.mean() + _TINY
     return sizes.mean() / sizes
 
 
 def importance_sample(weights: Tensor, share: float, rng: np.random.Generator) -> Tensor:
-    """Systematic resampling: shuffled indices of moves, drawn in proportion to 1 / `weights`."""
+    """Systematic resampling: shuffled indices, drawn in proportion to 1 / `weights`."""
     totals = (_GRAIN / weights.flatten()).long().cumsum(0)
     count = math.ceil(share * len(totals))
     points = (rng.permutation(count) + rng.random()) / count

@@ -23,6 +23,7 @@ TWO_COLORS = "rules.colors=2"
         ["ppo.privileged_critic=false", "ppo.aux_coef=0", "ppo.bomb_cost=0"],
         ["precision=bfloat16"],
         ["ppo.subsample=0.5"],
+        ["ppo.subsample=0.5", "network.memory=plain"],
         ["ppo.advantage_filter=0.5"],
         ["encoding=rich_cards", "network.kind=per_card"],
         ["algorithm=q"],
@@ -103,7 +104,7 @@ def test_a_run_may_start_from_one_under_other_rules(tmp_path):
         (["off_belief.level=1"], "does not go with ppo.privileged_critic=true"),
         ([*OFF_BELIEF, "network.memory=plain"], "does not go with network.memory=plain"),
         (["algorithm=q", "q.epsilon=2"], "at most 1"),
-        (["ppo.subsample=0.5", "network.memory=plain"], "recurrent network .* ppo.subsample"),
+        (["ppo.advantage_filter=0.5", "network.memory=plain"], "unbroken stretches"),
         (["ppo.subsample=0.5", "ppo.advantage_filter=0.5"], "each picks the moves"),
         (
             ["encoding=rich_cards", "network.kind=per_card", "network.memory=public_private"],

@@ -9,9 +9,11 @@ import torch
 from agents.learning.rollout.subsampling import importance_sample, importance_weights, largest
 
 
-def weights_of(advantages, probabilities, own=True):
+def weights_of(advantages, probabilities, own=True, is_recurrent=False):
     advantages, probabilities = torch.as_tensor(advantages), torch.as_tensor(probabilities)
-    rollout = SimpleNamespace(own=torch.as_tensor(own), log_probabilities=probabilities.log())
+    rollout = SimpleNamespace(
+        own=torch.as_tensor(own), log_probabilities=probabilities.log(), is_recurrent=is_recurrent
+    )
     return importance_weights(advantages, rollout)
 
 
@@ -24,6 +26,12 @@ def test_a_surprising_move_with_a_large_advantage_is_drawn_most():
 def test_a_partners_move_counts_for_the_critic_alone():
     weights = weights_of([[1.0, 1, 1]], [[0.1, 1, 0.1]], [[False, True, True]])[0]
     assert weights[0] == weights[1] > weights[2]
+
+
+def test_a_recurrent_network_draws_games_by_the_mean_size_of_their_moves():
+    weights = weights_of([[4.0, 2, 1], [0, -2, 1]], 0.5, is_recurrent=True)
+    assert weights[0].tolist() == weights[1].tolist()
+    assert weights[0, 0] == weights[0, 1] < weights[0, 2]
 
 
 def test_weighted_means_are_unbiased_and_steadier_than_uniform_ones():
