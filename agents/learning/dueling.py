@@ -46,9 +46,14 @@ class Dueling(Model):
     def explore(self, batch: ObservationBatch, progress: float) -> tuple[Tensor, Tensor]:
         return self.epsilon_greedy(batch, torch.zeros_like(batch.movers))
 
-    def epsilon_greedy(self, batch: ObservationBatch, epsilon: Tensor) -> tuple[Tensor, Tensor]:
-        """Each action's probability, with an `epsilon` for each game, and the best Q-values."""
-        output, masks = self(batch), batch.action_masks
+    def epsilon_greedy(
+        self, batch: ObservationBatch, epsilon: Tensor, output: Output | None = None
+    ) -> tuple[Tensor, Tensor]:
+        """Each action's probability, with an `epsilon` for each game, and the best Q-values.
+
+        Give the `output` if you have it already.
+        """
+        output, masks = output or self(batch), batch.action_masks
         best, epsilon = self.best(output, batch), epsilon.float()[:, None]
         choices = masks | ~masks.any(1, keepdim=True)  # A finished game ignores its action.
         probabilities = epsilon * choices / choices.sum(1, keepdim=True)

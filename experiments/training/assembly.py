@@ -1,6 +1,7 @@
 """From a config to its algorithm. This is where torch is first imported."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -27,6 +28,19 @@ from game_core.types import Array
 if TYPE_CHECKING:
     from agents.learning.algorithm import Algorithm
     from agents.learning.rollout.method import Method
+
+
+@contextmanager
+def threads_restored() -> Iterator[None]:
+    """Making an algorithm sets torch's number of threads. This gives the caller's back."""
+    require_extra("train", "torch", "tensorboard")
+    import torch
+
+    threads = torch.get_num_threads()
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 def make_algorithm(

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from threadpoolctl import threadpool_limits
-
 from agents import pretrained
 from agents.learning.settings import Schedule
 from agents.policies.trained import TrainedPolicy
@@ -40,12 +38,10 @@ def train_response(
     algorithm = make_algorithm(Config.load(f"{agent.game.name}/{name}", values), partners=[agent])
     if start:
         algorithm.start_from(start)
-    # The agent plays in numpy, whose idle threads would spin against torch's.
-    with threadpool_limits(1, "blas"):
-        while algorithm.steps < steps:
-            metrics = algorithm.update(algorithm.steps / steps)
-            if report:
-                report(algorithm.steps / steps, algorithm.steps, metrics)
+    while algorithm.steps < steps:
+        metrics = algorithm.update(algorithm.steps / steps)
+        if report:
+            report(algorithm.steps / steps, algorithm.steps, metrics)
     return TrainedPolicy(algorithm.spec.network, algorithm.policy().weights, greedy=True)
 
 

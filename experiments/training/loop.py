@@ -9,7 +9,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from agents.learning.runtime.group import ALONE, ProcessGroup
-from experiments.training.assembly import make_algorithm, provenance_of, try_out_plugins
+from experiments.training.assembly import (
+    make_algorithm,
+    provenance_of,
+    threads_restored,
+    try_out_plugins,
+)
 from experiments.training.callbacks import Callback
 from experiments.training.checkpoint import Checkpoint, restore
 from experiments.training.config import Config
@@ -39,21 +44,22 @@ def train(
     folder = RunFolder(out)
     if group.rank == 0:
         folder.check(config, resume)
-    # All that can refuse the config comes before anything is written.
-    try_out_plugins(config, group)
-    algorithm = make_algorithm(config, group)
-    if group.rank > 0:
-        _spend_budget(config, algorithm, restore(algorithm, out / CHECKPOINT), out)
-        return {}
+    with threads_restored():
+        # All that can refuse the config comes before anything is written.
+        try_out_plugins(config, group)
+        algorithm = make_algorithm(config, group)
+        if group.rank > 0:
+            _spend_budget(config, algorithm, restore(algorithm, out / CHECKPOINT), out)
+            return {}
 
-    panel, provenance = Panel.of(config), provenance_of(config, algorithm)
-    with folder.locked():
-        folder.check(config, resume)  # Another process may have been here meanwhile.
-        provenance = folder.continued(provenance)
-        seconds = restore(algorithm, out / CHECKPOINT)
-        recorder = Recorder(config, algorithm, folder, provenance, panel, callbacks)
-        recorder.start(seconds)
-        return recorder.finish(_spend_budget(config, algorithm, seconds, out, recorder))
+        panel, provenance = Panel.of(config), provenance_of(config, algorithm)
+        with folder.locked():
+            folder.check(config, resume)  # Another process may have been here meanwhile.
+            provenance = folder.continued(provenance)
+            seconds = restore(algorithm, out / CHECKPOINT)
+            recorder = Recorder(config, algorithm, folder, provenance, panel, callbacks)
+            recorder.start(seconds)
+            return recorder.finish(_spend_budget(config, algorithm, seconds, out, recorder))
 
 
 def _spend_budget(

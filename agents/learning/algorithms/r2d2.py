@@ -89,9 +89,10 @@ class R2D2(Algorithm[Dueling]):
         epsilons = epsilons.float().to(hardware.device)
 
         def explore(shown: ObservationBatch, _: float) -> tuple[Tensor, Tensor]:
-            probabilities, values = self.model.epsilon_greedy(shown, shown.of_mover(epsilons))
+            output, epsilon = self.model(shown), shown.of_mover(epsilons)
+            probabilities, values = self.model.epsilon_greedy(shown, epsilon, output)
             if self.runner.supplies_returns:
-                values = self._target_values(shown, self.model(shown))
+                values = self._target_values(shown, output)
             return probabilities, values
 
         self.model.eval()

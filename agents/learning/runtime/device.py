@@ -1,5 +1,6 @@
 """Where, and in what precision, training runs."""
 
+import functools
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -7,6 +8,7 @@ from typing import Self
 
 import numpy as np
 import torch
+from threadpoolctl import ThreadpoolController
 
 from agents.learning.runtime.group import ALONE, ProcessGroup
 from agents.learning.settings import HardwareConfig
@@ -60,10 +62,13 @@ class Hardware:
     def at_work(self, *seed: int) -> Iterator[None]:
         """Fix torch's global generators for a while, and then give the caller's state back.
 
+        Numpy, in which partners play, keeps to one thread: idle ones would spin against torch's.
+
         Raises:
             MemoryError: If the device runs out of memory meanwhile.
         """
-        with torch.random.fork_rng([self.device] if self.device.type == "cuda" else []):
+        gpus = [self.device] if self.device.type == "cuda" else []
+        with torch.random.fork_rng(gpus), _own_thread_pools().limit(limits=1):
             torch.manual_seed(int(np.random.SeedSequence(seed).generate_state(1, np.uint64)[0]))
             try:
                 yield
@@ -76,6 +81,12 @@ class Hardware:
     def require_memory(self, size: int, remedy: str) -> None:
         """Refuse a job of `size` bytes in each process, if the machine cannot hold them."""
         require_memory(size * self.group.local_world_size, remedy)
+
+
+@functools.cache
+def _own_thread_pools() -> ThreadpoolController:
+    """The BLAS libraries that do not share torch's OpenMP threads."""
+    return ThreadpoolController().select(threading_layer="pthreads")
 
 
 def _has_bfloat16(device: torch.device) -> bool:

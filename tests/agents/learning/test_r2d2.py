@@ -9,9 +9,11 @@ from torch.testing import assert_close
 import hanalab.learning
 from agents.learning.algorithms import r2d2
 from agents.learning.replay import PrioritizedReplay
+from agents.learning.runtime.group import ALONE
 from experiments.analysis.evaluate import evaluate
 from experiments.training.assembly import make_algorithm
 from experiments.training.config import Config
+from experiments.training.local_processes import local_group
 from game_core import InputError
 
 SMALL = {"num_envs": 16, "batch_size": 8, "gradient_steps": 2, "learning_starts": 0}
@@ -19,10 +21,10 @@ OFF_BELIEF = {"r2d2.vdn": False, "network.memory": "public_private", "off_belief
 LEVEL_2 = {"off_belief.level": 2, "off_belief.previous": "piers"}
 
 
-def small(changes=None):
+def small(changes=None, group=ALONE):
     values = {"threads": 1, "precision": "float32", "network.width": 16, "r2d2": SMALL}
     config = Config.load("hanabi-small/r2d2", values)
-    return make_algorithm(Config.load(config, changes or {}))
+    return make_algorithm(Config.load(config, changes or {}), group)
 
 
 def test_n_step_returns_stop_at_the_end_of_the_game():
@@ -109,6 +111,22 @@ def test_it_resumes_exactly(changes):
     for algorithm in whole, resumed:
         algorithm.update(0.4)
     np.testing.assert_equal(resumed.state(), whole.state())
+
+
+def updated_once(group):
+    algorithm = small(group=group)
+    algorithm.update(0)
+    return group.gather(algorithm.state())
+
+
+def test_two_processes_play_and_learn_as_one_does():
+    [alone] = updated_once(ALONE)
+    with local_group(2, updated_once) as group:
+        first, second = updated_once(group)
+    np.testing.assert_equal(first, second)
+    np.testing.assert_equal(first["replay.length"], alone["replay.length"])
+    for name in "replay.masses", "model.main.actor.backend.network.head.weight":
+        np.testing.assert_allclose(first[name], alone[name], atol=1e-4)
 
 
 def test_it_learns_to_play_open_cards():

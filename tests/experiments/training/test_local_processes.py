@@ -8,6 +8,7 @@ import types
 import psutil
 import pytest
 import torch
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import hanalab
 from agents.learning.errors import ProcessGroupError
@@ -62,6 +63,22 @@ def test_each_process_gets_an_equal_share_that_is_worth_its_while(changes, count
 def test_a_limit_on_threads_in_the_environment_holds(monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
     assert process_count(hanalab.Config.load("hanabi/quick")) == 1
+
+
+def test_numpy_has_one_thread_in_an_update_and_the_caller_keeps_its_own(tmp_path):
+    def numpy_threads():
+        return {pool["num_threads"] for pool in threadpool_info() if "numpy" in pool["filepath"]}
+
+    @hanalab.register.loss("counting")
+    def counting(batch):
+        during.append((numpy_threads(), torch.get_num_threads()))
+        return batch.features.mean()
+
+    during, before = [], torch.get_num_threads()
+    with threadpool_limits(2, "blas"):
+        train(tmp_path, f"threads={before + 1}", "losses=counting")
+        assert (numpy_threads(), torch.get_num_threads()) == ({2}, before)
+    assert during[-1] == ({1}, before + 1)
 
 
 def test_a_vector_longer_than_the_shared_memory_is_summed_and_an_error_comes_back():
