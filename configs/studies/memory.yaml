@@ -16,6 +16,36 @@ laptop:
     minimal-lstm:
       set: {rules.observation_type: minimal, network.memory: plain}
 
+workstation:
+  note: >
+    The full game, on hand-made features. Under `minimal` they show the last hint alone. The memory
+    is a GRU.
+  config: hanabi/zero-shot
+  seeds: 3
+  crossplay: 0
+  set:
+    budget.steps: 4e6
+    network.width: 64
+    optimizer: {learning_rate: 4e-3, muon_learning_rate: 0.015}
+    ppo: {num_envs: 512, minibatch: 1024, gae_lambda: 0.8, entropy: {start: 0.08, end: 0.01}}
+  arms:
+    knowledge: {}
+    knowledge-gru:
+      set: {network.memory: plain}
+    minimal:
+      set: {rules.observation_type: minimal}
+    minimal-gru:
+      set: {rules.observation_type: minimal, network.memory: plain}
+  findings:
+    - claim: Without recurrence, remembered hints are worth over half a point
+      check: knowledge.self_play > minimal.self_play + 0.5
+    - claim: Recurrence wins points back
+      check: minimal-gru.self_play > minimal.self_play
+    - claim: It comes within 0.3 of having the hints shown
+      check: minimal-gru.self_play >= knowledge-gru.self_play - 0.3
+    - claim: Recurrence adds to remembered hints
+      check: knowledge-gru.self_play > knowledge.self_play
+
 paper:
   note: >
     not run by this project. No paper makes this comparison, so the observation and the settings are

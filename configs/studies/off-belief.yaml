@@ -12,6 +12,28 @@ laptop:
     level-2:
       set: {off_belief: {level: 2, previous: $level-1}, start_from: $level-1}
 
+workstation:
+  note: >
+    The full game. These depart from the paper, to save steps: PPO with Muon in the place of R2D2;
+    hand-made features and a colour-blind network in the place of an LSTM; and a belief that
+    reweighs deals, without memory.
+  config: hanabi/off-belief
+  seeds: 3
+  crossplay: 5000
+  arms:
+    level-1: {}
+    level-2:
+      set: {off_belief: {level: 2, previous: $level-1}, start_from: $level-1, ppo.bomb_cost: 1}
+  findings:
+    - claim: Level 1 scores at least 19
+      check: level-1.self_play >= 19
+    - claim: Its cross-play is within 0.3 of its self-play
+      check: [level-1.gap < 0.3, level-1.gap > -0.3]
+    - claim: Level 2 scores at least a point more
+      check: level-2.self_play >= level-1.self_play + 1
+    - claim: It does so with strangers too
+      check: level-2.cross_play >= level-1.cross_play + 1
+
 paper:
   note: >
     not run by this project. The learner, network, observation and settings are those of the

@@ -19,6 +19,30 @@ laptop:
     levers-self-play: {config: toy/levers-q, seeds: 3}
     levers-other-play: {config: toy/levers-q, seeds: 3, set: {other_play: true}}
 
+workstation:
+  note: >
+    The full game. These depart from the paper, to save steps: PPO with Muon and an auxiliary head
+    in the place of SAD, and hand-made features in the place of an LSTM. The network shares its
+    weights between the colours, and besides has inputs and a score for each of them.
+  config: hanabi/zero-shot
+  seeds: 3
+  crossplay: 2000
+  set:
+    encoding: named_cards
+    budget.steps: 16e6
+    network.width: 96
+    optimizer: {learning_rate: 4e-3, muon_learning_rate: 0.015}
+    ppo: {minibatch: 1024, subsample: 0.3125, entropy: {start: 0.04, end: 0.005}}
+  arms:
+    self-play: {}
+    other-play:
+      set: {other_play: true}
+  findings:
+    - claim: Independent runs lose at least 5 points in cross-play
+      check: self-play.gap >= 5
+    - claim: Other-Play wins at least half of that back
+      check: other-play.gap <= 0.5 * self-play.gap
+
 paper:
   note: >
     not run by this project. It is SAD as in the paper size of the study sad, with the

@@ -17,6 +17,29 @@ laptop:
     matrix-iql: {config: toy/matrix-q, seeds: 3}
     matrix-sad: {config: toy/matrix-q, seeds: 3, set: {network.sad: true}}
 
+workstation:
+  note: >
+    The full game, with R2D2. These depart from the paper, to save steps: hand-made features in the
+    place of an LSTM; Muon; the auxiliary task in every arm; a small buffer, a shorter horizon and
+    more exploration; and in training, the last life costs no points. The greedy move is shown
+    without its outcome.
+  config: hanabi/r2d2
+  seeds: 3
+  crossplay: 0
+  arms:
+    iql:
+      set: {r2d2.vdn: false}
+    vdn: {}
+    sad:
+      set: {network.sad: true}
+  findings:
+    - claim: VDN beats IQL
+      check: vdn.self_play > iql.self_play
+    - claim: SAD beats VDN
+      check: sad.self_play > vdn.self_play
+    - claim: SAD beats IQL
+      check: sad.self_play > iql.self_play
+
 paper:
   note: >
     not run by this project. The learner, network, observation and settings are those of the

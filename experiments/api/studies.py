@@ -79,7 +79,7 @@ def reproduce(
     Args:
         study: A YAML file, or the name of a shipped study such as `other-play`.
         overrides: Changes to every run's config.
-        size: Which of the study's two sizes to run.
+        size: Which of the study's sizes to run.
         **options: See `PlanOptions`.
 
     Returns:

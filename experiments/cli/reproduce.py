@@ -13,6 +13,6 @@ def command(
     Args:
         study: A YAML file, or a name such as other-play; `hanalab list` shows them.
         overrides: Changes to every run's config, as key=value.
-        size: Which of the study's two sizes to run.
+        size: Which of the study's sizes to run.
     """
     print_report(reproduce(study, overrides, size=size, **options.keywords()), options.json)

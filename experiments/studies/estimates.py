@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -33,6 +33,9 @@ class Estimate:
         if self.stderr is None:
             return None
         return self.stderr * float(stdtrit(self.degrees_of_freedom, (1 + CONFIDENCE) / 2))
+
+    def times(self, factor: float) -> Self:
+        return replace(self, mean=factor * self.mean, stderr=self.stderr and factor * self.stderr)
 
     def minus(self, other: "Estimate", independent: bool = True) -> "Estimate":
         """The difference: by Welch's rule if they are `independent`, and else at its widest."""

@@ -25,7 +25,7 @@ from game_core.streams import MAX_SEED
 FORMAT_VERSION = 1
 MAX_SEEDS, MAX_RUNS = 100, 2000
 
-SizeName = Literal["laptop", "paper"]
+SizeName = Literal["laptop", "workstation", "paper"]
 
 _SHIPPED = "studies/"
 _ARM_NAME = re.compile(r"[a-z][a-z0-9_-]{0,59}")
@@ -152,12 +152,14 @@ class _Size(Settings):
     set: Changes = Field(default_factory=dict)
     arms: dict[str, Annotated[_Arm, _MAY_BE_BARE]] = Field(min_length=1)
     crossplay: int = Field(default=1000, ge=0, le=MAX_DECKS)
+    findings: tuple[Finding, ...] = ()
 
 
 class _Study(Settings):
     version: Version = FORMAT_VERSION
     title: str
     laptop: _Size
+    workstation: _Size | None = None
     paper: _Size | None = None
     published: tuple[Published, ...] = ()
     findings: tuple[Finding, ...] = ()
@@ -197,15 +199,18 @@ def read_study(source: str, size_name: SizeName = "laptop") -> Plan:
     size: _Size | None = getattr(study, size_name)
     if size is None:
         raise InputError(f"{source} has no {size_name} size")
-    known = {*study.laptop.arms, *(study.paper.arms if study.paper else ())}
+    sizes = [x for x in (study.laptop, study.workstation, study.paper) if x]
     for finding in study.findings:
-        finding.require_arms(known)
+        finding.require_arms({name for x in sizes for name in x.arms})
+    for other in sizes:
+        for finding in other.findings:
+            finding.require_arms(other.arms)
     arms = [_arm(name, arm, size, path) for name, arm in size.arms.items()]
-    notes = [size.note] if size.note else []
+    notes = [size.note.strip()] if size.note else []
     if study.paper and study.paper.note and size is not study.paper:
-        notes.append(f"Paper size: {study.paper.note}")
-    title = f"{study.title}: {size_name} size"
-    return Plan(title, arms, size.crossplay, notes, study.published, study.findings)
+        notes.append(f"Paper size: {study.paper.note.strip()}")
+    title, findings = f"{study.title}: {size_name} size", size.findings or study.findings
+    return Plan(title, arms, size.crossplay, notes, study.published, findings)
 
 
 def shipped_studies() -> Mapping[str, str]:

@@ -19,7 +19,8 @@ _NUMBER = r"\d+(?:\.\d+)?(?:e-?\d{1,2})?"
 _FIGURE = r"\b[a-z][\w-]*\.\w+"
 _COMPARISON = re.compile(
     rf"(?P<left>{_FIGURE})\s*(?P<operator>[<>]=?)\s*"
-    rf"(?:(?P<number>-?{_NUMBER})|(?P<right>{_FIGURE})\s*(?P<offset>[+-]\s*{_NUMBER})?)"
+    rf"(?:(?P<number>-?{_NUMBER})|(?:(?P<factor>{_NUMBER})\s*\*\s*)?"
+    rf"(?P<right>{_FIGURE})\s*(?P<offset>[+-]\s*{_NUMBER})?)"
 )
 
 
@@ -90,7 +91,8 @@ def _compare(text: str, finished: Mapping[str, Estimates]) -> tuple[bool, bool |
     difference = figure(left)
     if right:
         same_arm = left.split(".")[0] == right.split(".")[0]
-        difference = difference.minus(figure(right), independent=not same_arm)
+        other = figure(right).times(float(parts["factor"] or 1))
+        difference = difference.minus(other, independent=not same_arm)
     bound = float("".join((parts["number"] or parts["offset"] or "0").split()))
     holds, mean, margin = _OPERATORS[parts["operator"]], difference.mean, difference.margin
     clear = None if margin is None else holds(mean - margin, bound) and holds(mean + margin, bound)

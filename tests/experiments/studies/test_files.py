@@ -1,3 +1,4 @@
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -20,14 +21,39 @@ def written(tmp_path):
     return write
 
 
-@pytest.mark.parametrize("size", ["laptop", "paper"])
-@pytest.mark.parametrize("name", shipped_studies())
+ON_SMALL_GAMES = "memory", "off-belief", "other-play", "sad"
+
+
+@pytest.mark.parametrize(
+    ("name", "size"),
+    [*product(shipped_studies(), ["laptop", "paper"]), *product(ON_SMALL_GAMES, ["workstation"])],
+)
 def test_a_shipped_study_is_ready_to_run(name, size, tmp_path):
     plan = read_study(name, size)
     assert planned_runs(plan.changed({}, seeds=1).arms, tmp_path)
     plan.changed({"budget.steps": "1e3"}, seeds=None).require_true_labels(tmp_path)
     assert plan.findings
     assert any("not run" in note for note in plan.notes)
+    assert not any("\n" in note for note in plan.notes)
+
+
+@pytest.mark.parametrize("name", ON_SMALL_GAMES)
+def test_a_workstation_size_plays_the_full_game_under_three_seeds(name, tmp_path):
+    plan = read_study(name, "workstation")
+    assert all(len(arm.seeds) >= 3 for arm in plan.arms)
+    rules = [run.config.make_network().game.config for run in planned_runs(plan.arms, tmp_path)]
+    assert {(config.players, config.max_score) for config in rules} == {(2, 25)}
+
+
+def test_a_size_may_have_findings_of_its_own_about_its_own_arms(written):
+    size = "workstation: {config: toy/levers, arms: {big: {}}, findings: [{claim: c, check: %s}]}"
+    path = str(written(STUDY + size % "big.gap > 1"))
+    assert [finding.claim for finding in read_study(path, "workstation").findings] == ["c"]
+    assert read_study(path).findings == read_study(str(STORED / "study-1.yaml")).findings
+    with pytest.raises(InputError, match=r"findings: .*'small'"):
+        read_study(str(written(STUDY + size % "small.gap > 1")))
+    with pytest.raises(InputError, match="has no workstation size"):
+        read_study(str(written(STUDY)), "workstation")
 
 
 def test_a_sweep_has_a_run_for_each_seed_and_point(tmp_path):

@@ -40,6 +40,9 @@ SHOWN, NOISE, NOT = "shown", "shown, but within the noise of the seeds", "not sh
         ("good.self_play > noisy.self_play", NOISE),
         ("good.self_play > good.gap + 0.2", NOISE),  # Independent errors would make it clear.
         ("level-1.self_play >= 11", NOISE),
+        ("good.self_play > 1.5 * level-1.self_play", NOISE),  # The factor widens the interval too.
+        ("level-1.self_play < 0.5*good.self_play", NOT),
+        ("level-1.self_play < 0.5 * good.self_play + 5", SHOWN),
         ("level-1.self_play > 11", NOT),
         (["good.self_play > -1.5e1", "good.self_play <= 20"], NOT),
         ("lone.self_play < 6", "holds for these seeds; for others it cannot be told"),
