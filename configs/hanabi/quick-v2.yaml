@@ -17,9 +17,10 @@ optimizer:
   schedule: {start: 1, end: 0, after: 0.1}
 ppo:
   num_envs: 2048
-  minibatch: 4096
+  minibatch: 2048
+  subsample: 0.3125
   gamma: 0.999
-  gae_lambda: 0.8
-  entropy: {start: 0.3, end: 0.01, geometric: true}
+  gae_lambda: 0.85
+  entropy: {start: 0.12, end: 0.01, geometric: true}
   value_scale: 10
   bomb_cost: {start: 0, end: 0.5, after: 0.15, until: 0.65}
