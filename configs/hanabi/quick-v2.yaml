@@ -6,7 +6,7 @@ rules:
 encoding: rich_cards
 seed: 0
 budget:
-  steps: 20e6
+  steps: 24e6
 network:
   kind: per_card
   width: 128
@@ -21,6 +21,6 @@ ppo:
   subsample: 0.3125
   gamma: 0.999
   gae_lambda: 0.85
-  entropy: {start: 0.12, end: 0.01, geometric: true}
+  entropy: {start: 0.17, end: 0.01, after: 0.04, until: 0.6, geometric: true}
   value_scale: 10
   bomb_cost: {start: 0, end: 0.5, after: 0.15, until: 0.65}
