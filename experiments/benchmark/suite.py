@@ -15,6 +15,7 @@ from experiments.benchmark.answers import MOVES, waits
 from experiments.benchmark.evaluation import GAMES, cost
 from experiments.benchmark.timing import Workload, race
 from experiments.extras import missing
+from experiments.training.assembly import threads_restored
 
 BATCH = 1024
 _OPENSPIEL = "OpenSpiel"
@@ -125,6 +126,7 @@ def pettingzoo(rounds: int) -> list[Result]:
     return _compare(contenders, rounds, {"hanabi_env.env()": 10})
 
 
+@threads_restored()
 def learning(rounds: int) -> list[Result]:
     results = []
     for config in (README_RUN, *LONG_RUNS):
@@ -133,6 +135,7 @@ def learning(rounds: int) -> list[Result]:
     return results
 
 
+@threads_restored()
 def processes(rounds: int) -> list[Result]:
     return [
         replace(result, name=f"{config}, {result.name}", baseline=f"{config}, {result.baseline}")
@@ -141,6 +144,7 @@ def processes(rounds: int) -> list[Result]:
     ]
 
 
+@threads_restored()
 def gpu(rounds: int) -> list[Result]:
     results = []
     for size, changes in _GPU_SIZES.items():
