@@ -44,16 +44,13 @@ class Dueling(Model):
         return Output(logits - mean, values, batch.of_mover(features)), features
 
     def explore(self, batch: ObservationBatch, progress: float) -> tuple[Tensor, Tensor]:
-        return self.epsilon_greedy(batch, torch.zeros_like(batch.movers))
+        return self.epsilon_greedy(self(batch), batch, torch.zeros_like(batch.movers))
 
     def epsilon_greedy(
-        self, batch: ObservationBatch, epsilon: Tensor, output: Output | None = None
+        self, output: Output, batch: ObservationBatch, epsilon: Tensor
     ) -> tuple[Tensor, Tensor]:
-        """Each action's probability, with an `epsilon` for each game, and the best Q-values.
-
-        Give the `output` if you have it already.
-        """
-        output, masks = output or self(batch), batch.action_masks
+        """Each action's probability, with an `epsilon` for each game, and the best Q-values."""
+        masks = batch.action_masks
         best, epsilon = self.best(output, batch), epsilon.float()[:, None]
         choices = masks | ~masks.any(1, keepdim=True)  # A finished game ignores its action.
         probabilities = epsilon * choices / choices.sum(1, keepdim=True)

@@ -200,8 +200,9 @@ def read_study(source: str, size_name: SizeName = "laptop") -> Plan:
     if size is None:
         raise InputError(f"{source} has no {size_name} size")
     sizes = [x for x in (study.laptop, study.workstation, study.paper) if x]
+    all_arms = {name for x in sizes for name in x.arms}
     for finding in study.findings:
-        finding.require_arms({name for x in sizes for name in x.arms})
+        finding.require_arms(all_arms)
     for other in sizes:
         for finding in other.findings:
             finding.require_arms(other.arms)

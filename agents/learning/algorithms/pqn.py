@@ -24,7 +24,7 @@ class Exploring(Dueling):
     def explore(self, batch: ObservationBatch, progress: float) -> tuple[Tensor, Tensor]:
         config, movers = self._config, batch.movers
         powers = torch.linspace(1, 1 + config.epsilon_spread, len(movers), device=movers.device)
-        return self.epsilon_greedy(batch, config.epsilon.at(progress) ** powers)
+        return self.epsilon_greedy(self(batch), batch, config.epsilon.at(progress) ** powers)
 
 
 class PQN(OnPolicy[QConfig]):

@@ -90,7 +90,7 @@ class R2D2(Algorithm[Dueling]):
 
         def explore(shown: ObservationBatch, _: float) -> tuple[Tensor, Tensor]:
             output, epsilon = self.model(shown), shown.of_mover(epsilons)
-            probabilities, values = self.model.epsilon_greedy(shown, epsilon, output)
+            probabilities, values = self.model.epsilon_greedy(output, shown, epsilon)
             if self.runner.supplies_returns:
                 values = self._target_values(shown, output)
             return probabilities, values

@@ -30,7 +30,10 @@ def importance_weights(advantages: Tensor, rollout: Rollout) -> Tensor:
 
 
 def importance_sample(weights: Tensor, share: float, rng: np.random.Generator) -> Tensor:
-    """Systematic resampling: shuffled indices, drawn in proportion to 1 / `weights`."""
+    """Systematic resampling: shuffled indices, drawn in proportion to 1 / `weights`.
+
+    It stays on the device of `weights`, so that a GPU is not waited for.
+    """
     totals = (_GRAIN / weights.flatten()).long().cumsum(0)
     count = math.ceil(share * len(totals))
     points = (rng.permutation(count) + rng.random()) / count

@@ -56,9 +56,8 @@ def test_a_replay_in_any_order_shows_what_play_did():
 
     def explore(batch, _):
         shown.append(batch.map(torch.clone))
-        return algorithm.model.epsilon_greedy(
-            batch, torch.full_like(batch.movers, 0.5, dtype=float)
-        )
+        epsilon = torch.full_like(batch.movers, 0.5, dtype=float)
+        return algorithm.model.epsilon_greedy(algorithm.model(batch), batch, epsilon)
 
     episodes, _ = algorithm.runner.play(100, explore, 0)
     assert (episodes["actions"] != episodes["greedy"]).any()
@@ -75,7 +74,8 @@ def test_the_rewards_of_a_replay_add_up_to_the_strict_score():
     algorithm = small({"r2d2.bomb_cost": 1, "r2d2.num_envs": 200})
 
     def at_random(batch, _):
-        return algorithm.model.epsilon_greedy(batch, torch.ones_like(batch.movers))
+        epsilon = torch.ones_like(batch.movers)
+        return algorithm.model.epsilon_greedy(algorithm.model(batch), batch, epsilon)
 
     episodes, metrics = algorithm.runner.play(0, at_random, 0)
     rewards = algorithm.runner.replay(episodes, 0).rewards
