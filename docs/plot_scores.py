@@ -1,33 +1,46 @@
-"""Draw `scores.png` beside this file: two-player scores against environment steps."""
+"""Draw `scores.png` beside this file: two-player scores against environment steps, with costs."""
 
 import json
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 from matplotlib.figure import Figure
 from matplotlib.ticker import FixedFormatter, FixedLocator, NullLocator
 
 from agents import pretrained
 
-# A name, the steps, the strict score, and where the name stands. The sources are in
-# docs/results.md and configs/studies.
-Point = tuple[str, float, float, str]
-OURS: list[Point] = [
-    ("hanabi-challenge (raw bits)", 9e6, 21.63, "right"),
-    ("hanabi/zero-shot", 12e6, 23.76, "below"),
-]
-PUBLISHED: list[Point] = [
-    ("Rainbow", 100e6, 20.64, "right"),
-    ("ACHA", 20e9, 22.73, "left"),
-    ("JaxMARL's IPPO", 10e9, 24.18, "left"),
-    ("High-entropy IPPO", 10e9, 24.48, "left"),
-]
-SAD = 24.01  # Drawn as a line, since we do not know its steps.
-_SIDES = {"left": ((-8, 0), "right"), "right": ((8, 0), "left"), "below": ((0, -13), "center")}
+
+class Point(NamedTuple):
+    name: str
+    steps: float
+    score: float
+    side: Literal["left", "right", "below"]
+    cpu_hours: float | None = None
+
+    @property
+    def label(self) -> str:
+        return f"{self.name}\n{self.cpu_hours:.2g} CPU-hours" if self.cpu_hours else self.name
 
 
 def shipped(name: str) -> Point:
     figures = json.loads((pretrained.folder_of(name) / "evaluation.json").read_text("utf-8"))
-    return name, figures["steps"], figures["mean"], "left"
+    return Point(name, figures["steps"], figures["mean"], "left", figures["cpu_hours"])
+
+
+# The sources are in docs/performance.md, docs/results.md and configs/studies.
+OURS = [
+    shipped("pretrained/hanabi-2p"),
+    Point("hanabi/zero-shot", 12e6, 23.76, "below", 18 / 5 / 60),
+    Point("hanabi-challenge (raw bits)", 9e6, 21.63, "right", 5 / 60),
+]
+PUBLISHED = [
+    Point("Rainbow", 100e6, 20.64, "right"),
+    Point("ACHA", 20e9, 22.73, "left"),
+    Point("JaxMARL's IPPO", 10e9, 24.18, "left"),
+    Point("High-entropy IPPO", 10e9, 24.48, "left"),
+]
+SAD = 24.01  # Drawn as a line, since we do not know its steps.
+_SIDES = {"left": ((-8, 0), "right"), "right": ((8, 0), "left"), "below": ((0, -20), "center")}
 
 
 def draw() -> Figure:
@@ -40,16 +53,22 @@ def draw() -> Figure:
     axes.spines[["top", "right"]].set_visible(False)
     axes.axhline(SAD, color="#888888", linestyle=":", linewidth=1, label="SAD's best seed")
     groups = (
-        ("hanalab, on a CPU", [*OURS, shipped("pretrained/hanabi-2p")], "#0072b2", "o"),
+        ("hanalab, on a CPU", OURS, "#0072b2", "o"),
         ("published (unconfirmed)", PUBLISHED, "#555555", "s"),
     )
     for label, points, color, marker in groups:
-        _, steps, scores, _ = zip(*points, strict=True)
+        steps, scores = [point.steps for point in points], [point.score for point in points]
         axes.scatter(steps, scores, color=color, marker=marker, label=label, zorder=3)
-        for name, x, y, side in points:
-            offset, align = _SIDES[side]
+        for point in points:
+            offset, align = _SIDES[point.side]
             axes.annotate(
-                name, (x, y), offset, textcoords="offset points", ha=align, va="center", color=color
+                point.label,
+                (point.steps, point.score),
+                offset,
+                textcoords="offset points",
+                ha=align,
+                va="center",
+                color=color,
             )
     axes.legend(loc="lower right", frameon=False)
     return figure
