@@ -6,7 +6,7 @@ rules:
 encoding: rich_cards
 seed: 0
 budget:
-  steps: 130e6
+  steps: 105e6
 network:
   kind: per_card
   width: 192
