@@ -6,7 +6,7 @@ rules:
 encoding: canonical_v0
 seed: 0
 budget:
-  steps: 100e6
+  seconds: 1800
 network:
   kind: per_color
   width: 192
