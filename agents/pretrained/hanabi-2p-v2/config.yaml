@@ -19,9 +19,9 @@ rules:
   ending: last_round
   observation_type: card_knowledge
 encoding: rich_cards
-seed: 0
+seed: 1
 budget:
-  steps: 220000000
+  steps: 70000000
   seconds: null
 checkpoint:
   seconds: 60.0
@@ -38,11 +38,11 @@ network:
   depth: 3
   memory: none
 optimizer:
-  learning_rate: 0.002
+  learning_rate: 0.0005
   beta2: 0.99
   epsilon: 1.0e-08
   muon: true
-  muon_learning_rate: 0.008
+  muon_learning_rate: 0.002
   weight_decay: 0.02
   max_gradient_norm: 1.0
   schedule:
@@ -54,26 +54,26 @@ optimizer:
 algorithm: ppo
 ppo:
   num_envs: 1024
-  num_steps: 32
-  minibatch: 2048
+  num_steps: 128
+  minibatch: 8192
   epochs: 1
   gamma: 0.999
   gae_lambda: 0.85
   value_scale: 10.0
   aux_coef: 1.0
   bomb_cost:
-    start: 0.2
+    start: 1.0
     end: 1.0
     after: 0.0
-    until: 0.8
+    until: 1.0
     geometric: false
   clip: 0.2
   normalize_advantages: true
   advantage_filter: 0.0
   subsample: 0.3125
   entropy:
-    start: 0.09
-    end: 0.006
+    start: 0.012
+    end: 0.004
     after: 0.0
     until: 1.0
     geometric: true
@@ -82,7 +82,7 @@ ppo:
   decentralized_critic: false
 losses: {}
 rewards: {}
-start_from: runs/2p-opening
+start_from: runs/2p-long-v2
 partners: []
 other_play: false
 off_belief:
