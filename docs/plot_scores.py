@@ -29,7 +29,7 @@ def shipped(name: str) -> Point:
 
 # The sources are in docs/performance.md, docs/results.md and configs/studies.
 OURS = [
-    shipped("pretrained/hanabi-2p"),
+    shipped("pretrained/hanabi-2p-v2"),
     Point("hanabi/zero-shot", 12e6, 23.76, "below", 18 / 5 / 60),
     Point("hanabi-challenge (raw bits)", 9e6, 21.63, "right", 5 / 60),
 ]

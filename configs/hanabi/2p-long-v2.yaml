@@ -1,4 +1,4 @@
-# The second stage of pretrained/hanabi-2p-v2, after hanabi/2p-opening in runs/2p-opening
+# The second stage of pretrained/hanabi-2p-v2, after runs/2p-opening
 version: 2
 game: hanabi
 rules:

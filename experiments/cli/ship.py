@@ -15,6 +15,7 @@ def command(
     cpu_hours: float,
     replace: bool = False,
     about: str = "",
+    earlier_steps: int = 0,
     json: AsJson = False,
 ) -> None:
     """Copy a finished run into this installation or checkout, as the agent pretrained/NAME.
@@ -25,8 +26,11 @@ def command(
         cpu_hours: What the training cost, summed over its threads.
         replace: Overwrite an agent of that name.
         about: A few words on what it is, for the lists of agents.
+        earlier_steps: The steps of the runs that it started from, to add to its own.
     """
-    result = ship(run, name, cpu_hours=cpu_hours, replace=replace, about=about)
+    result = ship(
+        run, name, cpu_hours=cpu_hours, replace=replace, about=about, earlier_steps=earlier_steps
+    )
     if json:
         print_json(result)
     else:

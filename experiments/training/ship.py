@@ -13,16 +13,23 @@ from experiments.analysis.evaluate import Metrics
 from experiments.training.config import Config
 from experiments.training.population import Panel
 from experiments.training.run_folder import CONFIG, EVALUATION, VERSIONS, RunFolder
-from game_core.errors import InputError
+from game_core.errors import InputError, check_integer
 from game_core.files import write_atomically
 
 MAX_BYTES = 3_000_000
 SEED = 0
+_MAX_STEPS = 10**15
 _NAME = re.compile(r"[a-z0-9][a-z0-9-]{0,63}")
 
 
 def ship(
-    run: Path, name: str, cpu_hours: float, *, replace: bool = False, about: str = ""
+    run: Path,
+    name: str,
+    cpu_hours: float,
+    *,
+    replace: bool = False,
+    about: str = "",
+    earlier_steps: int = 0,
 ) -> Metrics:
     """Copy a run into the package as `pretrained/NAME`, and return its evaluation.
 
@@ -34,7 +41,7 @@ def ship(
         raise InputError(f"the CPU-hours must be a positive number, not {cpu_hours}")
     if pretrained.PREFIX + name in pretrained.shipped() and not replace:
         raise InputError(f"{pretrained.PREFIX}{name} exists already; `replace=True` overwrites it")
-    steps = _steps_of(run)
+    steps = check_integer("earlier_steps", earlier_steps, 0, _MAX_STEPS) + _steps_of(run)
     config = Config.load(run / CONFIG)
     if changes := config.changes_from(RunFolder(run).trained_config()):
         raise InputError(f"{run / CONFIG} has been edited: the run had {', '.join(changes)}")

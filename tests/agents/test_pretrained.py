@@ -68,6 +68,15 @@ def test_what_an_agent_is_for_comes_before_its_cost(package, hanalab):
 
 
 @pytest.mark.usefixtures("package")
+def test_the_cost_includes_the_steps_of_earlier_stages(hanalab):
+    staged = "ship", RUN, "staged", "--cpu-hours", 1, "--earlier-steps"
+    status, _, error = hanalab(*staged, -1)
+    assert (status, "earlier_steps must be an integer from 0" in error) == (2, True)
+    hanalab(*staged, 1000)
+    assert pretrained.summary("pretrained/staged") == "trained on 1,064 steps in 1 CPU-hours"
+
+
+@pytest.mark.usefixtures("package")
 def test_the_list_shows_the_cost(hanalab):
     entry = json.loads(hanalab("list", "--json")[1])["agents"][-1]
     summary = "trained on 64 steps in 0.25 CPU-hours"
