@@ -31,7 +31,8 @@ def shipped(name: str) -> Point:
 OURS = [
     shipped("pretrained/hanabi-2p-v2"),
     Point("hanabi/zero-shot", 12e6, 23.76, "below", 18 / 5 / 60),
-    Point("hanabi-challenge (raw bits)", 9e6, 21.63, "right", 5 / 60),
+    Point("hanabi/2p-canonical", 84e6, 23.62, "right", 0.5),
+    Point("hanabi-challenge", 9e6, 21.63, "right", 5 / 60),
 ]
 PUBLISHED = [
     Point("Rainbow", 100e6, 20.64, "right"),
