@@ -73,8 +73,8 @@ function noteAddress() {
   history.replaceState(null, "", `${data.address ?? location.pathname}#turn=${data.turns[now]}`);
 }
 
-function followAddress() {
-  const asked = /[#?&]turn=(\d+)/.exec(location.hash + location.search);
+function followAddress({ hash, search }) {
+  const asked = /[#?&]turn=(\d+)/.exec(hash + search);
   goToTurn(asked ? Number(asked[1]) : (data.turn ?? 0));
 }
 
@@ -186,7 +186,8 @@ fill(
 );
 fill(byId("help"), h("span", {}, game.beliefsHelp), h("span", { class: "keys" }, HELP));
 document.addEventListener("keydown", onKey);
-addEventListener("hashchange", followAddress);
+// By the time of the event, a pending `noteAddress` may have overwritten `location`.
+addEventListener("hashchange", (event) => followAddress(new URL(event.newURL)));
 document.body.classList.toggle("reviewed", Boolean(data.review));
-followAddress();
+followAddress(location);
 if (data.review) review.load(drawReview);

@@ -72,6 +72,13 @@ def test_a_replay_opens_at_a_given_turn(page, sit, play_on, tmp_path):
     expect(page.locator(".verdict")).to_contain_text("Unfinished Charm")
 
 
+def test_a_new_address_is_followed_even_if_the_page_rewrites_it(page, sit, play_on, tmp_path):
+    replay_page(play_on(sit("random", "hanamikoji"), 8).story.record).save(tmp_path / "replay.html")
+    page.goto((tmp_path / "replay.html").as_uri())
+    page.evaluate("location.hash = '#turn=5'; history.replaceState(null, '', '#turn=0')")
+    expect(page.locator("output")).to_have_text("5 / 8")
+
+
 def test_a_game_that_the_site_stopped_has_its_colours_and_its_score(page, tmp_path):
     cards = sorted(HanabiConfig().deck, key=lambda card: (card % 5, -card))  # Purple 1s on top.
     moves = (0, 0, 0), (2, 0, 3), (0, 3, 0), (2, 0, 4), (4, 1, 3)
