@@ -146,7 +146,7 @@ class _Arm(Settings):
 
 
 class _Size(Settings):
-    note: str | None = None
+    note: Annotated[str, AfterValidator(str.strip)] | None = None
     config: str
     seeds: Seeds = (0, 1, 2)
     set: Changes = Field(default_factory=dict)
@@ -207,9 +207,9 @@ def read_study(source: str, size_name: SizeName = "laptop") -> Plan:
         for finding in other.findings:
             finding.require_arms(other.arms)
     arms = [_arm(name, arm, size, path) for name, arm in size.arms.items()]
-    notes = [size.note.strip()] if size.note else []
+    notes = [size.note] if size.note else []
     if study.paper and study.paper.note and size is not study.paper:
-        notes.append(f"Paper size: {study.paper.note.strip()}")
+        notes.append(f"Paper size: {study.paper.note}")
     title, findings = f"{study.title}: {size_name} size", size.findings or study.findings
     return Plan(title, arms, size.crossplay, notes, study.published, findings)
 
