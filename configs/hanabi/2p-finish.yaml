@@ -1,4 +1,4 @@
-# The last stage of pretrained/hanabi-2p-v2, with larger batches, after runs/2p-long-v2
+# The third stage of pretrained/hanabi-2p-v2, with larger batches, after runs/2p-long-v2
 version: 2
 game: hanabi
 rules:

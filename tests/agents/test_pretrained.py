@@ -51,7 +51,7 @@ def test_an_agent_is_found_by_its_rules():
     [
         ({"players": 2}, "hanabi-2p-v2", "hanabi-partner-2p"),
         ({"players": 3}, "hanabi-3p-v2", "hanabi-partner-3p"),
-        ({"players": 4}, "hanabi-4p", "hanabi-4p"),
+        ({"players": 4}, "hanabi-4p-v2", "hanabi-4p-v2"),
         ({"players": 5}, "hanabi-5p-v2", "hanabi-5p-v2"),
         ({"game": "hanamikoji"}, "hanamikoji-v2", "hanamikoji-v2"),
     ],

@@ -19,9 +19,9 @@ rules:
   ending: last_round
   observation_type: card_knowledge
 encoding: rich_cards
-seed: 1
+seed: 2
 budget:
-  steps: 70000000
+  steps: 17000000
   seconds: null
 checkpoint:
   seconds: 60.0
@@ -38,11 +38,11 @@ network:
   depth: 3
   memory: none
 optimizer:
-  learning_rate: 0.0005
+  learning_rate: 0.00025
   beta2: 0.99
   epsilon: 1.0e-08
   muon: true
-  muon_learning_rate: 0.002
+  muon_learning_rate: 0.001
   weight_decay: 0.02
   max_gradient_norm: 1.0
   schedule:
@@ -58,7 +58,7 @@ ppo:
   minibatch: 8192
   epochs: 1
   gamma: 0.999
-  gae_lambda: 0.85
+  gae_lambda: 0.95
   value_scale: 10.0
   aux_coef: 1.0
   bomb_cost:
@@ -72,17 +72,17 @@ ppo:
   advantage_filter: 0.0
   subsample: 0.3125
   entropy:
-    start: 0.012
-    end: 0.004
+    start: 0.002
+    end: 0.002
     after: 0.0
     until: 1.0
-    geometric: true
+    geometric: false
   value_weight: 0.25
   privileged_critic: true
   decentralized_critic: false
 losses: {}
 rewards: {}
-start_from: runs/2p-long-v2
+start_from: runs/2p-finish
 partners: []
 other_play: false
 off_belief:
