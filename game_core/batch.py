@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from game_core import streams
 from game_core.capacity import require_memory
+from game_core.devices import HOST, as_bytes
 from game_core.errors import (
     IllegalMoveError,
     InputError,
@@ -97,6 +98,8 @@ class Batch:
         turn: What `reset` and `step` return.
         states: The true states, for training and analysis. Nothing checks what is written there.
     """
+
+    device = HOST
 
     def __init__(
         self,
@@ -210,7 +213,7 @@ class Batch:
                 states = states.take(rows)
                 if finished and (blank := ~states["done"]).any():  # No encoding expects those.
                     states[blank] = self.states.take(rows[blank])
-            return self.game.observed(states, self._checked_seats(seat, states), encoding)
+            return self.game.observed(states, self.checked_seats(seat, states), encoding)
 
     def privileged(self) -> Floats:
         """What a critic or an auxiliary head may know beyond the mover's observation."""
@@ -234,9 +237,30 @@ class Batch:
         self.require_deal()
         sources = streams.spawn(self.size, seed, self._purpose, Use.RESAMPLING, first=self.first)
         with self._lock:
-            self.game.resample(self.states, self._checked_seats(seat, self.states), sources)
+            self.game.resample(self.states, self.checked_seats(seat, self.states), sources)
             self._show(self._rows)
         return self.turn
+
+    def fork(self, rows: ArrayLike, *, encoding: str | None = None) -> "Batch":
+        """A new batch, without autoreset, of copies of some games. A row may be named many times.
+
+        The copies hold the true hidden cards: `resample` them for rollouts that must not cheat.
+        """
+        self.require_deal()
+        rows, encoding = self._checked_rows(rows), encoding or self.encoding
+        options = {"seed": self._seed, "threads": self._threads, "purpose": self._purpose}
+        copies = Batch(self.game, len(rows), encoding=encoding, autoreset=False, **options)
+        with self._lock:
+            HOST.write(copies.states, self.states.take(rows))
+        copies._dealt = True
+        _report(copies.states, copies.turn.done, copies.turn.score)
+        copies.show()
+        return copies
+
+    def show(self) -> None:
+        """Bring the seats, masks and observations of `turn` up to date with `states`."""
+        with self._lock:
+            self._show(self._rows)
 
     def spawn_streams(self, *path: int) -> Array:
         """A random stream for each game, fixed by the batch's seed and by `path`."""
@@ -246,8 +270,8 @@ class Batch:
         """A copy of all that changes as the games go on, deals to come included."""
         self.require_deal()
         with self._lock:
-            arrays = self._variables().items()
-            snapshot = Snapshot({name: _bytes(a).copy().view(a.dtype) for name, a in arrays})
+            arrays = self.variables().items()
+            snapshot = Snapshot({name: HOST.read(array) for name, array in arrays})
         snapshot.seal = _seal(snapshot)
         return snapshot
 
@@ -257,7 +281,7 @@ class Batch:
         Its states must be such as the rules can reach. That is checked, at some cost, unless it is
         `trusted` and just as `snapshot` returned it.
         """
-        variables = self._variables()
+        variables = self.variables()
         if not isinstance(snapshot, Mapping):
             raise InputError(f"expected what snapshot() returns, not {type(snapshot).__name__}")
         if not np.array_equal(snapshot.get("rules", ()), variables["rules"]):
@@ -270,7 +294,7 @@ class Batch:
             self._require_sound(snapshot["states"], snapshot["finished"])
         with self._lock:
             for name, array in variables.items():
-                _bytes(array)[:] = _bytes(snapshot[name])
+                HOST.write(array, snapshot[name])
             self._dealt = True
             self._show(self._rows)
         return self.turn
@@ -280,22 +304,34 @@ class Batch:
         if not self._dealt:
             raise InputError("no cards have been dealt: call reset() first")
 
-    def _bytes_a_game(self) -> int:
-        game = self.game
-        states = (1 + self.autoreset) * game.state_dtype.itemsize
-        return states + game.new_observations(1, self.encoding).nbytes + 2 * game.actions.size
-
-    def _variables(self) -> dict[str, Array]:
+    def variables(self) -> dict[str, Array]:
+        """The arrays of a `snapshot` themselves, and not copies."""
         rules = self.game.name + self.game.config.model_dump_json()
         return {
             "rules": np.frombuffer(bytearray(rules.encode()), np.uint8),
-            "finished": self._rows.finished,  # Before the states, which it is without autoreset.
+            # Restore `finished` first: without autoreset it is the same array as `states`.
+            "finished": self._rows.finished,
             "states": self.states,
             "dealers": self._rows.dealers,
             "rewards": self.turn.reward,
             "dones": self.turn.done,
             "scores": self.turn.score,
         }
+
+    def checked_seats(self, seat: ArrayLike | None, states: Array) -> Ints:
+        """A seat for each of `states`, from one for all or one for each; by default the movers."""
+        if seat is None:
+            return states["seat"].astype(np.int64)
+        seats = seat if length_hint(seat, -1) >= 0 else np.full(len(states), seat)
+        seats = check_integers("seat", seats, (len(states),))
+        if (absent := seats[(seats < 0) | (seats >= self.game.players)]).size:
+            raise InputError(f"seats run from 0 to {self.game.players - 1}, not to {absent[0]}")
+        return seats
+
+    def _bytes_a_game(self) -> int:
+        game = self.game
+        states = (1 + self.autoreset) * game.state_dtype.itemsize
+        return states + game.new_observations(1, self.encoding).nbytes + 2 * game.actions.size
 
     def _advance_in_blocks(self, actions: Ints, shard: slice) -> None:
         for start in range(shard.start, shard.stop, _BLOCK):
@@ -346,15 +382,6 @@ class Batch:
             raise InputError(f"games run from 0 to {self.size - 1}, not to {absent[0]}")
         return rows
 
-    def _checked_seats(self, seat: ArrayLike | None, states: Array) -> Ints:
-        if seat is None:
-            return states["seat"].astype(np.int64)
-        seats = seat if length_hint(seat, -1) >= 0 else np.full(len(states), seat)
-        seats = check_integers("seat", seats, (len(states),))
-        if (absent := seats[(seats < 0) | (seats >= self.game.players)]).size:
-            raise InputError(f"seats run from 0 to {self.game.players - 1}, not to {absent[0]}")
-        return seats
-
     def _checked_decks(self, decks: ArrayLike) -> Array:
         cards = self.game.cards
         given = check_integers("decks", decks, (self.size, len(cards)))
@@ -380,13 +407,8 @@ def _form(array: Array) -> tuple[object, object]:
     return array.shape, array.dtype
 
 
-def _bytes(array: Array) -> Array:
-    """Numpy copies records field by field, which takes many times as long."""
-    return np.ascontiguousarray(array).view(np.uint8)
-
-
 def _seal(snapshot: Snapshot) -> int:
-    states, finished = (_bytes(snapshot[name]).data for name in ("states", "finished"))
+    states, finished = (as_bytes(snapshot[name]).data for name in ("states", "finished"))
     return zlib.crc32(states, zlib.crc32(finished))
 
 

@@ -30,10 +30,12 @@ class Encoding:
     """An encoding that declares its own `layout`, to label colours or to say who knows what.
 
     A subclass is created from the game and its options, and defines `encode`. One that runs a
-    kernel defines `write` instead, and must itself leave out what the seat cannot see.
+    kernel defines `write` instead, and must itself leave out what the seat cannot see. If all its
+    kernels are `per_game`, it can say `on_gpu = True`.
     """
 
     layout: Layout
+    on_gpu = False
     title = "the encoding"
 
     def __init__(self, game: "Game") -> None:

@@ -7,6 +7,9 @@ from gymnasium.vector import AutoresetMode
 from game_core.adapters import AECGameEnv, GymEnv, ParallelGameEnv, Partners, VectorEnv
 from game_core.adapters.base import IllegalReward, render_metadata
 from game_core.batch import Batch
+from game_core.device_batch import DeviceBatch
+from game_core.devices import HOST, device_named
+from game_core.errors import InputError
 from game_core.game import Game
 
 
@@ -25,18 +28,17 @@ class EntryPoints:
         autoreset: bool = True,
         threads: int = 1,
         first: int = 0,
+        device: str = "cpu",
         **rules: Any,
-    ) -> Batch:
-        """`size` games, stepped together. See `Batch`."""
-        return Batch(
-            self._create(**rules),
-            size,
-            encoding=encoding,
-            seed=seed,
-            autoreset=autoreset,
-            threads=threads,
-            first=first,
-        )
+    ) -> Any:
+        """`size` games, stepped together: a `Batch`, or with `device="cuda"` a `DeviceBatch`."""
+        game, place = self._create(**rules), device_named(device)
+        options: dict[str, Any] = {"seed": seed, "autoreset": autoreset, "first": first}
+        if place is HOST:
+            return Batch(game, size, encoding=encoding, threads=threads, **options)
+        if threads != 1:
+            raise InputError("`threads` is for the CPU: a GPU has a thread for each game")
+        return DeviceBatch(game, size, place, encoding=encoding, **options)
 
     def env(
         self,

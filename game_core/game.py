@@ -7,10 +7,12 @@ from operator import attrgetter
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from numpy.typing import DTypeLike
 
+from game_core.devices import runs_on_gpu
 from game_core.encodings import CHEATING, VIEW, Encoding, look_up, make_encoding
 from game_core.errors import InputError
-from game_core.kernels.jit import kernel
+from game_core.kernels.per_game import per_game
 from game_core.layout import Layout
 from game_core.registry import Entry, Registry, blame
 from game_core.settings import Settings
@@ -38,6 +40,9 @@ class Game(ABC):
         state_dtype: The record of one state; it starts with `STATE_HEADER`.
         encodings: The names of the registered encodings that come with it, the default first.
         reported: For each figure in an evaluation, the entry of `details` that it averages.
+        detail_types: The names and types of `details`, if `write_details` supplies them.
+        on_gpu: Whether dealing, stepping, masks, privileged features and details are all
+            `per_game` kernels, which a GPU can run. A subclass does not inherit it.
         config: The rules in force.
         players: The number of seats.
         cards: The deck, sorted.
@@ -51,6 +56,8 @@ class Game(ABC):
     config_type: ClassVar[type[Settings]]
     encodings: ClassVar[tuple[str, ...]] = ()
     reported: ClassVar[Mapping[str, str]] = {}
+    detail_types: ClassVar[Mapping[str, DTypeLike]] = {}
+    on_gpu: ClassVar[bool] = False
 
     config: Settings
     state_dtype: np.dtype[np.void]
@@ -104,6 +111,11 @@ class Game(ABC):
         if self._is_own(name) and name not in self.encodings:
             return None, {}
         return look_up(self, text)[1:]
+
+    def encodes_on_gpu(self, encoding: str) -> bool:
+        """Whether a GPU can write an encoding."""
+        is_registered = not _is_record(encoding) and self.encoding_entry(encoding)[0]
+        return bool(is_registered) and runs_on_gpu(self._encoding(encoding))
 
     def new_observations(self, size: int, encoding: str) -> Array:
         """Room for `size` observations."""
@@ -188,7 +200,13 @@ class Game(ABC):
 
         The entry `forfeit`, if any, is reward that the last move took back. Training may waive it.
         """
-        return {}
+        columns = np.empty((len(states), len(self.detail_types)), np.float32)
+        self.write_details(states, columns)
+        kinds = zip(self.detail_types.items(), columns.T, strict=True)
+        return {name: column.astype(kind) for (name, kind), column in kinds}
+
+    def write_details(self, states: Array, out: Floats) -> None:  # noqa: B027
+        """Write `details` with a column for each of `detail_types`."""
 
     def is_sound(self, states: Array) -> Bools:
         """Which of some states from a file the kernels can take without leaving their arrays.
@@ -274,9 +292,8 @@ def within(fields: Array, low: int, high: int) -> Bools:
     return np.asarray(((low <= fields) & (fields <= high)).all(axis=tuple(range(1, fields.ndim))))
 
 
-@kernel
-def _set_aside(states: Array, where: Bools, finished: Array, dealers: Array) -> None:
-    for i in range(len(states)):
-        if where[i]:
-            finished[i] = states[i]
-            states[i].stream = word(dealers[i])
+@per_game
+def _set_aside(i: int, states: Array, where: Bools, finished: Array, dealers: Array) -> None:
+    if where[i]:
+        finished[i] = states[i]
+        states[i].stream = word(dealers[i])

@@ -1,5 +1,5 @@
 """Release 1's path to `game_core.kernels.jit`."""
 
-from game_core.kernels.jit import bind_rules, inline, kernel
+from game_core.kernels.jit import inline, kernel
 
-__all__ = ["bind_rules", "inline", "kernel"]
+__all__ = ["inline", "kernel"]

@@ -119,4 +119,4 @@ class Layout(Mapping[str, slice]):
     def offsets(self) -> Record:
         """Where each block starts, as a record for kernels."""
         starts = tuple(span.start for span in self.values())
-        return np.array(starts, [(name, np.int64) for name in self])[()]
+        return np.array(starts, np.dtype([(name, np.int64) for name in self], align=True))[()]

@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from game_core.errors import check_integer
-from game_core.kernels.jit import inline, kernel
+from game_core.kernels.jit import inline
+from game_core.kernels.per_game import per_game
 from game_core.types import Array, Ints, Record
 
-STREAM = np.dtype([("stream", np.uint64)])
+STREAM = np.dtype([("stream", np.uint64)], align=True)
 MAX_SEED = 2**64 - 1
 
 _MAX_STREAMS = 2**31
@@ -134,11 +135,11 @@ def pick(source: Record, weights: Array) -> int:
 def sample(weights: Array, streams: Array) -> Ints:
     """One `pick` from each row of `weights`, each with its own stream."""
     chosen = np.empty(len(streams), np.int64)
-    _pick_each(weights.reshape(len(streams), weights.shape[-1]), streams, chosen)
+    pick_each(weights.reshape(len(streams), weights.shape[-1]), streams, chosen)
     return chosen
 
 
-@kernel
-def _pick_each(weights: Array, streams: Array, chosen: Ints) -> None:
-    for i in range(len(weights)):
-        chosen[i] = pick(streams[i], weights[i])
+@per_game
+def pick_each(i: int, weights: Array, streams: Array, chosen: Ints) -> None:
+    """`sample` into `chosen`, on any device."""
+    chosen[i] = pick(streams[i], weights[i])

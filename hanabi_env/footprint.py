@@ -1,10 +1,12 @@
 """Which bytes of a state a step needs, so that kernels fetch those early and copy no others."""
 
+from typing import Any
+
 import numpy as np
 
 from game_core.kernels.jit import inline
-from game_core.kernels.vectors import LINE, copy_bytes, prefetch
-from game_core.types import Array, Record
+from game_core.kernels.vectors import LINE, WORD, copy_words, prefetch
+from game_core.types import Array, Bools, Record
 from hanabi_env.config import MAX_HAND
 from hanabi_env.state import MOVE, SLOT, STATE
 
@@ -28,10 +30,15 @@ def _history_end(game: Record) -> int:
 
 
 @inline
+def _words(size: int) -> int:
+    return (size + WORD - 1) // WORD
+
+
+@inline
 def copy_used(target: Record, game: Record, rules: Record) -> None:
     """Most of a state's record is room for more players, and for moves that are yet to come."""
-    copy_bytes(target, game, 0, _hands_end(rules))
-    copy_bytes(target, game, _DECK, _history_end(game))
+    copy_words(target, game, 0, _words(_hands_end(rules)))
+    copy_words(target, game, _DECK // WORD, _words(_history_end(game)))
 
 
 @inline
@@ -42,15 +49,18 @@ def _fetch_table(games: Array, rules: Record, i: int) -> None:
 
 
 @inline
-def fetch_used(games: Array, rules: Record, i: int) -> None:
-    """Start loading what a short game uses of state `i`."""
-    _fetch_table(games, rules, i)
-    for line in range(_DECK, _HISTORY + 2 * LINE, LINE):
-        prefetch(games, i * _STATE_BYTES + line)
+def fetch_finished(
+    i: int, games: Array, rules: Record, where: Bools, finished: Array, *_: Any
+) -> None:
+    """If game `i` is to be dealt again, start loading what a short game uses of its copy."""
+    if where[i]:
+        _fetch_table(finished, rules, i)
+        for line in range(_DECK, _HISTORY + 2 * LINE, LINE):
+            prefetch(finished, i * _STATE_BYTES + line)
 
 
 @inline
-def look_ahead(games: Array, rules: Record, i: int) -> None:
+def look_ahead(i: int, games: Array, rules: Record, *_: Any) -> None:
     """While game `i` is worked on, fetch what later ones will need.
 
     The board and hands come first, since they tell where the next move and the next card lie.

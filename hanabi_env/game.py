@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from game_core.game import Game
-from game_core.kernels.jit import bind_rules
+from game_core.kernels.per_game import GameKernel
 from game_core.types import Array, Bools, Floats, Ints, Record
 from hanabi_env import actions, belief, consistency, rules, soundness
 from hanabi_env.config import HanabiConfig
@@ -25,6 +25,8 @@ class Hanabi(Game):
     config_type = HanabiConfig
     state_dtype = STATE
     encodings = encodings.NAMES
+    on_gpu = True
+    detail_types = rules.DETAILS
     reported: ClassVar[Mapping[str, str]] = {
         "strict_mean": "strict",
         "lenient_mean": "fireworks",
@@ -46,9 +48,9 @@ class Hanabi(Game):
         self._step = self.bind(rules.step)
         self._legal = self.bind(rules.legal)
 
-    def bind(self, kernel: Callable[..., Any]) -> Callable[..., Any]:
+    def bind(self, kernel: GameKernel) -> Callable[..., Any]:
         """A kernel without its argument `rules`, which are compiled in if they are standard."""
-        return bind_rules(kernel, self.tables, self.config == HanabiConfig(players=self.players))
+        return kernel.bind(self.tables, self.config == HanabiConfig(players=self.players))
 
     def deal(self, states: Array, where: Bools, decks: Array | None = None) -> None:
         if decks is None:
@@ -74,17 +76,8 @@ class Hanabi(Game):
     def resample(self, states: Array, seats: Ints, streams: Array) -> None:
         belief.resample(states, self.tables, seats, streams)
 
-    def details(self, states: Array) -> dict[str, Array]:
-        fireworks = np.bitwise_count(states["played"]).astype(np.int64)
-        return {
-            "fireworks": fireworks,
-            "strict": fireworks * ~states["lost"],
-            "strikes": self.config.max_life_tokens - states["lives"].astype(np.int64),
-            "perfect": fireworks == self.config.max_score,
-            "bombed": states["lives"] == 0,
-            "turns": states["turn"].astype(np.int64),
-            "forfeit": fireworks * (states["lost"] & self.tables["strict"]),
-        }
+    def write_details(self, states: Array, out: Floats) -> None:
+        rules.details(states, self.tables, out)
 
     def is_sound(self, states: Array) -> Bools:
         return soundness.is_reachable(self, states, self.config)

@@ -6,15 +6,16 @@ hand run its full size, and use arithmetic where a branch would depend on a card
 
 import numpy as np
 
-from game_core.kernels.bits import as_byte, count, first, has, last, nth
-from game_core.kernels.jit import inline, kernel
+from game_core.kernels.bits import as_byte, count, first, has, last
+from game_core.kernels.jit import inline
+from game_core.kernels.per_game import per_game
 from game_core.kernels.rows import Row, close_row, new_scratch, open_row, put
-from game_core.kernels.vectors import LINE, close_gap, flagged
+from game_core.kernels.vectors import close_gap
 from game_core.streams import below, shuffle, word
 from game_core.types import Array, Bools, Floats, Ints, Record
 from hanabi_env.actions import decode
 from hanabi_env.config import MAX_HAND, MAX_PLAYERS, MAX_RANKS
-from hanabi_env.footprint import copy_used, fetch_used, look_ahead
+from hanabi_env.footprint import copy_used, fetch_finished, look_ahead
 from hanabi_env.state import (
     ALONE,
     BY_COLOR,
@@ -32,6 +33,13 @@ from hanabi_env.state import (
     seat_after,
     with_card,
 )
+
+DETAILS = {
+    **dict.fromkeys(["fireworks", "strict", "strikes"], np.int64),
+    **dict.fromkeys(["perfect", "bombed"], np.bool_),
+    **dict.fromkeys(["turns", "forfeit"], np.int64),
+}
+_DETAILS = np.dtype([(name, np.float32) for name in DETAILS], align=True)
 
 
 @inline
@@ -256,53 +264,55 @@ def _settle(game: Record, rules: Record) -> None:
         game.score = 0 if game.lost and rules.strict else total
 
 
-@kernel
-def deal(games: Array, rules: Record, where: Bools) -> None:
-    for i in range(len(games)):
-        if where[i]:
-            _shuffle_and_start(games[i], rules)
+@per_game
+def deal(i: int, games: Array, rules: Record, where: Bools) -> None:
+    if where[i]:
+        _shuffle_and_start(games[i], rules)
 
 
-@kernel
-def redeal(games: Array, rules: Record, where: Bools, finished: Array, dealers: Array) -> None:
-    for block in range(0, len(games), LINE):
-        chosen = flagged(where, block)
-        while chosen:
-            i = np.uint64(block + nth(chosen, 0))
-            chosen &= chosen - 1
-            fetch_used(finished, rules, block + nth(chosen, 0))
-            game = games[i]
-            copy_used(finished[i], game, rules)
-            game.stream = word(dealers[i])
-            _shuffle_and_start(game, rules)
-
-
-@kernel
-def deal_from(games: Array, rules: Record, where: Bools, decks: Array) -> None:
-    for i in range(len(games)):
-        if where[i]:
-            for position in range(rules.deck_size):
-                games[i].deck[position] = decks[i, position]
-            start(games[i], rules)
-
-
-@kernel
-def step(games: Array, rules: Record, actions: Ints, rewards: Floats) -> None:
-    for i in range(len(games)):
-        look_ahead(games, rules, i)
+@per_game(prefetch=fetch_finished)
+def redeal(
+    i: int, games: Array, rules: Record, where: Bools, finished: Array, dealers: Array
+) -> None:
+    if where[i]:
         game = games[i]
-        before = game.score
-        if not game.done:
-            apply(game, rules, actions[i])
-        reward = np.float32(game.score - before)
-        for seat in range(MAX_PLAYERS):
-            if seat < rules.players:
-                rewards[i, seat] = reward
+        copy_used(finished[i], game, rules)
+        game.stream = word(dealers[i])
+        _shuffle_and_start(game, rules)
 
 
-@kernel
-def legal(games: Array, rules: Record, masks: Bools) -> None:
+@per_game
+def deal_from(i: int, games: Array, rules: Record, where: Bools, decks: Array) -> None:
+    if where[i]:
+        for position in range(rules.deck_size):
+            games[i].deck[position] = decks[i, position]
+        start(games[i], rules)
+
+
+@per_game(prefetch=look_ahead)
+def step(i: int, games: Array, rules: Record, actions: Ints, rewards: Floats) -> None:
+    game = games[i]
+    before = game.score
+    if not game.done:
+        apply(game, rules, actions[i])
+    reward = np.float32(game.score - before)
+    for seat in range(MAX_PLAYERS):
+        if seat < rules.players:
+            rewards[i, seat] = reward
+
+
+@per_game
+def legal(i: int, games: Array, rules: Record, masks: Bools) -> None:
     scratch = new_scratch()
-    for i in range(len(games)):
-        _put_mask(games[i], rules, open_row(masks, i, scratch))
-        close_row(masks, i, scratch)
+    _put_mask(games[i], rules, open_row(masks, i, scratch))
+    close_row(masks, i, scratch)
+
+
+@per_game
+def details(i: int, games: Array, rules: Record, out: Floats) -> None:
+    game, facts = games[i], out[i].view(_DETAILS)[0]
+    fireworks = count(game.played)
+    facts.fireworks, facts.strict = fireworks, 0 if game.lost else fireworks
+    facts.strikes, facts.turns = rules.max_life_tokens - game.lives, game.turn
+    facts.perfect, facts.bombed = fireworks == rules.max_score, game.lives == 0
+    facts.forfeit = fireworks if game.lost and rules.strict else 0

@@ -22,6 +22,8 @@ class Hanamikoji(Game):
     config_type = HanamikojiConfig
     state_dtype = STATE
     encodings = encodings.NAMES
+    on_gpu = True
+    detail_types = rules.DETAILS
     reported: ClassVar[Mapping[str, str]] = {
         "draws": "draw",
         "rounds": "rounds",
@@ -59,16 +61,8 @@ class Hanamikoji(Game):
     def resample(self, states: Array, seats: Ints, streams: Array) -> None:
         belief.resample(states, self.tables, seats, streams)
 
-    def details(self, states: Array) -> dict[str, Array]:
-        markers, score = states["markers"], states["score"]
-        geishas = np.bitwise_count(markers).astype(np.int64)
-        losers_geishas = np.where(score > 0, geishas[:, 1], geishas[:, 0])
-        return {
-            "rounds": states["round"].astype(np.int64) + 1,
-            "draw": score == 0,
-            "first_player_won": (score + 1) / 2,
-            "charm_beat_geishas": 2 * losers_geishas > self.config.geishas,
-        }
+    def write_details(self, states: Array, out: Floats) -> None:
+        rules.details(states, self.tables, out)
 
     def is_sound(self, states: Array) -> Bools:
         return self.is_sound_view(states, hidden=False)

@@ -3,11 +3,20 @@
 import numpy as np
 
 from game_core.kernels.jit import inline, kernel
+from game_core.kernels.per_game import per_game
 from game_core.types import Array, Bools, Floats, Ints, Record
 from hanamikoji_env.actions import ANSWER, TAKE_CARD
 from hanamikoji_env.config import COMPETITION, GIFT
 from hanamikoji_env.piles import contains, copies, one, random_card, random_part, size
 from hanamikoji_env.state import NONE, PLAYERS, counted, is_unused, on_offer, owner
+
+DETAILS = {
+    "rounds": np.int64,
+    "draw": np.bool_,
+    "first_player_won": np.float64,
+    "charm_beat_geishas": np.bool_,
+}
+_DETAILS = np.dtype([(name, np.float32) for name in DETAILS], align=True)
 
 
 @inline
@@ -121,55 +130,65 @@ def charm_of(rules: Record, markers: int) -> int:
 
 
 @inline
+def _leader(totals: tuple[int, int]) -> int:
+    """1 if seat 0 has more, -1 if seat 1 has, and 0 on a tie."""
+    return min(1, max(-1, totals[0] - totals[1]))
+
+
+@inline
 def _settle(game: Record, rules: Record) -> None:
     """More than half of the charm wins (11 of 21), or else more than half of the geishas (4)."""
     charm = charm_of(rules, game.markers[0]), charm_of(rules, game.markers[1])
     geishas = size(game.markers[0]), size(game.markers[1])
     is_last = game.round + 1 == rules.max_rounds
     if 2 * max(charm) > rules.deck_size:
-        game.score = np.sign(charm[0] - charm[1])
+        game.score = _leader(charm)
     elif 2 * max(geishas) > rules.geishas:
-        game.score = np.sign(geishas[0] - geishas[1])
+        game.score = _leader(geishas)
     elif is_last:
-        game.score = np.sign(charm[0] - charm[1])
+        game.score = _leader(charm)
     game.done = game.score != 0 or is_last
 
 
-@kernel
-def deal(games: Array, rules: Record, where: Bools) -> None:
-    for i in range(len(games)):
-        if where[i]:
-            _start_match(games[i])
-            _deal_round(games[i], rules)
+@per_game
+def deal(i: int, games: Array, rules: Record, where: Bools) -> None:
+    if where[i]:
+        _start_match(games[i])
+        _deal_round(games[i], rules)
 
 
-@kernel
-def deal_from(games: Array, rules: Record, where: Bools, decks: Array) -> None:
+@per_game
+def deal_from(i: int, games: Array, rules: Record, where: Bools, decks: Array) -> None:
     """From the top: the card set aside, seat 0's hand, seat 1's hand, and the cards to draw."""
-    for i in range(len(games)):
-        if where[i]:
-            game, deck = games[i], decks[i]
-            game.set_aside = deck[0]
-            game.hands[0] = game.hands[1] = 0
-            for position in range(PLAYERS * rules.hand_size):
-                game.hands[position // rules.hand_size] += one(deck[1 + position])
-            for turn in range(rules.turns):
-                game.deck[turn] = deck[1 + PLAYERS * rules.hand_size + turn]
-            _start_match(game)
-            _start_round(game)
+    if where[i]:
+        game, deck = games[i], decks[i]
+        game.set_aside = deck[0]
+        game.hands[0] = game.hands[1] = 0
+        for position in range(PLAYERS * rules.hand_size):
+            game.hands[position // rules.hand_size] += one(deck[1 + position])
+        for turn in range(rules.turns):
+            game.deck[turn] = deck[1 + PLAYERS * rules.hand_size + turn]
+        _start_match(game)
+        _start_round(game)
 
 
-@kernel
-def step(games: Array, rules: Record, actions: Ints, rewards: Floats) -> None:
-    for i in range(len(games)):
-        game = games[i]
-        before = game.score
-        if not game.done:
-            apply(game, rules, actions[i])
-        rewards[i, 0], rewards[i, 1] = game.score - before, before - game.score
+@per_game
+def step(i: int, games: Array, rules: Record, actions: Ints, rewards: Floats) -> None:
+    game = games[i]
+    before = game.score
+    if not game.done:
+        apply(game, rules, actions[i])
+    rewards[i, 0], rewards[i, 1] = game.score - before, before - game.score
 
 
-@kernel
-def legal(games: Array, rules: Record, masks: Bools) -> None:
-    for i in range(len(games)):
-        write_legal(games[i], rules, masks[i])
+@per_game
+def legal(i: int, games: Array, rules: Record, masks: Bools) -> None:
+    write_legal(games[i], rules, masks[i])
+
+
+@per_game
+def details(i: int, games: Array, rules: Record, out: Floats) -> None:
+    game, facts = games[i], out[i].view(_DETAILS)[0]
+    facts.rounds, facts.draw = game.round + 1, game.score == 0
+    facts.first_player_won = (game.score + 1) / 2
+    facts.charm_beat_geishas = 2 * size(game.markers[1 if game.score > 0 else 0]) > rules.geishas

@@ -1,4 +1,7 @@
-"""Bit tricks for kernels: a set of small integers is an int64."""
+"""Bit tricks for kernels: a set of small integers is an int64.
+
+Its two intrinsics are single instructions of LLVM, which a CPU and a GPU both have.
+"""
 
 from collections.abc import Callable
 from typing import Any, cast

@@ -41,6 +41,7 @@ def _parts(value: Any, names: tuple[str, ...], seen: set[object]) -> Iterator[ob
                 yield _file_digest(value.__code__.co_filename)  # For an `@overload` beside it.
                 names = tuple(_names(value.__code__))
                 children = [value.__code__, value.__defaults__]
+                children += vars(value).get("forms", {}).values()
                 children += [cell.cell_contents for cell in value.__closure__ or ()]
                 children += [value.__globals__[name] for name in names if name in value.__globals__]
         case CodeType():

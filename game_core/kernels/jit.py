@@ -11,16 +11,16 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core.compiler_lock import global_compiler_lock
-from numba.extending import is_jitted, register_jitable
+from numba.extending import is_jitted, overload, register_jitable
 
 from game_core.kernels.digest import digest_of
-from game_core.types import Array, Record
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Python's error model would put a branch that can raise before every division. Without numba's
 # runtime no reference is counted, which halves the time of a step, and no kernel can allocate.
 _OPTIONS = {"error_model": "numpy", "_nrt": False}
+INLINE = {"forceinline": True, **_OPTIONS}
 
 
 def kernel(function: Function) -> Function:
@@ -29,9 +29,13 @@ def kernel(function: Function) -> Function:
     It cannot allocate, so its caller supplies the arrays for results and for scratch work.
     """
     compiled = numba.njit(nogil=True, **_OPTIONS)(function)
-    if is_jitted(compiled):
-        compiled.compile = functools.partial(_load_or_compile, compiled, compiled.compile)
-    return cast(Function, compiled)
+    return cast(Function, cached(compiled) if is_jitted(compiled) else compiled)
+
+
+def cached(dispatcher: Any) -> Any:
+    """Have a dispatcher, for either target, keep its machine code on disk."""
+    dispatcher.compile = functools.partial(_load_or_compile, dispatcher, dispatcher.compile)
+    return dispatcher
 
 
 @global_compiler_lock  # type: ignore[untyped-decorator]
@@ -63,29 +67,36 @@ def _load_or_compile(compiled: Any, compile_for: Callable[[Any], Any], signature
 
 def inline(function: Function) -> Function:
     """Compile a function into each kernel that calls it."""
-    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+    return cast(Function, register_jitable(**INLINE)(function))
 
 
-def _with_constants(states: Array, *arguments: Any) -> Any:
-    return _body(states, _constants[0], *arguments)  # type: ignore[name-defined]  # noqa: F821
+def with_cpu_form(
+    tuned: Callable[..., Any], literal: bool = False
+) -> Callable[[Function], Function]:
+    """Like `inline`, but a CPU calls `tuned` instead, and only a GPU the plain function.
 
-
-@functools.cache
-def _specialized(entry: Any, dtype: np.dtype[np.void], data: bytes) -> Callable[..., Any]:
-    # Globals and not a closure, whose pickle numba would put in its key: that differs by process.
-    names = {"_body": inline(entry.py_func), "_constants": np.frombuffer(data, dtype)}
-    run = FunctionType(_with_constants.__code__, {"__name__": __name__, **names}, entry.__name__)
-    # Numba names machine code after the function, and two variants must not share a name.
-    run.__qualname__ = f"{entry.__name__}_{digest_of(run)}"
-    return kernel(run)
-
-
-def bind_rules(entry: Callable[..., Any], rules: Record, specialize: bool) -> Callable[..., Any]:
-    """The kernel `entry(states, rules, ...)` as a function of its other arguments.
-
-    With `specialize` it is compiled anew with the rules as constants, so that loops unroll and
-    unused options vanish. That costs seconds once, which suits the few rules that most people use.
+    With `literal`, `tuned` is told which arguments are constants, such as a field's name.
     """
-    if specialize and is_jitted(entry):
-        return _specialized(entry, rules.dtype, bytes(rules.data))
-    return lambda states, *arguments: entry(states, rules, *arguments)
+
+    def decorate(plain: Function) -> Function:
+        def on_cpu(*arguments: Any) -> Any:
+            return tuned(*arguments)
+
+        forms = vars(plain)["forms"] = {"cpu": on_cpu, "cuda": plain}
+        for target in forms:
+            register = overload(plain, INLINE, False, prefer_literal=literal, target=target)
+            register(lambda *_, target=target: forms[target])
+        return plain
+
+    return decorate
+
+
+def instantiate(template: Callable[..., Any], name: str, **names: Any) -> Callable[..., Any]:
+    """A copy of a function, whose globals are `names`.
+
+    A closure would not do: numba puts its pickle in the cache's key, and that differs by process.
+    """
+    copy = FunctionType(template.__code__, {"__name__": template.__module__, **names}, name)
+    # Numba names machine code after the function, and two copies must not share a name.
+    copy.__qualname__ = f"{name}_{digest_of(copy)}"
+    return copy

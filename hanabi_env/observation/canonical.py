@@ -5,7 +5,8 @@ from functools import partial
 import numpy as np
 
 from game_core.kernels.bits import as_byte, first
-from game_core.kernels.jit import inline, kernel
+from game_core.kernels.jit import inline
+from game_core.kernels.per_game import per_game
 from game_core.kernels.rows import Row, close_row, fetch_ahead, new_scratch, open_row, put
 from game_core.layout import NO_COLOR, Block, Layout, Scope
 from game_core.types import Array, Ints, Record
@@ -37,7 +38,8 @@ PATTERNS = np.dtype(
         # A slot's `knowledge` is what these two have in common. Each is indexed by a `byte_pair`:
         ("allowed", np.int64, (1 << 8 + MAX_RANKS,)),  # of its suits and ranks,
         ("told", np.int64, (_HINT_MARKS + 1 << 8,)),  # and of its named colours and its hint marks.
-    ]
+    ],
+    align=True,
 )
 """Parts of an observation as bit sets, to be looked up."""
 
@@ -97,19 +99,28 @@ def tabulate(config: HanabiConfig) -> Record:
     return patterns
 
 
-@kernel
-def observe(games: Array, rules: Record, patterns: Record, seats: Ints, out: Array) -> None:
+@inline
+def _fetch(i: int, games: Array, rules: Record, patterns: Record, seats: Ints, out: Array) -> None:
+    look_ahead(i, games, rules)
+    fetch_ahead(out, i)
+
+
+@per_game(prefetch=_fetch)
+def observe(i: int, games: Array, rules: Record, patterns: Record, seats: Ints, out: Array) -> None:
     scratch = new_scratch()
-    for i in range(len(games)):
-        look_ahead(games, rules, i)
-        fetch_ahead(out, i)
-        game, viewer, row = games[i], as_byte(seats[i]), open_row(out, i, scratch)
-        at = _put_hands(game, rules, patterns, viewer, row)
-        at = _put_board(game, rules, patterns, row, at)
-        at = _put_last_move(game, rules, patterns, viewer, row, at)
-        if not rules.minimal:
-            _put_knowledge(game, rules, patterns, viewer, row, at)
-        close_row(out, i, scratch)
+    write(games[i], rules, patterns, as_byte(seats[i]), open_row(out, i, scratch))
+    close_row(out, i, scratch)
+
+
+@inline
+def write(game: Record, rules: Record, patterns: Record, viewer: int, row: Row) -> int:
+    """Write an observation; return where its `knowledge` starts."""
+    at = _put_hands(game, rules, patterns, viewer, row)
+    at = _put_board(game, rules, patterns, row, at)
+    at = _put_last_move(game, rules, patterns, viewer, row, at)
+    if not rules.minimal:
+        _put_knowledge(game, rules, patterns, viewer, row, at)
+    return at
 
 
 @inline

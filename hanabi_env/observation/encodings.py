@@ -19,6 +19,8 @@ NAMES = ("canonical", "cards", "rich_cards", "canonical_v0", "history", "named_c
 class Canonical(Encoding):
     """The bits of the Hanabi Learning Environment."""
 
+    on_gpu = True
+
     def __init__(self, game: "Hanabi") -> None:
         super().__init__(game)
         self.layout, self._kernel = canonical.layout(game.config), game.bind(canonical.observe)
@@ -32,6 +34,7 @@ class Canonical(Encoding):
 class Cards(Encoding):
     """Each card by its use, not by its colour."""
 
+    on_gpu = True
     game: "Hanabi"
 
     def __init__(self, game: "Hanabi") -> None:
@@ -47,6 +50,7 @@ class Cards(Encoding):
 class RichCards(Encoding):
     """`cards`, with the facts that conventions are built on."""
 
+    on_gpu = True
     game: "Hanabi"
 
     def __init__(self, game: "Hanabi") -> None:
@@ -62,6 +66,8 @@ class RichCards(Encoding):
 class NamedCards(RichCards):
     """`rich_cards`, with the names of the colours."""
 
+    on_gpu = True
+
     def __init__(self, game: "Hanabi") -> None:
         super().__init__(game)
         self.layout = named_cards.layout(game.config)
@@ -76,22 +82,25 @@ class NamedCards(RichCards):
 class CanonicalV0(Encoding):
     """`canonical` with V0 beliefs, as SAD, Off-Belief and JaxMARL agents read it."""
 
+    on_gpu = True
     game: "Hanabi"
 
     def __init__(self, game: "Hanabi") -> None:
         super().__init__(game)
-        self.layout = canonical_v0.layout(game.config)
+        self.layout, self._patterns = (
+            canonical_v0.layout(game.config),
+            canonical.tabulate(game.config),
+        )
 
     def write(self, states: Array, seats: Ints, out: Array) -> None:
-        out[:] = self.game.observed(states, seats, "canonical")
-        if knowledge := self.layout.get("knowledge"):
-            canonical_v0.weigh(states, self.game.tables, seats, knowledge.start, out)
+        canonical_v0.observe(states, self.game.tables, self._patterns, seats, out)
 
 
 @ENCODINGS.register("hanabi_history", game="hanabi")
 class History(Encoding):
     """The table and the last `length` moves, by default all, as tokens."""
 
+    on_gpu = True
     game: "Hanabi"
 
     def __init__(

@@ -8,7 +8,8 @@ from itertools import accumulate
 
 import numpy as np
 
-from game_core.kernels.jit import inline, kernel
+from game_core.kernels.jit import inline
+from game_core.kernels.per_game import per_game
 from game_core.layout import Block, Layout, Scope
 from game_core.types import Array, Ints, Record
 from hanabi_env.config import MAX_HAND, MAX_PLAYERS, MAX_RANKS, HanabiConfig
@@ -54,13 +55,12 @@ def layout(config: HanabiConfig, length: int) -> Layout:
     return Layout(blocks, np.uint8, high=VOCABULARY - 1)
 
 
-@kernel
-def observe(games: Array, rules: Record, seats: Ints, observations: Array) -> None:
-    for i in range(len(games)):
-        row = observations[i]
-        row[:] = 0
-        at = _put_table(games[i], rules, seats[i], row)
-        _put_moves(games[i], rules, seats[i], row[at:])
+@per_game
+def observe(i: int, games: Array, rules: Record, seats: Ints, observations: Array) -> None:
+    row = observations[i]
+    row[:] = 0
+    at = _put_table(games[i], rules, seats[i], row)
+    _put_moves(games[i], rules, seats[i], row[at:])
 
 
 @inline

@@ -7,7 +7,8 @@ that Other-Play is meant to curb. The last move's blocks are those that SAD copi
 import numpy as np
 
 from game_core.kernels.bits import has, nth
-from game_core.kernels.jit import inline, kernel
+from game_core.kernels.jit import inline
+from game_core.kernels.per_game import per_game
 from game_core.layout import Block, Layout, Scope
 from game_core.types import Array, Floats, Ints, Record
 from hanabi_env.actions import color_labels
@@ -28,19 +29,20 @@ def layout(config: HanabiConfig) -> Layout:
     )
 
 
-@kernel
-def observe(games: Array, rules: Record, seats: Ints, at: Record, observations: Floats) -> None:
+@per_game
+def observe(
+    i: int, games: Array, rules: Record, seats: Ints, at: Record, observations: Floats
+) -> None:
     """Add its own blocks to rows that `rich_cards` has written. `at` holds the layout's offsets."""
-    for i in range(len(games)):
-        game, viewer, row = games[i], seats[i], observations[i]
-        for offset in range(rules.players):
-            seat = seat_after(rules, viewer, offset)
-            for s in range(game.held[seat]):
-                start = at.named_colors + (offset * rules.hand_size + s) * rules.hint_colors
-                for color in range(rules.hint_colors):
-                    row[np.uint64(start + color)] = has(game.hands[seat, s].named_colors, color)
-        if game.turn:
-            _write_move(game.history[game.turn - 1], rules, viewer, at, row)
+    game, viewer, row = games[i], seats[i], observations[i]
+    for offset in range(rules.players):
+        seat = seat_after(rules, viewer, offset)
+        for s in range(game.held[seat]):
+            start = at.named_colors + (offset * rules.hand_size + s) * rules.hint_colors
+            for color in range(rules.hint_colors):
+                row[np.uint64(start + color)] = has(game.hands[seat, s].named_colors, color)
+    if game.turn:
+        _write_move(game.history[game.turn - 1], rules, viewer, at, row)
 
 
 @inline

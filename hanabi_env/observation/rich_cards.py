@@ -11,7 +11,8 @@ import numpy as np
 
 from game_core.kernels.bits import as_byte, count, first, nth
 from game_core.kernels.features import write_overlaps
-from game_core.kernels.jit import inline, kernel
+from game_core.kernels.jit import inline
+from game_core.kernels.per_game import per_game
 from game_core.kernels.vectors import VECTOR, matching
 from game_core.layout import Layout
 from game_core.types import Array, Floats, Ints, Record
@@ -63,9 +64,7 @@ OUTLOOK = cards.features(
     stake=1,  # The points that would go with its last copy.
     copies_unseen=1,
     twin_in_hand=1,
-    follows_in_hand=1,
-    follows_in_sight=1,
-    leads_on=1,
+    neighbors=("follows_in_hand", "follows_in_sight", "leads_on"),
     # The best chances among the viewer's own hinted cards.
     twin_of_mine=1,
     follows_mine=1,
@@ -105,32 +104,32 @@ def layout(config: HanabiConfig) -> Layout:
     )
 
 
-@kernel
-def observe(games: Array, rules: Record, seats: Ints, at: Record, observations: Floats) -> None:
+@per_game(prefetch=look_ahead)
+def observe(
+    i: int, games: Array, rules: Record, seats: Ints, at: Record, observations: Floats
+) -> None:
     """`at` holds the layout's offsets. What lies beyond the layout in a row is zeroed."""
-    end = at.outlooks + (rules.players - 1) * rules.hand_size * _OUTLOOK_WIDTH
-    for i in range(len(games)):
-        look_ahead(games, rules, i)
-        game, viewer, row = games[i], seats[i], observations[i]
-        values, hidden = worth(game, rules), unseen(game, rules, viewer, viewer)
-        cards.write(game, rules, viewer, values, hidden, at, row)
+    game, viewer, row = games[i], seats[i], observations[i]
+    values, hidden = worth(game, rules), unseen(game, rules, viewer, viewer)
+    cards.write(game, rules, viewer, values, hidden, at, row)
 
-        sight, past = _sight(game, rules, viewer), _past(game, rules)
-        notes = row[at.notes : at.outlooks].view(NOTE)
-        outlooks = row[at.outlooks : end].view(OUTLOOK)
-        for offset in range(rules.players):
-            seat, start = seat_after(rules, viewer, offset), offset * rules.hand_size
-            hand, pool = summary(game, rules, seat), shared_pool(game, rules, viewer, seat, hidden)
-            held, hinted = sight.held, sight.hinted
-            if offset > 0:
-                shown = outlooks[start - rules.hand_size :]
-                _write_outlooks(game, rules, seat, hand, sight, values, hidden, shown)
-                _write_hint_effects(game, rules, seat, hand, pool, values, shown)
-                held &= ~hand.cards | sight.held_by_several
-                hinted &= ~hand.hinted | sight.hinted_in_several
-            _write_prospects(game, rules, seat, pool, held, hinted, values, notes[start:])
-            _write_events(game, rules, seat, hand, past, notes[start:])
-        _write_links(game, rules, viewer, values, hidden, outlooks)
+    sight, past = _sight(game, rules, viewer), _past(game, rules)
+    notes = row[at.notes : at.outlooks].view(NOTE)
+    end = at.outlooks + (rules.players - 1) * rules.hand_size * _OUTLOOK_WIDTH
+    outlooks = row[at.outlooks : end].view(OUTLOOK)
+    for offset in range(rules.players):
+        seat, start = seat_after(rules, viewer, offset), offset * rules.hand_size
+        hand, pool = summary(game, rules, seat), shared_pool(game, rules, viewer, seat, hidden)
+        held, hinted = sight.held, sight.hinted
+        if offset > 0:
+            shown = outlooks[start - rules.hand_size :]
+            _write_outlooks(game, rules, seat, hand, sight, values, hidden, shown)
+            _write_hint_effects(game, rules, seat, hand, pool, values, shown)
+            held &= ~hand.cards | sight.held_by_several
+            hinted &= ~hand.hinted | sight.hinted_in_several
+        _write_prospects(game, rules, seat, pool, held, hinted, values, notes[start:])
+        _write_events(game, rules, seat, hand, past, notes[start:])
+    _write_links(game, rules, viewer, values, hidden, outlooks)
 
 
 @inline
@@ -269,7 +268,7 @@ def _write_outlooks(
         outlook.stake = ratio(count(onward & rules.first_copies), 4)
         outlook.copies_unseen = count(copies & hidden)
         outlook.twin_in_hand = alive * (count(twins) - 1)
-        write_overlaps(outlook, "follows_in_hand", copies, (after_hand, after_sight, leaders))
+        write_overlaps(outlook.neighbors, copies, (after_hand, after_sight, leaders))
 
 
 @inline

@@ -6,7 +6,8 @@ read them geisha by geisha. Wherever an axis runs over the players, the viewer c
 
 import numpy as np
 
-from game_core.kernels.jit import inline, kernel
+from game_core.kernels.jit import inline
+from game_core.kernels.per_game import per_game
 from game_core.layout import Block, Layout
 from game_core.types import Array, Floats, Ints, Record
 from hanamikoji_env.config import COMPETITION, GIFT, KINDS, SECRET, TRADE_OFF, HanamikojiConfig
@@ -56,24 +57,22 @@ def privileged_layout(config: HanamikojiConfig) -> Layout:
     return Layout([Block(name, (PLAYERS, config.geishas)) for name in names], np.float32)
 
 
-@kernel
-def observe(games: Array, rules: Record, seats: Ints, observations: Array) -> None:
-    for i in range(len(games)):
-        game, viewer, row = games[i], seats[i], observations[i]
-        at = _put_table(game, rules, viewer, row)
-        at = _put_history(game, rules, viewer, row, at)
-        _put_progress(game, rules, viewer, row[at:])
+@per_game
+def observe(i: int, games: Array, rules: Record, seats: Ints, observations: Array) -> None:
+    game, viewer, row = games[i], seats[i], observations[i]
+    at = _put_table(game, rules, viewer, row)
+    at = _put_history(game, rules, viewer, row, at)
+    _put_progress(game, rules, viewer, row[at:])
 
 
-@kernel
-def append_legal(games: Array, rules: Record, seats: Ints, observations: Array) -> None:
+@per_game
+def append_legal(i: int, games: Array, rules: Record, seats: Ints, observations: Array) -> None:
     """End each row with the mask of the seat's moves. One that waits has none."""
-    for i in range(len(games)):
-        mask = observations[i, -rules.first_id[-1] :]
-        if seats[i] == games[i].seat:
-            write_legal(games[i], rules, mask)
-        else:
-            mask[:] = 0
+    mask = observations[i, -rules.first_id[-1] :]
+    if seats[i] == games[i].seat:
+        write_legal(games[i], rules, mask)
+    else:
+        mask[:] = 0
 
 
 @inline
@@ -133,20 +132,19 @@ def _put_progress(game: Record, rules: Record, viewer: int, flags: Array) -> Non
         flags[at + game.round] = 1
 
 
-@kernel
-def privileged(games: Array, rules: Record, out: Floats) -> None:
+@per_game
+def privileged(i: int, games: Array, rules: Record, out: Floats) -> None:
     """For the mover and then the opponent: shares of each geisha's cards, and who is ahead."""
-    for i in range(len(games)):
-        game, row = games[i], out[i].reshape(-1, PLAYERS, rules.geishas)
-        for offset in range(PLAYERS):
-            seat, to_draw = game.seat ^ offset, 0
-            for turn in range(game.turn + 1, rules.turns):
-                to_draw += one(game.deck[turn]) if owner(game, turn) == seat else 0
-            own, other = counted(game, seat), counted(game, 1 - seat)
-            for geisha in range(rules.geishas):
-                for block, pile in enumerate((own, game.hands[seat], to_draw)):
-                    row[block, offset, geisha] = copies(pile, geisha) / copies(
-                        rules.all_cards, geisha
-                    )
-                claim = copies(own + game.markers[seat], geisha)
-                row[-1, offset, geisha] = claim > copies(other, geisha)
+    game, row = games[i], out[i]
+    width = PLAYERS * rules.geishas  # Of each block.
+    for offset in range(PLAYERS):
+        seat, to_draw = game.seat ^ offset, 0
+        for turn in range(game.turn + 1, rules.turns):
+            to_draw += one(game.deck[turn]) if owner(game, turn) == seat else 0
+        own, other = counted(game, seat), counted(game, 1 - seat)
+        for geisha in range(rules.geishas):
+            at = offset * rules.geishas + geisha
+            for block, pile in enumerate((own, game.hands[seat], to_draw)):
+                row[block * width + at] = copies(pile, geisha) / copies(rules.all_cards, geisha)
+            claim = copies(own + game.markers[seat], geisha)
+            row[at - width] = claim > copies(other, geisha)

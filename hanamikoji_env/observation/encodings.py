@@ -17,6 +17,8 @@ NAMES = ("counts", "history", "counts_and_legal")
 class Counts(Encoding):
     """All that the seat has seen in this round, as counts of each geisha's cards."""
 
+    on_gpu = True
+
     def __init__(self, game: "Hanamikoji") -> None:
         super().__init__(game)
         self.layout, self._rules = counts.layout(game.config), game.tables
@@ -28,6 +30,8 @@ class Counts(Encoding):
 @ENCODINGS.register("counts_and_legal", game="hanamikoji")
 class CountsAndLegal(Counts):
     """`counts`, and then the seat's legal moves, for a network that rates those alone."""
+
+    on_gpu = True
 
     def __init__(self, game: "Hanamikoji") -> None:
         super().__init__(game)
@@ -41,6 +45,8 @@ class CountsAndLegal(Counts):
 @ENCODINGS.register("hanamikoji_history", game="hanamikoji")
 class History(Encoding):
     """The hand, the markers and the turns of this round, as tokens."""
+
+    on_gpu = True
 
     def __init__(self, game: "Hanamikoji") -> None:
         super().__init__(game)

@@ -8,7 +8,8 @@ from itertools import accumulate
 
 import numpy as np
 
-from game_core.kernels.jit import inline, kernel
+from game_core.kernels.jit import inline
+from game_core.kernels.per_game import per_game
 from game_core.layout import Block, Layout, Scope
 from game_core.types import Array, Ints, Record
 from hanamikoji_env.config import COMPETITION, GIFT, KINDS, MAX_ROUNDS, SECRET, HanamikojiConfig
@@ -35,23 +36,22 @@ def layout(config: HanamikojiConfig) -> Layout:
     return Layout(blocks, np.uint8, high=VOCABULARY - 1)
 
 
-@kernel
-def observe(games: Array, rules: Record, seats: Ints, observations: Array) -> None:
-    for i in range(len(games)):
-        game, viewer, row = games[i], seats[i], observations[i]
-        row[:] = 0
-        _put_cards(rules, game.hands[viewer], CARD, row, 0)
-        at = rules.hand_size + 1
-        for geisha in range(rules.geishas):
-            for seat in range(PLAYERS):
-                if copies(game.markers[seat], geisha):
-                    row[at + geisha] = PLAYER + (seat ^ viewer)
-        at += rules.geishas
-        if rules.max_rounds:
-            row[at] = NUMBER + rules.max_rounds - 1 - game.round
-        latest = min(game.turn, rules.turns - 1)
-        for age in range(latest + 1):
-            _put_turn(game, rules, viewer, latest - age, row[at + 1 + age * _WIDTH :])
+@per_game
+def observe(i: int, games: Array, rules: Record, seats: Ints, observations: Array) -> None:
+    game, viewer, row = games[i], seats[i], observations[i]
+    row[:] = 0
+    _put_cards(rules, game.hands[viewer], CARD, row, 0)
+    at = rules.hand_size + 1
+    for geisha in range(rules.geishas):
+        for seat in range(PLAYERS):
+            if copies(game.markers[seat], geisha):
+                row[at + geisha] = PLAYER + (seat ^ viewer)
+    at += rules.geishas
+    if rules.max_rounds:
+        row[at] = NUMBER + rules.max_rounds - 1 - game.round
+    latest = min(game.turn, rules.turns - 1)
+    for age in range(latest + 1):
+        _put_turn(game, rules, viewer, latest - age, row[at + 1 + age * _WIDTH :])
 
 
 @inline
