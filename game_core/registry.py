@@ -7,7 +7,7 @@ import re
 import traceback
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, MutableMapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 from game_core import plugins
@@ -33,6 +33,7 @@ class Entry(Generic[Product]):
         game: The one game that it is for; None if it suits any.
         digest: That of a plug-in's source; None for a built-in.
         is_product: Whether it is a plain function that stands in for the object to be made.
+        conflicts: For each reason, what it cannot be combined with.
     """
 
     kind: str
@@ -43,6 +44,7 @@ class Entry(Generic[Product]):
     game: str | None
     digest: str | None
     is_product: bool = False
+    conflicts: Mapping[str, Collection[str]] = field(default_factory=dict)
 
     def __str__(self) -> str:
         return f"the {self.kind} {self.name!r}"
@@ -100,7 +102,12 @@ class Registry(MutableMapping[str, Callable[..., Product]]):
         _REGISTRIES[kind] = self
 
     def register(
-        self, name: str, *, game: str | None = None, summary: str | None = None
+        self,
+        name: str,
+        *,
+        game: str | None = None,
+        summary: str | None = None,
+        conflicts: Mapping[str, Collection[str]] | None = None,
     ) -> Callable[[Factory], Factory]:
         """A decorator that gives a class or function a name. Its typed keywords become options.
 
@@ -109,6 +116,9 @@ class Registry(MutableMapping[str, Callable[..., Product]]):
                 definition runs again, as a notebook's cell does.
             game: The one game that it is for, if it does not suit all.
             summary: Its line in `hanalab list`; by default the first of its docstring.
+            conflicts: For an algorithm, method, loss or reward: under each reason, the keys that a
+                config must not combine it with, as `key` or `key=value`. The algorithm's own keys
+                go without their section.
         """
         if not (isinstance(name, str) and _NAME.fullmatch(name)):
             raise InputError(
@@ -126,8 +136,8 @@ class Registry(MutableMapping[str, Callable[..., Product]]):
                 raise InputError(f"cannot register the {self.kind} {name!r}: {error}") from None
             line = summary or inspect.cleandoc(factory.__doc__ or "").partition("\n")[0]
             digest = plugins.source_digest(factory)
-            entry = Entry(self.kind, name, factory, signature, line, game, digest, bool(own))
-            self._entries[name] = entry
+            traits = line, game, digest, bool(own), dict(conflicts or {})
+            self._entries[name] = Entry(self.kind, name, factory, signature, *traits)
             return factory
 
         return decorate

@@ -9,6 +9,8 @@ from agents.learning.model import Actor, ActorCritic, ObservationBatch, Output
 from agents.learning.replay import PrioritizedReplay
 from agents.learning.rollout.buffer import Rollout
 from agents.learning.rollout.episodes import EpisodeRunner, Replayed
+from agents.learning.rollout.games import TensorGames
+from agents.learning.rollout.method import Decision, Method, Step
 from agents.learning.settings import EpisodeConfig, PPOConfig, R2D2Config, RolloutConfig, Schedule
 from agents.learning.spec import TrainingSpec
 from agents.networks.base import Spec
@@ -18,10 +20,12 @@ __all__ = [
     "Actor",
     "ActorCritic",
     "Algorithm",
+    "Decision",
     "Dueling",
     "EpisodeConfig",
     "EpisodeMinibatch",
     "EpisodeRunner",
+    "Method",
     "Minibatch",
     "ObservationBatch",
     "OnPolicy",
@@ -35,5 +39,7 @@ __all__ = [
     "RolloutMinibatch",
     "Schedule",
     "Spec",
+    "Step",
+    "TensorGames",
     "TrainingSpec",
 ]

@@ -5,12 +5,12 @@ become options. It also takes `game=`, if the code suits only one, and a `summar
 """
 
 import experiments.training.config  # noqa: F401 (It reserves the names of its keys.)
-from agents.learning.registry import ALGORITHMS, LOSSES, REWARDS
+from agents.learning.registry import ALGORITHMS, LOSSES, METHODS, REWARDS
 from agents.networks import NETWORKS
 from agents.registry import AGENTS, GAMES
 from game_core.encodings import ENCODINGS
 
-__all__ = ["agent", "algorithm", "encoding", "game", "loss", "network", "reward"]
+__all__ = ["agent", "algorithm", "encoding", "game", "loss", "method", "network", "reward"]
 
 network = NETWORKS.register
 """A `torch.nn.Module` made from `(spec, **options)`, for `network.kind=NAME`."""
@@ -22,6 +22,9 @@ made from `(spec, **options)` and then called with the batch."""
 reward = REWARDS.register
 """Reward shaping, for `rewards.NAME`: a function of `(before, after, action, **options)`, or a
 class made from `(spec, **options)` and then called with those three."""
+
+method = METHODS.register
+"""A subclass of `hanalab.learning.Method` made from `(spec, **options)`, for `methods.NAME`."""
 
 algorithm = ALGORITHMS.register
 """A subclass of `hanalab.learning.Algorithm` made from `(spec, **options)`: `algorithm=NAME`."""

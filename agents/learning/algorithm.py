@@ -1,7 +1,8 @@
 """What a run needs from an algorithm, and what every algorithm gets."""
 
+import functools
+import math
 from abc import ABC, abstractmethod
-from collections import defaultdict
 from collections.abc import Mapping
 from typing import ClassVar, Generic, TypeVar
 
@@ -9,8 +10,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from agents.learning.errors import DivergedError
 from agents.learning.minibatch import Minibatch
 from agents.learning.model import Actor
+from agents.learning.runtime.graphs import declares
 from agents.learning.runtime.optimizer import Optimizer
 from agents.learning.spec import TrainingSpec
 from agents.policies.torch_backend import TorchBackend
@@ -19,6 +22,8 @@ from game_core.errors import InputError
 from game_core.types import Array
 
 ModelT = TypeVar("ModelT", bound=nn.Module)
+
+_LOSS = ".loss"
 
 
 class Algorithm(ABC, Generic[ModelT]):
@@ -29,8 +34,9 @@ class Algorithm(ABC, Generic[ModelT]):
         model: All that it trains, with the policy's `Actor` as `model.actor`.
 
     Attributes:
-        supports: The keys of a config that it honours, among `partners`, `rewards`, `other_play`,
-            `off_belief` and `network.sad`. A config that sets another is refused.
+        supports: The keys of a config that it honours, among `partners`, `rewards`, `methods` for
+            every method, and the keys of single methods. A config that sets another is refused.
+        slow_path: What keeps it from replaying whole updates on a GPU, if anything does.
         steps: How many moves it has learnt from, over all processes. Budgets count them.
         losses: The config's, by name.
     """
@@ -50,7 +56,8 @@ class Algorithm(ABC, Generic[ModelT]):
         self.optimizer = Optimizer(
             self._trained, matrices, spec.optimizer, hardware.dtype, hardware.group
         )
-        self._logged: dict[str, list[Tensor]] = defaultdict(list)
+        self.slow_path: str | None = f"the algorithm {spec.name!r} keeps its data on the host"
+        self._logged: dict[str, Tensor] = {}  # A weighted sum, and the sum of the weights.
 
     @abstractmethod
     def learn(self, progress: float) -> None:
@@ -62,11 +69,10 @@ class Algorithm(ABC, Generic[ModelT]):
         with hardware.at_work(self.spec.seed, self.steps, hardware.group.rank):
             self.learn(progress)
         self._share_buffers()
-        logged, self._logged = self._logged, defaultdict(list)
-        means = {name: torch.stack(values).mean() for name, values in logged.items()}
-        if far := {name: mean for name, mean in means.items() if not mean.is_cpu}:
-            means.update(zip(far, torch.stack([*far.values()]).cpu(), strict=True))  # One wait.
-        return {name: mean.item() for name, mean in means.items()}
+        metrics = self._read_metrics()
+        if not math.isfinite(loss := metrics.pop(_LOSS, 0)):
+            raise DivergedError(f"the loss is {loss:g}")
+        return metrics
 
     def warm_up(self, progress: float) -> float | None:
         """Give this update to a method that learns first, such as Off-Belief Learning's belief.
@@ -86,18 +92,27 @@ class Algorithm(ABC, Generic[ModelT]):
 
     def optimize(self, loss: Tensor, batch: Minibatch) -> None:
         """Take one gradient step on `loss` plus the config's losses."""
+        unweighted = functools.cache(batch.unweighted)
         for name, term in self.losses.items():
-            value = term(batch)
+            value = term(batch if declares(term, "weighs_importance") else unweighted())
             if not (isinstance(value, Tensor) and value.numel() == 1):
                 found = f"shape {tuple(value.shape)}" if isinstance(value, Tensor) else repr(value)
                 raise InputError(f"the loss {name!r} must return a scalar tensor, not {found:.60}")
+            if not value.requires_grad and value.item():
+                raise InputError(f"the loss {name!r} has no gradient, so it would teach nothing")
             self.log(f"losses/{name}", value)
             loss = loss + value.reshape(())
+        self.log(_LOSS, loss)
         self.optimizer.step(loss, batch.progress)
 
-    def log(self, name: str, value: Tensor | float) -> None:
-        """Note a metric. An update reports the mean of all values that it has noted."""
-        self._logged[name].append(torch.as_tensor(value).detach().float().reshape(()))
+    def log(self, name: str, value: Tensor | float, weight: Tensor | int = 1) -> None:
+        """Note a metric. An update reports the weighted mean of all values that it has noted."""
+        value = torch.as_tensor(value).detach().float().reshape(())
+        if name not in self._logged:
+            self._logged[name] = value.new_zeros(2)
+        total, weights = self._logged[name]
+        total += (value * weight).to(total.device)
+        weights += weight
 
     def rng(self) -> np.random.Generator:
         """Random numbers that depend on the seed and `steps` alone, so resuming repeats them."""
@@ -126,6 +141,16 @@ class Algorithm(ABC, Generic[ModelT]):
             if weight.requires_grad and array is not None and array.shape == weight.shape:
                 weight.data.copy_(torch.tensor(array))
         self.actor.backend.load(self.actor.backend.weights() | policy.weights)
+
+    def _read_metrics(self) -> dict[str, float]:
+        """The means so far, for which a GPU is waited for once. The sums then start again."""
+        sums = dict(self._logged)
+        if far := {name: pair for name, pair in sums.items() if not pair.is_cpu}:
+            sums.update(zip(far, torch.stack([*far.values()]).cpu(), strict=True))
+        pairs = {name: pair.tolist() for name, pair in sums.items()}
+        for pair in self._logged.values():
+            pair.zero_()
+        return {name: total / weights for name, (total, weights) in pairs.items() if weights}
 
     def _share_buffers(self) -> None:
         """Running statistics differ among processes, which then take those of the first."""

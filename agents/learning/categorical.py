@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 from torch.autograd.function import Function, once_differentiable
 
-from agents.policies.fused import as_array
+from agents.policies.fused import as_array, on_host
 from agents.policies.kernels import narrowed, widened
 from game_core.kernels.jit import inline, kernel
 from game_core.types import Array, Bools, Floats, Ints
@@ -27,7 +27,7 @@ def masked(logits: Tensor, action_masks: Tensor) -> Tensor:
 
 def probabilities(logits: Tensor, action_masks: Tensor) -> Tensor:
     """In float32, and without a gradient."""
-    if not logits.is_cpu:
+    if not on_host(logits):
         return masked(logits.detach(), action_masks).softmax(-1)
     out = torch.zeros(logits.shape)
     _run(_probabilities, logits, action_masks, out)
@@ -38,7 +38,7 @@ def log_probability_and_entropy(
     logits: Tensor, action_masks: Tensor, actions: Tensor
 ) -> tuple[Tensor, Tensor]:
     """Of some legal `actions`, and of the distributions."""
-    if logits.is_cpu:
+    if on_host(logits):
         return _LogProbabilityAndEntropy.apply(logits, action_masks, actions)
     logs = masked(logits, action_masks).log_softmax(-1)
     return logs.gather(1, actions[:, None])[:, 0], -(logs.exp() * logs).sum(-1)

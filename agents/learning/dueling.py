@@ -6,10 +6,10 @@ each of them predicts the team's return, and under value decomposition their sum
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from agents.learning.categorical import masked
-from agents.learning.model import Model, ObservationBatch, Output
+from agents.learning.model import Model, ObservationBatch, Output, is_mover
+from agents.learning.settings import Progress
 from agents.networks import Architecture
 from agents.networks.base import Linear
 from agents.policies.torch_backend import new_layer
@@ -43,7 +43,7 @@ class Dueling(Model):
         mean = (logits * masks).sum(1, keepdim=True) / masks.sum(1, keepdim=True).clamp(min=1)
         return Output(logits - mean, values, batch.of_mover(features)), features
 
-    def explore(self, batch: ObservationBatch, progress: float) -> tuple[Tensor, Tensor]:
+    def explore(self, batch: ObservationBatch, progress: Progress) -> tuple[Tensor, Tensor]:
         return self.epsilon_greedy(self(batch), batch, torch.zeros_like(batch.movers))
 
     def epsilon_greedy(
@@ -66,4 +66,4 @@ class Dueling(Model):
     def q_values(output: Output, actions: Tensor, movers: Tensor) -> Tensor:
         """Each observer's Q-value, if the mover takes this action."""
         observers, advantages = output.values.shape[1], output.logits.gather(1, actions[:, None])
-        return output.values + functional.one_hot(movers % observers, observers) * advantages
+        return output.values + is_mover(movers, observers) * advantages

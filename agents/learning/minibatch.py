@@ -1,15 +1,17 @@
 """What a loss is given."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 from torch import Tensor
 
 from agents.learning.categorical import log_probability_and_entropy, masked
 from agents.learning.model import ObservationBatch, Output
 from agents.learning.rollout.buffer import Rows
+from agents.learning.rollout.subsampling import stratified
+from agents.learning.settings import Progress
 from game_core.errors import InputError
 
 IMPORTANCE = "importance"
@@ -32,7 +34,7 @@ class Minibatch:
     action: Tensor
     logits: Tensor
     hidden: Tensor
-    progress: float
+    progress: Progress
     fetch_observation: Callable[[], Tensor]
 
     @cached_property
@@ -59,6 +61,29 @@ class Minibatch:
     def entropy(self) -> Tensor:
         """The policy's, [N]."""
         return self._log_probability_and_entropy[1]
+
+    def mean(self, per_move: Tensor) -> Tensor:
+        """The mean of a tensor of [N]."""
+        return per_move.mean()
+
+    def unweighted(self) -> Self:
+        """The batch as if its moves had been drawn uniformly, so that a plain mean is right."""
+        return self
+
+    def _resampled(self, importance: Tensor, **changes: Any) -> Self:
+        """As many of its moves, drawn again in proportion to their importance weights."""
+        rows = stratified(importance / importance.mean(), len(importance))
+
+        def picked(value: Any) -> Any:
+            if isinstance(value, dict):
+                return {name: x[rows] for name, x in value.items() if name != IMPORTANCE}
+            return (
+                value.index_select(0, rows) if isinstance(value, Tensor) and value.dim() else value
+            )
+
+        values = {field.name: picked(getattr(self, field.name)) for field in fields(self)}
+        values["fetch_observation"] = lambda: self.fetch_observation()[rows]
+        return replace(self, **values | changes)
 
     @cached_property
     def _log_probability_and_entropy(self) -> tuple[Tensor, Tensor]:
@@ -92,7 +117,7 @@ class RolloutMinibatch(Minibatch):
         batch: ObservationBatch,
         output: Output,
         targets: Mapping[str, Tensor],
-        progress: float,
+        progress: Progress,
     ) -> Self:
         """Some `rows` of a rollout, of whose `batch` the model has made `output`."""
         rollout = rows.rollout
@@ -126,6 +151,9 @@ class RolloutMinibatch(Minibatch):
         """The mean of a tensor of [N] over the model's own moves, weighted by `importance`."""
         return per_move @ self._weights
 
+    def unweighted(self) -> Self:
+        return self._resampled(self.targets[IMPORTANCE]) if IMPORTANCE in self.targets else self
+
     @cached_property
     def _weights(self) -> Tensor:
         weights = self.importance * self.own
@@ -139,7 +167,7 @@ class EpisodeMinibatch(Minibatch):
     Attributes:
         seat_features: The network's for every seat, [N, seats, features].
         weights: The importance weight of each move's game, over the number of games, [N].
-        targets: What the losses have noted of these moves.
+        targets: What the losses have stored of these moves.
     """
 
     seat_features: Tensor
@@ -149,3 +177,10 @@ class EpisodeMinibatch(Minibatch):
     def total(self, per_move: Tensor) -> Tensor:
         """The sum of a tensor of [N] over each game, as a weighted mean over the games."""
         return per_move @ self.weights
+
+    def mean(self, per_move: Tensor) -> Tensor:
+        """The mean of a tensor of [N], weighted by `weights`."""
+        return self.total(per_move) / self.weights.sum()
+
+    def unweighted(self) -> Self:
+        return self._resampled(self.weights, weights=self.weights.mean().expand_as(self.weights))

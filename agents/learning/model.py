@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from agents.learning.categorical import masked, probabilities
 from agents.learning.returns import from_mover
+from agents.learning.settings import Progress
 from agents.networks import Architecture
 from agents.networks.base import Inputs
 from agents.policies import fused
@@ -16,6 +17,18 @@ from agents.policies.critic import HEAD_WIDTH, Critic, CriticConfig
 from agents.policies.torch_backend import in_torch
 from agents.policies.trained import TrainedPolicy
 from game_core.errors import InputError
+
+
+def of_mover(by_observer: Tensor, movers: Tensor) -> Tensor:
+    """The mover's part of [games, observers, ...]. A lone observer is the mover."""
+    if by_observer.shape[1] == 1:
+        return by_observer.squeeze(1)
+    return by_observer[torch.arange(len(by_observer), device=by_observer.device), movers]
+
+
+def is_mover(movers: Tensor, observers: int) -> Tensor:
+    """Which observer is the mover, with a last axis of observers."""
+    return (movers % observers)[..., None] == torch.arange(observers, device=movers.device)
 
 
 class ObservationBatch(NamedTuple):
@@ -36,9 +49,7 @@ class ObservationBatch(NamedTuple):
     states: Tensor
 
     def of_mover(self, by_observer: Tensor) -> Tensor:
-        if by_observer.shape[1] == 1:
-            return by_observer.squeeze(1)
-        return by_observer[torch.arange(len(by_observer), device=by_observer.device), self.movers]
+        return of_mover(by_observer, self.movers)
 
     def map(self, function: Callable[[Tensor], Tensor]) -> "ObservationBatch":
         return ObservationBatch([*map(function, self.inputs)], *map(function, self[1:]))
@@ -126,7 +137,7 @@ class Model(nn.Module, ABC):
     def forward(self, batch: ObservationBatch) -> Output: ...
 
     @abstractmethod
-    def explore(self, batch: ObservationBatch, progress: float) -> tuple[Tensor, Tensor]:
+    def explore(self, batch: ObservationBatch, progress: Progress) -> tuple[Tensor, Tensor]:
         """The probability of each action while collecting, and the values to bootstrap from."""
 
 
@@ -164,7 +175,7 @@ class ActorCritic(Model):
         with torch.autocast(hidden.device.type, enabled=False):
             return self.value(hidden.float()) * self.value_scale
 
-    def explore(self, batch: ObservationBatch, progress: float) -> tuple[Tensor, Tensor]:
+    def explore(self, batch: ObservationBatch, progress: Progress) -> tuple[Tensor, Tensor]:
         logits, values, _ = self(batch)
         return probabilities(logits, batch.action_masks), values
 

@@ -1,8 +1,9 @@
 """The settings of training. They need no torch, so a config is checked before it loads."""
 
+import math
 import os
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
@@ -10,6 +11,12 @@ from game_core.batch import MAX_SIZE
 from game_core.kernels.threads import MAX_THREADS
 from game_core.policy import Policy
 from game_core.settings import Settings, aliased
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+Progress: TypeAlias = "float | Tensor"
+"""The spent share of the budget. Under a CUDA graph, which would freeze a float, it is a tensor."""
 
 BELIEF_ENVS = 512
 """The games from which Off-Belief Learning learns its belief."""
@@ -61,17 +68,25 @@ class Schedule(Settings):
             raise ValueError("a geometric schedule can neither start nor end at 0")
         return self
 
-    def at(self, progress: float) -> float:
-        share = min(1.0, max(0.0, (progress - self.after) / (self.until - self.after)))
-        if self.geometric:
-            return self.start ** (1 - share) * self.end**share
-        return self.start + share * (self.end - self.start)
+    def at(self, progress: Progress) -> Any:
+        """Its value: a float, or a tensor if `progress` is one and the value ever moves."""
+        if self.start == self.end:
+            return self.start
+        share: Any = (progress - self.after) / (self.until - self.after)
+        is_tensor = hasattr(share, "clamp")
+        share = share.clamp(0, 1) if is_tensor else min(1.0, max(0.0, share))
+        if not self.geometric:
+            return self.start + share * (self.end - self.start)
+        growth = share * math.log(self.end / self.start)
+        return self.start * (growth.exp() if is_tensor else math.exp(growth))
 
 
 class HardwareConfig(Settings):
     device: str = "cpu"
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
     threads: int | None = Field(default=None, ge=1, le=MAX_THREADS)
+    cuda_graphs: bool = True
+    compile: bool = False
 
 
 class OptimizerConfig(Settings):
@@ -108,6 +123,20 @@ class PPOConfig(RolloutConfig):
     value_weight: float = Field(default=0.25, ge=0)
     privileged_critic: bool = True
     decentralized_critic: bool = False
+    target_kl: float | None = Field(default=None, gt=0)
+
+    @model_validator(mode="after")
+    def _check_combination(self) -> Self:
+        if self.decentralized_critic and self.privileged_critic:
+            raise ValueError(
+                "decentralized_critic=true does not go with privileged_critic=true: "
+                "no seat's critic may see its hand"
+            )
+        if self.subsample < 1 and self.advantage_filter:
+            raise ValueError(
+                "subsample does not go with advantage_filter: each picks the moves to learn from"
+            )
+        return self
 
 
 def _check_probability(schedule: Schedule) -> Schedule:

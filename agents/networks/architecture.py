@@ -12,7 +12,7 @@ from game_core.errors import InputError
 from game_core.game import GAMES, Game
 from game_core.layout import Layout, Scope
 from game_core.registry import Entry, blame
-from game_core.types import Array, Ints
+from game_core.types import Ints
 
 _LAST_MOVE = Scope.MOVE, Scope.OUTCOME
 
@@ -78,11 +78,6 @@ def make_network(game: Game, encoding: str, config: NetworkConfig) -> Architectu
 
             body = ModuleNetwork(entry, spec, config.options)
     return Architecture(game, encoding, spec.layout, config, body)
-
-
-def last_move(layout: Layout, observations: Array) -> Array:
-    """The blocks about the last move, of which `sad` gives a network a second copy."""
-    return observations.take(layout.within(*_LAST_MOVE), axis=-1)
 
 
 def _with_greedy_move(layout: Layout, encoding: str) -> Layout:

@@ -134,6 +134,7 @@ class PortableNetwork(ABC):
         state_size: The length of the recurrent state, or 0.
         mask_input: Which input, if any, is a mask of the actions to rate. Leaving some out of it
             saves work, and changes no other's logit.
+        needs_host: Whether it works out indices in numpy, which keeps training's games on the host.
     """
 
     layers: dict[str, Linear | Embedding]
@@ -141,6 +142,7 @@ class PortableNetwork(ABC):
     columns: list[Ints]
     state_size: int = 0
     mask_input: int | None = None
+    needs_host: bool = False
 
     @abstractmethod
     def forward(self, ops: Ops, inputs: Inputs, state: Values = None) -> tuple[Values, Values]:

@@ -16,6 +16,13 @@ from torch.nn import functional
 from agents.policies import kernels
 from game_core.types import Array
 
+HOST_TYPES = {"cpu"}
+
+
+def on_host(tensor: Tensor) -> bool:
+    """Whether our kernels, and Python, can read a tensor without a wait or a break in a graph."""
+    return tensor.device.type in HOST_TYPES and not torch.compiler.is_compiling()
+
 
 def as_array(tensor: Tensor) -> Array:
     """A CPU tensor's memory, as the kernels take it."""
@@ -33,7 +40,7 @@ def linear(
     layer: nn.Linear, *parts: Tensor, relu: bool = False, per_item: Tensor | None = None
 ) -> Tensor:
     """A layer on parts that are joined along the last axis. `per_item` adds to its bias."""
-    if parts[0].is_cpu:
+    if on_host(parts[0]):
         bias = layer.bias if per_item is None else layer.bias + per_item
         if torch.is_grad_enabled():
             return _Linear.apply(layer.weight, bias, relu, *parts)
@@ -45,14 +52,14 @@ def linear(
 
 def shared_relu(values: Tensor, shared: Tensor) -> Tensor:
     """ReLU of [games, items, width] plus [games, width]."""
-    if values.is_cpu:
+    if on_host(values):
         return _SharedRelu.apply(values, shared)
     return functional.relu(values + shared[:, None])
 
 
 def bag(rows: Tensor, indices: Array) -> Tensor:
     """For each line of `indices`, ReLU of the sum of those rows."""
-    return _Bag.apply(rows, indices) if rows.is_cpu else _bag(rows.float(), indices)
+    return _Bag.apply(rows, indices) if on_host(rows) else _bag(rows.float(), indices)
 
 
 def _bag(rows: Tensor, indices: Array) -> Tensor:

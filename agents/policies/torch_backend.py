@@ -1,5 +1,6 @@
 """Any network with its weights in torch: what training updates, and how a plug-in's plays."""
 
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import cast
@@ -58,6 +59,9 @@ class TorchBackend(nn.Module, ABC):
             # The array is kept too, so that no other takes its id.
             self._constants[key] = array, torch.as_tensor(array, dtype=dtype, device=device)
         return self._constants[key][1]
+
+    def prepare_for_compiling(self) -> None:
+        """Rid its forward pass of what `torch.compile` cannot trace."""
 
     def weights(self) -> dict[str, Array]:
         return {name: x.cpu().numpy().copy() for name, x in self.network.state_dict().items()}
@@ -123,6 +127,20 @@ class _Portable(TorchBackend):
     def hidden_matrices(self) -> list[Tensor]:
         hidden = (name for name, layer in self._body.layers.items() if layer.hidden)
         return [self.network.get_parameter(f"{name}.weight") for name in hidden]
+
+    def prepare_for_compiling(self) -> None:
+        """The network's constants become tensors, in a copy of it. One pass finds them."""
+        weight, architecture = next(self.parameters()), self.architecture
+        sizes = architecture.observation_size, architecture.state_size
+        observation, state = (weight.new_zeros(1, size) for size in sizes)
+        self(self.inputs(observation), state)
+        tensors = {id(array): tensor for array, tensor in self._constants.values()}
+        self._body = copy.deepcopy(self._body, tensors)
+
+    def constant(self, array: Array | Tensor) -> Tensor:
+        if not isinstance(array, Tensor):
+            return super().constant(array)
+        return array.to(fused.product_dtype(array.device)) if array.is_floating_point() else array
 
     def linear(self, layer: str, *parts: Tensor) -> Tensor:
         return fused.linear(self._layer(layer), *parts)

@@ -24,11 +24,8 @@ TRAINING = "torch", "tensorboard"
 README_RUN = "hanabi/quick-v2"
 LONG_RUNS = "hanabi/2p-long", "hanabi/5p-long", "hanamikoji/full"
 _AGENT, _AGENT_GAMES = "pretrained/hanabi-2p", 10_000
-_GPU_ROUNDS = 3  # One core takes long over the large size.
-_GPU_SIZES: dict[str, dict[str, int]] = {
-    "as shipped": {},
-    "large": {"network.width": 1024, "ppo.num_envs": 4096, "ppo.minibatch": 16_384},
-}
+_GPU_RUN, _GPU_RUN_ON_A_CORE = "hanabi/gpu", "hanabi/3p-long-v2"  # They have the same network.
+_GPU_BATCH = 2**18
 
 
 @dataclass(frozen=True)
@@ -146,14 +143,20 @@ def processes(rounds: int) -> list[Result]:
 
 @threads_restored()
 def gpu(rounds: int) -> list[Result]:
-    results = []
-    for size, changes in _GPU_SIZES.items():
-        pair = {
-            f"{size}, one core": training.updates(LONG_RUNS[0], changes | {"threads": 1}),
-            f"{size}, GPU": training.updates(LONG_RUNS[0], changes | {"device": "cuda"}),
-        }
-        results += _compare(pair, min(rounds, _GPU_ROUNDS))
-    return results
+    game = make_game("hanabi", {})
+    stepping = {
+        "stepping, one core": workloads.batch(game, BATCH),
+        "stepping, GPU": workloads.gpu_batch(game, _GPU_BATCH),
+    }
+    learning = {
+        "training, one core": training.updates(_GPU_RUN_ON_A_CORE, {"threads": 1}),
+        "training, GPU": training.graphed_updates(_GPU_RUN),
+    }
+    before = training.gpu_memory()
+    results = _compare(stepping, rounds) + _compare(learning, rounds)
+    growth = before / training.gpu_memory()
+    speed = results[-1].steps_per_second
+    return [*results, Result("GPU memory at the start", speed, "that at the end", growth, 0.99)]
 
 
 def against(checkout: Path, rounds: int) -> list[Result]:

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from agents.learning.runtime.group import ALONE, ProcessGroup
@@ -10,9 +11,11 @@ from experiments.training.assembly import make_algorithm
 from experiments.training.config import Config
 from experiments.training.local_processes import local_group
 from experiments.training.loop import timed_update
+from game_core.devices import has_cuda_extra
 
 ONE, TWO, APART = "1 process", "2 processes", "2 separate runs"
 _PROGRESS = 0.5
+_GPU_UPDATES = 10
 _PEAK_SIZE, _PEAK_PRODUCTS = 1024, 20
 
 
@@ -20,6 +23,20 @@ def updates(config: str, changes: Mapping[str, Any], group: ProcessGroup = ALONE
     algorithm = make_algorithm(Config.load(config, changes), group)
     timed_update(algorithm, _PROGRESS)  # To warm up, and to count the steps.
     return Workload(algorithm.steps, lambda: timed_update(algorithm, _PROGRESS))
+
+
+def graphed_updates(config: str) -> Workload:
+    """Updates on a GPU, once its CUDA graphs have been captured."""
+    workload = replace(updates(config, {}), calls=_GPU_UPDATES)
+    for _ in range(_GPU_UPDATES):
+        workload.run()
+    return workload
+
+
+def gpu_memory() -> int:
+    import torch
+
+    return torch.cuda.memory_reserved()
 
 
 def against_peak(config: str, rounds: int) -> tuple[float, float, float]:
@@ -67,4 +84,6 @@ def why_no_gpu() -> str | None:
 
     if not torch.backends.cuda.is_built():
         return "this build of torch has no CUDA"
-    return None if torch.cuda.is_available() else "torch finds no CUDA device"
+    if not torch.cuda.is_available():
+        return "torch finds no CUDA device"
+    return None if has_cuda_extra() else "it needs numba-cuda, from hanalab's `cuda` extra"

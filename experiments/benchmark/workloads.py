@@ -12,6 +12,8 @@ import numpy as np
 
 from experiments.benchmark.timing import Workload
 from game_core.batch import Batch
+from game_core.device_batch import DeviceBatch
+from game_core.devices import device_named
 from game_core.game import Game
 
 _STEPS = 200_000  # About as many in each run of a batch: enough to dwarf the clock's resolution.
@@ -35,6 +37,24 @@ def batch(game: Game, size: int, encoding: str | None = None, threads: int = 1) 
         games.step(actions)
     turns = min(max(_STEPS // size, _MIN_TURNS), _MAX_TURNS)
     return Workload(size, lambda: games.step(actions), choose, turns)
+
+
+def gpu_batch(game: Game, size: int) -> Workload:
+    """The same loop with torch on a GPU. Each step is checked, and waited for."""
+    import torch
+
+    games = DeviceBatch(game, size, device_named("cuda"))
+    mask = torch.as_tensor(games.reset().action_mask, device="cuda")
+    actions = torch.zeros(size, dtype=torch.int64, device="cuda")
+
+    def choose() -> None:
+        actions.copy_((mask * (1 + torch.rand(mask.shape, device="cuda"))).argmax(1))
+        torch.cuda.synchronize()
+
+    for _ in range(_WARM_UP):
+        choose()
+        games.step(actions)
+    return Workload(size, lambda: games.step(actions), choose, _MIN_TURNS)
 
 
 def plain_copy(game: Game, size: int) -> Workload:

@@ -28,6 +28,7 @@ from game_core.types import Array
 if TYPE_CHECKING:
     from agents.learning.algorithm import Algorithm
     from agents.learning.rollout.method import Method
+    from agents.learning.spec import TrainingSpec
 
 
 @contextmanager
@@ -49,6 +50,7 @@ def make_algorithm(
     """It has new weights, or those of `start_from`. `partners` join those of the config."""
     require_extra("train", "torch", "tensorboard")
     from agents.learning.algorithm import Algorithm
+    from agents.learning.algorithms.on_policy import OnPolicy
     from agents.learning.runtime.device import Hardware
     from agents.learning.spec import Partner, TrainingSpec
 
@@ -64,16 +66,20 @@ def make_algorithm(
         seed=config.seed,
         load=lambda agent: load(agent, config.game, **config.rules),
         partners=[*partners_of(config), *map(Partner, partners)],
-        methods=list(_methods(config)),
         losses={name: LOSSES.entry(name).bind(x) for name, x in _losses(config, network).items()},
         rewards={name: REWARDS.entry(name).bind(x) for name, x in config.rewards.items()},
     )
     entry = ALGORITHMS.entry(config.algorithm)
     with hardware.at_work(config.seed), blame(*(entry for entry, _ in _uses(config, network))):
-        algorithm = entry.build(spec, options=dict(config.options))
+        algorithm = entry.build(
+            replace(spec, methods=_methods(config, spec)), options=dict(config.options)
+        )
     if not isinstance(algorithm, Algorithm):
         raise InputError(f"{entry} must be a subclass of hanalab.learning.Algorithm")
-    for key in config.extras_used():
+    if config.compile and not isinstance(algorithm, OnPolicy):
+        raise InputError(f"{entry} does not support compile")
+    methods = () if "methods" in algorithm.supports else config.method_options()
+    for key in *(key for key in ("partners", "rewards") if getattr(config, key)), *methods:
         if key not in algorithm.supports:
             raise InputError(f"{entry} does not support {key}")
     if config.start_from is not None:
@@ -115,19 +121,15 @@ def provenance_of(config: Config, algorithm: "Algorithm[Any]") -> Provenance:
     return Provenance(config=config.in_effect(), weights=weights, sittings=(sitting,))
 
 
-def _methods(config: Config) -> Iterator["Method"]:
-    from agents.learning.methods.off_belief import OffBelief
-    from agents.learning.methods.other_play import OtherPlay
-    from agents.learning.methods.sad import SimplifiedActionDecoder
+def _methods(config: Config, spec: "TrainingSpec") -> list["Method"]:
+    from agents.learning.rollout.method import Method
 
-    if config.network.sad:  # First, so that Other-Play permutes its extra input too.
-        yield SimplifiedActionDecoder()
-    if config.other_play:
-        yield OtherPlay()
-    if config.off_belief.level:
-        name = config.off_belief.previous
-        previous = None if name is None else load_agent(config, "off_belief.previous", name)
-        yield OffBelief(config.off_belief, previous)
+    methods = []
+    for entry, options in config.method_options().values():
+        if not isinstance(method := entry.build(spec, options=options), Method):
+            raise InputError(f"{entry} must be a subclass of hanalab.learning.Method")
+        methods.append(method)
+    return methods
 
 
 def _losses(config: Config, network: Architecture) -> dict[str, dict[str, Any]]:

@@ -9,7 +9,17 @@ import pydantic
 import yaml
 from pydantic import Field, field_validator, model_validator
 
-from agents.learning.registry import ALGORITHMS, AUXILIARY, KL, LOSSES, REWARDS
+from agents.learning.registry import (
+    ALGORITHMS,
+    KL,
+    LOSSES,
+    METHOD_KEYS,
+    METHODS,
+    NO_REDRAWING,
+    OPPONENTS,
+    RECURRENT_PLUGIN,
+    REWARDS,
+)
 from agents.learning.settings import (
     CloneConfig,
     HardwareConfig,
@@ -19,7 +29,6 @@ from agents.learning.settings import (
     OptimizerConfig,
     PPOConfig,
     QConfig,
-    RolloutConfig,
 )
 from agents.networks import NETWORKS, Architecture, NetworkConfig, make_network
 from agents.registry import DEFAULT_GAME, GAMES, make_game
@@ -37,36 +46,6 @@ FORMAT_VERSION = 2
 FREE_KEYS = frozenset({"version", "checkpoint", *HardwareConfig.model_fields})
 """They decide where and how a run is made, and not which run it is."""
 
-_OPPONENTS, _RECURRENT_PLUGIN = "a game between opponents", "a recurrent plug-in network"
-_RECURRENT = "a recurrent network"
-_KL = f"losses.{KL}"
-_DECENTRALIZED = "ppo.decentralized_critic=true"
-_FILTER, _SUBSAMPLE = "ppo.advantage_filter", "ppo.subsample"
-_NO_REDRAWING = "a game that cannot redraw hidden cards"
-_CONFLICTS = {
-    "algorithm=q": ("it learns a policy that an opponent could read", [_OPPONENTS]),
-    "algorithm=r2d2": (
-        "it learns a team's greedy policy from replayed games",
-        [_OPPONENTS, _KL, f"losses.{AUXILIARY}"],
-    ),
-    "algorithm=clone": (
-        "it learns from recorded moves alone, starting afresh",
-        ["off_belief", "start_from", "partners", "rewards", "other_play", "network.sad", _KL],
-    ),
-    _KL: ("the reference knows the moves by their true names", ["other_play"]),
-    "off_belief": (
-        "it judges each move of a team's self-play with the mover's hand redrawn",
-        [
-            *(_OPPONENTS, "partners", "network.sad", "network.memory=plain", _RECURRENT_PLUGIN),
-            *("ppo.privileged_critic=true", "q.vdn=true", "r2d2.vdn=true", _NO_REDRAWING),
-            *("network.kind=lstm", _DECENTRALIZED),
-        ],
-    ),
-    _DECENTRALIZED: ("no seat's critic may see its hand", ["ppo.privileged_critic=true"]),
-    _FILTER: ("a recurrent network learns from unbroken stretches of play", [_RECURRENT]),
-    _SUBSAMPLE: ("each picks the moves to learn from", [_FILTER]),
-    "aux_coef": ("both weigh the auxiliary head", [f"losses.{AUXILIARY}"]),
-}
 _OPTION = re.compile(r"\w+\s*=")
 
 
@@ -128,6 +107,7 @@ class Config(HardwareConfig, extra="allow"):
     ppo: PPOConfig = PPOConfig()
     q: QConfig = QConfig()
     clone: CloneConfig = CloneConfig()
+    methods: dict[str, dict[str, Any]] = Field(default_factory=dict)
     losses: dict[str, dict[str, Any]] = Field(default_factory=dict)
     rewards: dict[str, dict[str, Any]] = Field(default_factory=dict)
     start_from: Name | None = None
@@ -178,10 +158,33 @@ class Config(HardwareConfig, extra="allow"):
         return make_network(game, encoding, network or self.network)
 
     def parts(self) -> Iterator[tuple[Entry[Any], Mapping[str, Any]]]:
-        """The algorithm, the losses and the reward shapings, each with its options."""
-        yield ALGORITHMS.entry(self.algorithm), self.options.model_dump(mode="json")
-        for registry, sections in (LOSSES, self.losses), (REWARDS, self.rewards):
-            yield from ((registry.entry(name), options) for name, options in sections.items())
+        """The algorithm, the methods, the losses and the reward shapings, each with its options."""
+        return iter(self._keyed_parts().values())
+
+    def method_options(self) -> dict[str, tuple[Entry[Any], Mapping[str, Any]]]:
+        """The methods that are switched on, by their keys, in the order in which they attach."""
+        own_keys: dict[str, dict[str, Any] | None] = {
+            "sad": {} if self.network.sad else None,
+            "other_play": {} if self.other_play else None,
+            "off_belief": self.off_belief.model_dump(mode="json")
+            if self.off_belief.level
+            else None,
+        }
+        return {
+            METHOD_KEYS.get(name, f"methods.{name}"): (METHODS.entry(name), options)
+            for name, options in (own_keys | self.methods).items()
+            if options is not None
+        }
+
+    def _keyed_parts(self) -> dict[str, tuple[Entry[Any], Mapping[str, Any]]]:
+        algorithm = ALGORITHMS.entry(self.algorithm), self.options.model_dump(mode="json")
+        parts = {f"algorithm={self.algorithm}": algorithm} | self.method_options()
+        for key, registry in ("losses", LOSSES), ("rewards", REWARDS):
+            sections = getattr(self, key).items()
+            parts |= {
+                f"{key}.{name}": (registry.entry(name), options) for name, options in sections
+            }
+        return parts
 
     def in_effect(self) -> dict[str, Any]:
         """Its values as a file holds them, without the sections of the other algorithms."""
@@ -222,7 +225,7 @@ class Config(HardwareConfig, extra="allow"):
             raise ValueError(f"format {version} needs a newer hanalab")
         return version
 
-    @field_validator("losses", "rewards", mode="before")
+    @field_validator("methods", "losses", "rewards", mode="before")
     @classmethod
     def _read_names(cls, value: Any) -> Any:
         """Names alone, or names with nothing after them, have their default options."""
@@ -257,55 +260,42 @@ class Config(HardwareConfig, extra="allow"):
             encoding=network.encoding,
             network=network.config,
             algorithm=algorithm.name,
+            methods=_resolved(METHODS, self.methods, "methods"),
             losses=_resolved(LOSSES, self.losses, "losses"),
             rewards=_resolved(REWARDS, self.rewards, "rewards"),
         )
         for entry, _ in self.parts():
             entry.require_game(self.game)
+        for name in self.methods.keys() & METHOD_KEYS.keys():
+            raise InputError(f"methods.{name}: switch it on with the key {METHOD_KEYS[name]}")
         self._check_combination(network)
 
     def _check_combination(self, network: Architecture) -> None:
-        """Refuse parts that contradict each other."""
-        options = self.options
-        used = {
-            f"algorithm={self.algorithm}": True,
-            f"network.memory={self.network.options.get('memory')}": network.is_portable,
-            f"losses.{AUXILIARY}": AUXILIARY in self.losses,
-            _KL: KL in self.losses,
-            _OPPONENTS: not network.game.cooperative,
-            _RECURRENT: network.state_size,
-            _RECURRENT_PLUGIN: network.state_size and not network.is_portable,
-            "aux_coef": isinstance(options, RolloutConfig) and options.aux_coef,
-            _NO_REDRAWING: not network.game.can_resample,
-            "start_from": self.start_from is not None,
-            "ppo.privileged_critic=true": isinstance(options, PPOConfig)
-            and options.privileged_critic,
-            _FILTER: isinstance(options, PPOConfig) and options.advantage_filter,
-            _SUBSAMPLE: isinstance(options, PPOConfig) and options.subsample < 1,
-            _DECENTRALIZED: isinstance(options, PPOConfig) and options.decentralized_critic,
-            f"{self.algorithm}.vdn=true": getattr(options, "vdn", False),
-            f"network.kind={self.network.kind}": True,
-        } | dict.fromkeys(self.extras_used(), True)
-        for part, (reason, others) in _CONFLICTS.items():
-            for other in others:
-                if used.get(part) and used.get(other):
-                    raise InputError(f"{part} does not go with {other}: {reason}")
+        """Refuse a part that declares a conflict with anything that this config sets."""
+        traits = {
+            OPPONENTS: not network.game.cooperative,
+            NO_REDRAWING: not network.game.can_resample,
+            RECURRENT_PLUGIN: network.state_size and not network.is_portable,
+        }
+        # Each way to name something that is set, with how a message spells it.
+        used = {name: name for name, holds in traits.items() if holds}
+        values = self.in_effect() | {"off_belief": self.off_belief.level}
+        for key, value in leaves(values):
+            if value:
+                for text in key, f"{key}={str(value).lower()}":
+                    used[text] = used[text.removeprefix(f"{self.algorithm}.")] = text
+        used |= {key: key for key in self._keyed_parts()}
+        if methods := ", ".join(self.method_options()):
+            used["methods"] = methods
+        for key, (entry, _) in self._keyed_parts().items():
+            for reason, others in entry.conflicts.items():
+                for other in filter(used.__contains__, others):
+                    raise InputError(f"{key} does not go with {used[other]}: {reason}")
 
     def agents(self) -> list[str]:
         """All that it names: those that it learns beside, starts from or is evaluated with."""
         named = self.off_belief.previous, self.start_from, self.losses.get(KL, {}).get("agent")
         return [*self.partners, *self.evaluation.others, *filter(None, named)]
-
-    def extras_used(self) -> list[str]:
-        """Those that it sets of the keys that an algorithm may not support."""
-        extras = {
-            "partners": self.partners,
-            "rewards": self.rewards,
-            "other_play": self.other_play,
-            "off_belief": self.off_belief.level,
-            "network.sad": self.network.sad,
-        }
-        return [key for key, value in extras.items() if value]
 
 
 ALGORITHMS.reserved_names |= (Config.model_fields.keys() | set(dir(Config))) - {"ppo", "q", "clone"}

@@ -52,6 +52,10 @@ def train(
             _spend_budget(config, algorithm, restore(algorithm, out / CHECKPOINT), out)
             return {}
 
+        if algorithm.slow_path and algorithm.spec.hardware.device.type != "cpu":
+            from agents.learning.runtime.graphs import warn_of_slow_path  # It needs torch.
+
+            warn_of_slow_path(algorithm.slow_path)
         panel, provenance = Panel.of(config), provenance_of(config, algorithm)
         with folder.locked():
             folder.check(config, resume)  # Another process may have been here meanwhile.

@@ -37,10 +37,13 @@ class Boxed:
 
 
 class PretendedGpu(Device):
-    """It notes each launch, and runs the games last first, so that a spill into the next row shows."""
+    """It notes each launch.
 
-    def __init__(self):
-        self.launches = []
+    With `backwards` it runs the last game first, so that a spill into the next row shows.
+    """
+
+    def __init__(self, backwards=False):
+        self.launches, self._backwards = [], backwards
 
     def copy_of(self, array):
         return Boxed(self, HOST.read(array))
@@ -58,8 +61,10 @@ class PretendedGpu(Device):
         arguments = [x if isinstance(x, np.void) else x.array for x in arguments]
         self.launches.append((kernel, arguments))
         size = len(arguments[0])
-        for i in reversed(range(size)):
-            kernel(*(x if isinstance(x, np.void) else x[i : i + 1] for x in arguments))
+        for rows in (
+            [slice(i, i + 1) for i in range(size)][::-1] if self._backwards else [slice(size)]
+        ):
+            kernel(*(x if isinstance(x, np.void) else x[rows] for x in arguments))
 
 
 def play(game, device, size=8, steps=120):
@@ -86,7 +91,9 @@ def play(game, device, size=8, steps=120):
 
 
 def play_all(device):
-    return {f"{i} {name}": x for i, game in enumerate(GAMES) for name, x in play(game, device).items()}
+    return {
+        f"{i} {name}": x for i, game in enumerate(GAMES) for name, x in play(game, device).items()
+    }
 
 
 if __name__ == "__main__":
@@ -94,4 +101,4 @@ if __name__ == "__main__":
         for function in vars(module).values():
             if forms := getattr(function, "forms", None):
                 forms["cpu"] = forms["cuda"]
-    np.savez(sys.argv[1], **play_all(PretendedGpu()))
+    np.savez(sys.argv[1], **play_all(PretendedGpu(backwards=True)))

@@ -3,11 +3,12 @@
 import math
 import time
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
+import torch
 from torch import Tensor
 
 from agents.learning.algorithm import Algorithm
@@ -16,15 +17,21 @@ from agents.learning.model import ActorCritic, Model
 from agents.learning.returns import gae
 from agents.learning.rollout.buffer import Rollout, Rows
 from agents.learning.rollout.collector import Collector
-from agents.learning.rollout.games import compile_kernels, training_games
+from agents.learning.rollout.games import TensorGames
+from agents.learning.rollout.host import host_code
 from agents.learning.rollout.method import Method
-from agents.learning.settings import RolloutConfig
+from agents.learning.runtime.graphs import Graphed, declares, warn_of_slow_path
+from agents.learning.settings import Progress, RolloutConfig
 from agents.learning.spec import TrainingSpec
 from agents.policies.critic import Critic
+from agents.policies.fused import on_host
 from agents.policies.trained import TrainedPolicy
+from game_core.errors import IllegalMoveError, InputError
 from game_core.types import Array
 
 ConfigT = TypeVar("ConfigT", bound=RolloutConfig)
+
+_ILLEGAL_MOVES = ".illegal_moves"
 
 
 class OnPolicy(Algorithm[Model], Generic[ConfigT]):
@@ -36,24 +43,41 @@ class OnPolicy(Algorithm[Model], Generic[ConfigT]):
         config: Its options: a `RolloutConfig`, or a subclass with more of them.
         reads_observation: Whether `loss` reads `batch.observation`. A rollout is spared a copy of
             the observations if the algorithm and each of the config's losses say that they do not.
+        capturable: Whether a CUDA graph may replay its updates. A subclass does not inherit it.
     """
 
-    supports = frozenset({"partners", "rewards", "other_play", "off_belief", "network.sad"})
+    supports = frozenset({"partners", "rewards", "methods"})
     reads_observation = True
 
     def __init__(self, spec: TrainingSpec, config: ConfigT) -> None:
         self.spec, self.config, group = spec, config, spec.hardware.group
         self._require_memory(observers=1)
-        games = training_games(spec, config.num_envs, f"{spec.name}.num_envs")
+        size = group.share(config.num_envs, f"{spec.name}.num_envs")
         self.minibatch_size = group.share(config.minibatch, f"{spec.name}.minibatch")
         model = self.make_model()
         self._require_memory(model.observers)  # A model can itself be too large to make.
         super().__init__(spec, model)
         keep = any(getattr(x, "reads_observation", True) for x in (self, *self.losses.values()))
         hooked = [loss for loss in self.losses.values() if isinstance(loss, Method)]
-        with_hooks = replace(spec, methods=[*spec.methods, *hooked])
-        self.collector = Collector(games, model, config, with_hooks, keep)
-        compile_kernels(spec)
+        spec = replace(spec, methods=[*spec.methods, *hooked])
+        parts = ", ".join(dict.fromkeys(host_code(spec)))
+        games = TensorGames.dealt(spec, size, bool(parts), first=group.rank * size)
+        self.collector = Collector(games, model, config, spec, config.num_steps, keep)
+        games.compile_kernels()
+
+        self.slow_path = f"the games stay on the host for {parts}" if parts else self._no_graphs()
+        if spec.hardware.compile:
+            if spec.network.is_portable and spec.network.body.needs_host:
+                raise InputError(f"compile: the network {spec.network.config.kind!r} runs numpy")
+            self.actor.backend.prepare_for_compiling()
+            model.compile(dynamic=False)
+        self._progress = torch.zeros((), device=spec.hardware.device)
+        self._collect: Callable[..., Any] = self._collect_plainly
+        self._learn_from: Callable[..., Any] = self._learn_plainly
+        if not self.slow_path and spec.hardware.cuda_graphs:
+            self._collect = Graphed(self._collect, self._trained, self._go_without_graphs)
+            self._learn_from = Graphed(self._learn_from, self._trained, self._go_without_graphs)
+        self._takes_tensors = not self.slow_path
 
     def make_model(self) -> Model:
         """The actor, with the algorithm's heads."""
@@ -86,29 +110,62 @@ class OnPolicy(Algorithm[Model], Generic[ConfigT]):
     def learn(self, progress: float) -> None:
         if (share := self.warm_up(progress)) is None:
             return
-        progress = share
-
-        start = time.perf_counter()
-        with self.spec.hardware.autocast():
-            self.model.eval()
-            rollout, metrics = self.collector.collect(progress)
-            self.model.train()
-        collected = time.perf_counter()
-        targets, rng = self.targets(rollout) | rollout.targets, self.rng()
+        self._now: Progress = self._progress.fill_(share) if self._takes_tensors else share
+        start, halted = time.perf_counter(), self.optimizer.halted.zero_()
+        self.model.eval()
+        self._rollout, self._targets = self._collect()
+        self.model.train()
+        collected, rng = time.perf_counter(), self.rng()
         for _ in range(self.config.epochs):
-            for rows in self.minibatches(rollout, targets, rng):
-                batch = self.evaluate(rows, targets, progress)
-                self.optimize(self.loss(batch), batch)
+            for rows in self.minibatches(self._rollout, self._targets, rng):
+                if not (on_host(halted) and halted):
+                    self._learn_from(rows.indices, rows.block, rows.games)
 
         steps = self.config.num_envs * self.config.num_steps
         self.steps += steps
+        if on_host(halted):  # A GPU has yet to do the work.
+            self.log("speed/acting", steps / (collected - start))
+            self.log("speed/learning", steps / (time.perf_counter() - collected))
+
+    def update(self, progress: float) -> dict[str, float]:
+        metrics = super().update(progress)
+        if metrics.pop(_ILLEGAL_MOVES, 0):
+            raise IllegalMoveError("the model or a method has chosen a move that is illegal")
+        return metrics
+
+    def _collect_plainly(self) -> tuple[Rollout, dict[str, Tensor]]:
+        with self.spec.hardware.autocast():
+            rollout, metrics = self.collector.collect(self._now)
+        ended = rollout.done.sum()
         for name, value in metrics.items():
-            self.log(f"game/{name}", value)
-        self.log("speed/acting", steps / (collected - start))
-        self.log("speed/learning", steps / (time.perf_counter() - collected))
+            self.log(f"game/{name}", value, weight=ended)
+        if not (games := self.collector.games).on_host:
+            self.log(_ILLEGAL_MOVES, games.illegal_moves.sum())
+        targets = self.targets(rollout) | rollout.targets
+        return rollout, targets if games.on_host else self.collector.buffer.keep("target.", targets)
+
+    def _learn_plainly(self, indices: Tensor, block: int, games: Tensor | None) -> None:
+        batch = self.evaluate(Rows(self._rollout, indices, block, games), self._targets, self._now)
+        weighs = declares(type(self).loss, "weighs_importance")
+        self.optimize(self.loss(batch if weighs else batch.unweighted()), batch)
+
+    def _no_graphs(self) -> str | None:
+        """Why a CUDA graph is not known to be safe, if it is not."""
+        if self.spec.hardware.group.world_size > 1:
+            return "several processes share the run, so it has no CUDA graphs"
+        parts = {f"the algorithm {self.spec.name!r}": self}
+        parts |= {type(method).__name__: method for method in self.spec.methods}
+        parts |= {f"the loss {name!r}": loss for name, loss in self.losses.items()}
+        unknown = ", ".join(name for name, x in parts.items() if not declares(x, "capturable"))
+        return f"no CUDA graphs without `capturable = True` on {unknown}" if unknown else None
+
+    def _go_without_graphs(self, reason: str) -> None:
+        if not self.slow_path:
+            self.slow_path = f"no CUDA graph, since {reason}"
+            warn_of_slow_path(self.slow_path)
 
     def evaluate(
-        self, rows: Rows, targets: Mapping[str, Tensor], progress: float
+        self, rows: Rows, targets: Mapping[str, Tensor], progress: Progress
     ) -> RolloutMinibatch:
         """Run the model on some moves of a rollout."""
         with self.spec.hardware.autocast():

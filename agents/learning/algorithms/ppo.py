@@ -16,15 +16,24 @@ from agents.learning.rollout.buffer import Rollout, Rows
 from agents.learning.rollout.subsampling import importance_sample, importance_weights, largest
 from agents.learning.settings import PPOConfig
 from agents.learning.spec import TrainingSpec
+from game_core.errors import InputError
+
+_KL_MARGIN = 1.5  # Over `target_kl`, as in Stable-Baselines3.
 
 
 class PPO(OnPolicy[PPOConfig]):
     """The clipped surrogate objective, with an entropy bonus and a value loss."""
 
     reads_observation = False
+    capturable = True
 
     def __init__(self, spec: TrainingSpec, config: PPOConfig) -> None:
         super().__init__(spec, config)  # A registered subclass has its options from this signature.
+        if config.advantage_filter and spec.network.state_size:
+            raise InputError(
+                f"{spec.name}.advantage_filter does not go with a recurrent network, which learns "
+                "from unbroken stretches of play"
+            )
 
     def make_model(self) -> ActorCritic:
         config = self.config
@@ -34,6 +43,10 @@ class PPO(OnPolicy[PPOConfig]):
 
     def targets(self, rollout: Rollout) -> dict[str, Tensor]:
         targets = super().targets(rollout)
+        unexplained = _variance(targets["advantage"]) / (
+            _variance(targets["returns"][..., 0]) + 1e-8
+        )
+        self.log("learning/explained_variance", 1 - unexplained)
         if self.config.normalize_advantages:
             advantage, weight = targets["advantage"], rollout.own / rollout.own.sum().clamp(min=1)
             centred = advantage - (weight * advantage).sum()
@@ -65,8 +78,18 @@ class PPO(OnPolicy[PPOConfig]):
         errors = (batch.values - batch.targets["returns"]).square().mean(1)
         value_loss = (batch.importance * errors).mean()
 
+        kl = batch.mean((ratio - 1 - log_ratio).detach())
+        if config.target_kl:
+            self.optimizer.halted.masked_fill_(kl > _KL_MARGIN * config.target_kl, 1)
         self.log("learning/entropy", entropy)
-        self.log("learning/kl", batch.mean((ratio - 1 - log_ratio).detach()))
+        self.log("learning/kl", kl)
+        self.log("learning/clip_fraction", batch.mean((clipped != ratio).float()))
         self.log("learning/value_error", value_loss)
         bonus = config.entropy.at(batch.progress) * entropy
         return -surrogate - bonus + config.value_weight * value_loss
+
+    loss.weighs_importance = True  # type: ignore[attr-defined]
+
+
+def _variance(x: Tensor) -> Tensor:
+    return x.var(correction=0)

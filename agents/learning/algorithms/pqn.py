@@ -7,10 +7,10 @@ from torch.nn import functional
 from agents.learning.algorithms.on_policy import OnPolicy
 from agents.learning.dueling import Dueling
 from agents.learning.minibatch import RolloutMinibatch
-from agents.learning.model import ObservationBatch, Output
+from agents.learning.model import ObservationBatch, Output, is_mover
 from agents.learning.returns import lambda_returns
 from agents.learning.rollout.buffer import Rollout
-from agents.learning.settings import QConfig
+from agents.learning.settings import Progress, QConfig
 from agents.networks import Architecture
 
 
@@ -21,7 +21,7 @@ class Exploring(Dueling):
         super().__init__(architecture, config.value_scale, observers)
         self._config = config
 
-    def explore(self, batch: ObservationBatch, progress: float) -> tuple[Tensor, Tensor]:
+    def explore(self, batch: ObservationBatch, progress: Progress) -> tuple[Tensor, Tensor]:
         config, movers = self._config, batch.movers
         powers = torch.linspace(1, 1 + config.epsilon_spread, len(movers), device=movers.device)
         return self.epsilon_greedy(self(batch), batch, config.epsilon.at(progress) ** powers)
@@ -29,6 +29,7 @@ class Exploring(Dueling):
 
 class PQN(OnPolicy[QConfig]):
     reads_observation = False
+    capturable = True
 
     def make_model(self) -> Exploring:
         spec = self.spec
@@ -41,9 +42,8 @@ class PQN(OnPolicy[QConfig]):
         """The `returns`, and which observers' Q-values are `fitted` to them."""
         config, best = self.config, rollout.values
         if rollout.returns is not None:
-            observers = self.model.observers
-            movers = functional.one_hot(rollout.batch.movers[:-1] % observers, observers)
-            return {"returns": rollout.returns[..., None], "fitted": movers.bool()}
+            movers = is_mover(rollout.batch.movers[:-1], self.model.observers)
+            return {"returns": rollout.returns[..., None], "fitted": movers}
         if config.vdn:
             best = (best * rollout.seated).sum(-1, keepdim=True)
         rewards, done = rollout.rewards, rollout.done

@@ -19,7 +19,7 @@ from agents.learning.minibatch import RolloutMinibatch
 from agents.learning.model import Model, ObservationBatch, Output
 from agents.learning.returns import expected_sarsa, from_mover
 from agents.learning.rollout.buffer import Rollout, Rows
-from agents.learning.settings import QPGConfig
+from agents.learning.settings import Progress, QPGConfig
 from agents.networks import Architecture
 from agents.networks.q_mlp import QMlp
 from agents.policies.critic import CriticConfig
@@ -67,7 +67,7 @@ class ActorAndQ(Model):
         inputs = _inputs(self.critic, _narrowed(batch, actions))
         return self.critic([*inputs, batch.privileged])[0].gather(1, actions).float()
 
-    def explore(self, batch: ObservationBatch, progress: float) -> tuple[Tensor, Tensor]:
+    def explore(self, batch: ObservationBatch, progress: Progress) -> tuple[Tensor, Tensor]:
         config, every = self._config, masked(self(batch).logits, batch.action_masks)
         logits, actions = every.topk(min(config.candidates, every.shape[1]), sorted=False)
         tempered = (logits / config.temperature).softmax(1)
@@ -93,6 +93,7 @@ def _inputs(network: TorchBackend, batch: ObservationBatch) -> list[Tensor]:
 class QPG(OnPolicy[QPGConfig]):
     supports = frozenset({"partners", "rewards"})
     reads_observation = False
+    capturable = True
     model: ActorAndQ
 
     def make_model(self) -> ActorAndQ:
@@ -118,7 +119,7 @@ class QPG(OnPolicy[QPGConfig]):
         return {"candidates": rollout.values[:-1], "returns": returns, "fitted": known}
 
     def evaluate(
-        self, rows: Rows, targets: Mapping[str, Tensor], progress: float
+        self, rows: Rows, targets: Mapping[str, Tensor], progress: Progress
     ) -> RolloutMinibatch:
         """Only the candidates are legal in it, and its `values` are Q-values of the moves made."""
         candidates = Candidates.unpack(rows.pick(targets["candidates"]))

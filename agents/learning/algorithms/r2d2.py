@@ -34,7 +34,7 @@ def n_step_returns(rewards: Tensor, values: Tensor, gamma: float, n: int) -> Ten
 class R2D2(Algorithm[Dueling]):
     """An update plays `num_envs` games, and then makes `gradient_steps` on replayed ones."""
 
-    supports = frozenset({"other_play", "off_belief", "network.sad"})
+    supports = frozenset({"methods"})
 
     def __init__(self, spec: TrainingSpec, config: R2D2Config) -> None:
         size = _BYTES_A_MOVE * config.capacity * config.max_moves

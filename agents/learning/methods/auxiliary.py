@@ -3,7 +3,7 @@
 from torch import Tensor, nn
 from torch.nn import functional
 
-from agents.learning.minibatch import Minibatch, RolloutMinibatch
+from agents.learning.minibatch import IMPORTANCE, Minibatch, RolloutMinibatch
 from agents.learning.spec import TrainingSpec
 from agents.networks.base import Linear
 from agents.policies import fused
@@ -15,6 +15,7 @@ class AuxiliaryHead(nn.Module):
     """Cross-entropy on the privileged features, which gives the network a signal on every step."""
 
     reads_observation = False
+    capturable = weighs_importance = True
 
     def __init__(self, spec: TrainingSpec, coef: float) -> None:
         super().__init__()
@@ -26,5 +27,8 @@ class AuxiliaryHead(nn.Module):
             raise InputError("the loss 'auxiliary' needs an on-policy algorithm")
         with self._hardware.autocast():
             logits = fused.linear(self.head, batch.hidden)
-        error = functional.binary_cross_entropy_with_logits(logits.float(), batch.privileged)
+        weights = batch.targets[IMPORTANCE][:, None] if IMPORTANCE in batch.targets else None
+        error = functional.binary_cross_entropy_with_logits(
+            logits.float(), batch.privileged, weights
+        )
         return self._coef * error

@@ -10,7 +10,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from agents.learning.model import Actor
-from agents.learning.rollout.games import TrainingTable, training_games
+from agents.learning.rollout.games import TensorGames
+from agents.learning.rollout.host import HostAgents
 from agents.learning.runtime.optimizer import Optimizer
 from agents.learning.settings import BELIEF_ENVS, OffBeliefConfig
 from agents.learning.spec import TrainingSpec
@@ -24,6 +25,8 @@ from game_core.types import Array, Bools, Floats
 
 NUM_STEPS = 16
 """Of one update of a learnt belief."""
+
+_GAMES = "games.belief"
 
 
 class LearntBelief(ABC):
@@ -40,8 +43,11 @@ class LearntBelief(ABC):
         self._actor: Actor = model.to(hardware.device)["actor"]  # type: ignore[assignment]
         matrices = self._actor.backend.hidden_matrices()
         self._optimizer = Optimizer(model, matrices, spec.optimizer, hardware.dtype, hardware.group)
-        games = training_games(spec, BELIEF_ENVS, "off_belief")
-        self._table = TrainingTable(games, [policy], None)
+        size = hardware.group.share(BELIEF_ENVS, "off_belief")
+        self._games = TensorGames.dealt(spec, size, on_host=True, first=hardware.group.rank * size)
+        self._team = HostAgents(
+            self._games, [policy], np.zeros((size, spec.game.players), np.int64)
+        )
 
     @abstractmethod
     def update(self, progress: float) -> float:
@@ -59,23 +65,25 @@ class LearntBelief(ABC):
 
     def state(self) -> dict[str, Array]:
         learnt = {f"belief.{name}": array for name, array in self._optimizer.state().items()}
-        variables = {name: array.copy() for name, array in self._variables().items()}
-        return learnt | self._table.state("games.belief", variables)
+        games = self._games.state(_GAMES) | self._games.save(_GAMES, self._variables())
+        return learnt | games | self._team.state(_GAMES)
 
     def restore(self, state: Mapping[str, Array]) -> None:
         own = [name for name in state if name.startswith("belief.")]
         self._optimizer.restore({name.removeprefix("belief."): state[name] for name in own})
-        self._table.restore("games.belief", self._variables(), state)
+        self._games.restore(_GAMES, state)
+        self._games.load(_GAMES, self._variables(), state)
+        self._team.restore(_GAMES, state)
 
     def _variables(self) -> dict[str, Array]:
         return {}
 
     def _move_on(self) -> None:
         """Slips teach it what to make of a move that the policy would never choose."""
-        games, slip = self._table.games, self._config.slips
+        games, slip = self._games.batch, self._config.slips
         weights = slip * games.turn.action_mask / games.turn.action_mask.sum(axis=1, keepdims=True)
-        weights[np.arange(games.size), self._table.choose()] += 1 - slip
-        games.step(sample(weights, self._table.exploration))
+        weights[np.arange(games.size), self._team.act().numpy(force=True)] += 1 - slip
+        games.step(sample(weights, self._games.exploration))
 
 
 def encoder(spec: TrainingSpec, **more: Any) -> Actor:
@@ -101,9 +109,9 @@ class ReweightedBelief(LearntBelief):
         super().__init__(policy, config, spec, nn.ModuleDict({"actor": actor}))
 
     def update(self, progress: float) -> float:
-        games, total = self._table.games, 0.0
+        games, total = self._games.batch, 0.0
         for _ in range(NUM_STEPS):
-            _, features = self._candidates(games, self._table.exploration)
+            _, features = self._candidates(games, self._games.exploration)
             features[0] = games.privileged()
             log_weights = self._log_weights(games, features)
             loss = functional.cross_entropy(log_weights, log_weights.new_zeros(games.size).long())

@@ -8,36 +8,36 @@ what it says. Each later level believes in the one before.
 
 from collections.abc import Mapping
 
-import numpy as np
+import torch
 from torch import Tensor
 
 from agents.learning.methods.beliefs import NUM_STEPS, LearntBelief, ReweightedBelief
 from agents.learning.methods.hanabi.autoregressive import AutoregressiveBelief
+from agents.learning.rollout.games import TensorGames
 from agents.learning.rollout.method import Method, Step
 from agents.learning.settings import BELIEF_ENVS, OffBeliefConfig
 from agents.learning.spec import TrainingSpec
 from game_core.batch import Batch
 from game_core.policy import Policy
-from game_core.types import Array, Bools
+from game_core.types import Array
 
 
 class OffBelief(Method):
     """`previous` is the policy of the level before, from level 2 on."""
 
-    supplies_returns = True
+    supplies_returns = needs_host = True
 
-    def __init__(self, config: OffBeliefConfig, previous: Policy | None) -> None:
-        self._config, self._previous = config, previous
+    def __init__(
+        self, spec: TrainingSpec, config: OffBeliefConfig, previous: Policy | None
+    ) -> None:
         self.warm_up_share = config.belief_share if previous else 0
-        self._learnt: LearntBelief | None = None
+        kind = AutoregressiveBelief if config.belief == "autoregressive" else ReweightedBelief
+        self._learnt: LearntBelief | None = kind(previous, config, spec) if previous else None
 
-    def attach(self, games: Batch, spec: TrainingSpec) -> None:
-        self._games = games
-        if self._previous:
-            is_generative = self._config.belief == "autoregressive"
-            kind = AutoregressiveBelief if is_generative else ReweightedBelief
-            self._learnt = self._learnt or kind(self._previous, self._config, spec)
-            self._learnt.attach(games)
+    def attach(self, games: TensorGames) -> None:
+        self.games = games
+        if self._learnt:
+            self._learnt.attach(games.batch)
 
     def warm_up(self, progress: float) -> tuple[int, dict[str, float]]:
         assert self._learnt
@@ -46,11 +46,12 @@ class OffBelief(Method):
 
     def returns(self, step: Step) -> Tensor:
         redraw = self._learnt.redraw if self._learnt else redraw_uniformly
-        return fictitious_return(self._games, redraw(self._games, step.streams), step)
+        states = redraw(self.games.batch, self.games.exploration)
+        return fictitious_return(self.games.imagine(states), step)
 
-    def after_step(self, done: Bools) -> None:
+    def after_step(self, done: Tensor) -> None:
         if self._learnt:
-            self._learnt.forget(done)
+            self._learnt.forget(self.games.batch.turn.done)
 
     def state(self) -> dict[str, Array]:
         return self._learnt.state() if self._learnt else {}
@@ -60,29 +61,18 @@ class OffBelief(Method):
             self._learnt.restore(state)
 
 
-def fictitious_return(games: Batch, states: Array, step: Step) -> Tensor:
-    """The return of the step's moves in redrawn `states`: a round of play, and then the value.
+def fictitious_return(redrawn: TensorGames, step: Step) -> Tensor:
+    """The return of the step's moves in `redrawn` games: a round of play, and then the value.
 
-    The real recurrent states hold for those games too, since they have only public information.
+    The real hidden states hold for those games too, since they have only public information.
     """
-    game, decision, actions = games.game, step.decision, step.actions
-    rewards = np.empty((len(states), game.players), np.float32)
-    earned = np.zeros(len(states), np.float32)
-    for k in range(game.players):
-        in_play = ~states["done"]
-        before = states.compress(in_play) if step.shaping.shapers else None
-        game.step(states, actions, rewards)
-        ended = in_play & states["done"]
-        details = game.details(states.compress(ended))
-        shaped = step.shaping.with_bomb_cost(rewards, ended, details, step.progress)[in_play]
-        if before is not None and len(before):
-            step.shaping.add_shaped(shaped, before, states.compress(in_play), actions[in_play])
-        earned[in_play] += step.gamma**k * shaped[:, 0]
-        decision = step.decide(states, decision.batch.states)
+    decision, actions, players = step.decision, step.actions, redrawn.game.players
+    earned = torch.zeros(redrawn.size, device=redrawn.device)
+    for k in range(players):
+        earned += step.gamma**k * step.advance(redrawn, actions)[:, 0]
+        decision = step.decide(redrawn, decision.batch.states)
         actions = decision.actions
-    values = decision.batch.of_mover(decision.values)
-    onward = values.new_tensor(step.gamma**game.players * ~states["done"])
-    return values.new_tensor(earned) + onward * values
+    return earned + step.gamma**players * ~redrawn.done * decision.batch.of_mover(decision.values)
 
 
 def redraw_uniformly(games: Batch, streams: Array) -> Array:

@@ -4,70 +4,81 @@ A convention such as "red means the newest card" then fails, so training cannot 
 """
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
+import torch
+from torch import Tensor
 
+from agents.learning.model import of_mover
+from agents.learning.rollout.games import TensorGames
 from agents.learning.rollout.method import Method
 from agents.learning.spec import TrainingSpec
-from game_core.batch import Batch
 from game_core.errors import InputError
-from game_core.kernels.jit import kernel
+from game_core.kernels.per_game import per_game
 from game_core.streams import Use, shuffle
-from game_core.types import Array, Bools, Floats, Ints
+from game_core.types import Array, Bools
 
 
 class OtherPlay(Method):
     """A colour permutation for each seat: `permutations[game, seat, shown]` is the true colour."""
 
-    def attach(self, games: Batch, spec: TrainingSpec) -> None:
-        game = games.game
-        self._features, self._actions = spec.layout.by_color(), game.actions.by_color()
-        self._privileged, self._action_count = game.privileged_layout.by_color(), spec.action_count
-        colors = len(self._actions)
-        if colors < 2:
-            raise InputError(f"other_play: this game of {game.name} has no colours to exchange")
-        if len(self._features) != colors:
-            raise InputError(f"other_play: the {spec.encoding} encoding does not label the colours")
-        self.permutations = np.tile(np.arange(colors), (games.size, game.players, 1))
-        self._streams = games.spawn_streams(Use.RENAMING)
-        self.after_step(np.ones(games.size, np.bool_))
+    capturable = True
 
-    def observation(self, observation: Array, seats: Ints) -> Array:
+    def __init__(self, spec: TrainingSpec) -> None:
+        game, device = spec.game, spec.hardware.device
+        self._features, self._actions, self._privileged = (
+            torch.tensor(layout.by_color(), device=device)
+            for layout in (spec.layout, game.actions, game.privileged_layout)
+        )
+        self._ids = torch.arange(spec.action_count, device=device)
+        if len(self._actions) < 2:
+            raise InputError(f"other_play: this game of {game.name} has no colours to exchange")
+        if len(self._features) != len(self._actions):
+            raise InputError(f"other_play: the {spec.encoding} encoding does not label the colours")
+
+    def attach(self, games: TensorGames) -> None:
+        self.games, batch = games, games.batch
+        identity = np.tile(np.arange(len(self._actions)), (games.size, games.game.players, 1))
+        self._orders, self.permutations = games.share(identity)
+        self._streams = batch.device.copy_of(batch.spawn_streams(Use.RENAMING))
+        everywhere = games.share(np.ones(games.size, np.bool_))
+        _shuffle_each(self._orders, everywhere.array, self._streams)
+
+    def observation(self, observation: Tensor, seats: Tensor) -> Tensor:
         return self._permuted(observation, self._features, seats)
 
-    def action_mask(self, mask: Bools, movers: Ints) -> Bools:
+    def action_mask(self, mask: Tensor, movers: Tensor) -> Tensor:
         return self._permuted(mask, self._actions, movers)
 
-    def privileged(self, features: Floats, movers: Ints) -> Floats:
+    def privileged(self, features: Tensor, movers: Tensor) -> Tensor:
         return self._permuted(features, self._privileged, movers)
 
-    def to_game(self, actions: Ints, movers: Ints) -> Ints:
-        ids = np.tile(np.arange(self._action_count), (len(actions), 1))
-        return self._permuted(ids, self._actions, movers)[np.arange(len(actions)), actions]
+    def to_game(self, actions: Tensor, movers: Tensor) -> Tensor:
+        ids = self._permuted(self._ids.expand(len(actions), -1), self._actions, movers)
+        return ids.gather(1, actions[:, None])[:, 0]
 
-    def after_step(self, done: Bools) -> None:
-        _shuffle_each(self.permutations, done, self._streams)
+    def after_step(self, done: Tensor) -> None:
+        _shuffle_each(self._orders, self.games.batch.turn.done, self._streams)
 
-    def variables(self) -> dict[str, Array]:
-        return {"orders": self.permutations, "order_streams": self._streams}
+    def variables(self) -> dict[str, Any]:
+        return {"orders": self._orders, "order_streams": self._streams}
 
     def restore(self, state: Mapping[str, Array]) -> None:
-        super().restore(state)
-        if (np.sort(self.permutations) != np.arange(self.permutations.shape[-1])).any():
+        if (np.sort(state["games.orders"]) != np.arange(len(self._actions))).any():
             raise InputError("a seat's permutation of the colours is impossible")
+        super().restore(state)
 
-    def _permuted(self, vectors: Array, places: Ints, seats: Ints) -> Array:
+    def _permuted(self, vectors: Tensor, places: Tensor, seats: Tensor) -> Tensor:
         """A vector for each game, as `seats` see it. `places` is their layout's `by_color()`."""
-        shown, games = vectors.copy(), np.arange(len(vectors))
-        if places.size:
-            order = self.permutations[games, seats]
-            shown[:, places] = vectors.take(places, axis=1)[games[:, None], order]
-        return shown
+        if not places.numel():
+            return vectors
+        sources = places[of_mover(self.permutations.to(seats.device), seats)].flatten(1)
+        return vectors.scatter(1, places.flatten().expand_as(sources), vectors.gather(1, sources))
 
 
-@kernel
-def _shuffle_each(permutations: Array, where: Bools, streams: Array) -> None:
-    for i in range(len(permutations)):
-        if where[i]:
-            for seat in range(permutations.shape[1]):
-                shuffle(streams[i], permutations[i, seat], 0, permutations.shape[2])
+@per_game
+def _shuffle_each(i: int, permutations: Array, where: Bools, streams: Array) -> None:
+    if where[i]:
+        for seat in range(permutations.shape[1]):
+            shuffle(streams[i], permutations[i, seat], 0, permutations.shape[2])

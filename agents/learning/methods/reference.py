@@ -7,11 +7,11 @@ import torch
 from torch import Tensor
 
 from agents.learning.minibatch import Minibatch, RolloutMinibatch
-from agents.learning.rollout.games import TrainingTable
+from agents.learning.rollout.games import TensorGames
+from agents.learning.rollout.host import plays_on_gpu
 from agents.learning.rollout.method import Method, Step
-from agents.learning.spec import TrainingSpec
+from agents.learning.rollout.partners import seat_partners
 from agents.policies.trained import soft_policy
-from game_core.batch import Batch
 from game_core.errors import InputError
 from game_core.policy import Policy
 from game_core.types import Array
@@ -23,18 +23,19 @@ class KLToReference(Method):
     """KL(reference || policy). The reference follows every game in every seat, with its memory."""
 
     reads_observation = False
+    capturable = weighs_importance = True
 
     def __init__(self, reference: Policy, coef: float) -> None:
-        self._reference = soft_policy(reference)
-        self._coef = coef
+        self._reference, self._coef = soft_policy(reference), coef
+        self.needs_host = not plays_on_gpu(reference)
 
-    def attach(self, games: Batch, spec: TrainingSpec) -> None:
-        self._table = TrainingTable(games, [self._reference], None, deal=False)
+    def attach(self, games: TensorGames) -> None:
+        everywhere = np.zeros((games.size, games.game.players), np.int64)
+        self._follower = seat_partners(games, [self._reference], everywhere)
 
-    def targets(self, step: Step) -> dict[str, Array]:
-        probabilities = np.zeros_like(step.decision.probabilities)
-        self._table.choose(probabilities=probabilities)
-        return {_REFERENCE: probabilities}
+    def targets(self, step: Step) -> dict[str, Tensor]:
+        self._follower.act()
+        return {_REFERENCE: self._follower.probabilities}
 
     def __call__(self, batch: Minibatch) -> Tensor:
         if not isinstance(batch, RolloutMinibatch):
@@ -44,7 +45,7 @@ class KLToReference(Method):
         return self._coef * batch.mean(terms.sum(1))
 
     def state(self) -> dict[str, Array]:
-        return self._table.state(f"games.{_REFERENCE}", {})
+        return self._follower.state(f"games.{_REFERENCE}")
 
     def restore(self, state: Mapping[str, Array]) -> None:
-        self._table.restore(f"games.{_REFERENCE}", {}, state)
+        self._follower.restore(f"games.{_REFERENCE}", state)

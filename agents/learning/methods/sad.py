@@ -5,48 +5,46 @@ the move that they would rather have made, so that exploring does not blur what 
 """
 
 import numpy as np
+import torch
+from torch import Tensor
 
+from agents.learning.model import of_mover
+from agents.learning.rollout.games import TensorGames
 from agents.learning.rollout.method import Method, Step
-from agents.learning.spec import TrainingSpec
-from agents.networks.architecture import last_move
-from game_core.batch import Batch
 from game_core.layout import Scope
-from game_core.types import Array, Bools, Ints
 
 
 class SimplifiedActionDecoder(Method):
-    def attach(self, games: Batch, spec: TrainingSpec) -> None:
-        self._games = games
-        extra = spec.layout.size - games.layout.size
-        self._greedy = np.zeros((games.size, games.game.players, extra), games.layout.dtype)
-        self._explored = np.zeros(games.size, np.bool_)
+    capturable = True
 
-    def observation(self, observation: Array, seats: Ints) -> Array:
-        extra, rows = last_move(self._games.layout, observation), np.flatnonzero(self._explored)
-        extra[rows] = self._greedy[rows, seats[rows]]
-        return np.concatenate([observation, extra], axis=1)
+    def attach(self, games: TensorGames) -> None:
+        self.games, layout = games, games.batch.layout
+        columns = layout.within(Scope.MOVE, Scope.OUTCOME)
+        self._last_move = torch.tensor(columns, device=games.device)
+        is_outcome = np.isin(columns, layout.within(Scope.OUTCOME))
+        self._is_outcome = torch.tensor(is_outcome, device=games.device)
+        self._greedy = games.observe().new_zeros(games.size, games.game.players, len(columns))
+        self._explored = torch.zeros_like(games.done)
+
+    def observation(self, observation: Tensor, seats: Tensor) -> Tensor:
+        greedy, made = of_mover(self._greedy, seats), observation[:, self._last_move]
+        return torch.cat([observation, torch.where(self._explored[:, None], greedy, made)], dim=1)
 
     def before_step(self, step: Step) -> None:
-        greedy = step.to_game(step.decision.probabilities.argmax(1), self._games.turn.seat)
-        self._explored[:] = step.own & (greedy != step.actions)
-        rows = np.flatnonzero(self._explored)
-        self._greedy[rows] = self._announce(self._games.states.take(rows), greedy[rows])
+        """Note how every seat would see the greedy move, which is made in copies only.
 
-    def after_step(self, done: Bools) -> None:
-        self._explored[done] = False
-
-    def variables(self) -> dict[str, Array]:
-        return {"greedy": self._greedy, "explored": self._explored}
-
-    def _announce(self, states: Array, actions: Ints) -> Array:
-        """Every seat's extra input for moves that are made in copies only, [games, seats, size].
-
-        It names the move and leaves its outcome blank: which card a play would turn up, or which
-        cards a hint would touch, stays hidden.
+        Its outcome is left blank: which card a play would turn up, or which cards a hint would
+        touch, stays hidden.
         """
-        game, layout = self._games.game, self._games.layout
-        game.step(states, actions, np.empty((len(states), game.players), np.float32))
-        seats = (np.full(len(states), seat) for seat in range(game.players))
-        seen = np.stack([game.observed(states, seat, self._games.encoding) for seat in seats])
-        seen[..., layout.within(Scope.OUTCOME)] = 0
-        return last_move(layout, seen).swapaxes(0, 1)
+        greedy = step.to_game(step.decision.probabilities.argmax(1), self.games.mover)
+        self._explored.copy_(step.own & (greedy != step.actions))
+        imagined = self.games.imagine(self.games.batch.states)
+        imagined.step(greedy)
+        for seat, seen in enumerate(self._greedy.unbind(1)):
+            seen.copy_(imagined.observe(seat)[:, self._last_move].masked_fill(self._is_outcome, 0))
+
+    def after_step(self, done: Tensor) -> None:
+        self._explored &= ~done
+
+    def variables(self) -> dict[str, Tensor]:
+        return {"greedy": self._greedy, "explored": self._explored}

@@ -1,19 +1,28 @@
 """A stretch of play, kept for the update."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from agents.learning.model import Actor, ObservationBatch
-from agents.learning.runtime.transfer import upload
+from agents.learning.model import Actor, Model, ObservationBatch
+from agents.learning.runtime.device import Hardware
+from agents.policies.fused import as_array, on_host
+from agents.policies.inputs import Gather
 
 # Neighbouring games are independent, so they can be shuffled in blocks, which copy much faster.
 _BLOCK = 16
 _LEAST_BLOCKS = 64  # In a minibatch, so that it still draws on every step.
+
+
+def permutation(size: int, device: torch.device, rng: np.random.Generator) -> Tensor:
+    """A random order, which is drawn on the device, so that nothing is sent there."""
+    generator = torch.Generator(device).manual_seed(int(rng.integers(2**63)))
+    return torch.randperm(size, generator=generator, device=device)
 
 
 @dataclass(frozen=True)
@@ -25,13 +34,13 @@ class Rollout:
         observations: The movers' whole observations, if a loss may need them.
         start: The recurrent states before the first step, [game, observer, size].
         values: The model's, with a last axis of value heads.
-        actions, log_probabilities: The moves as the model names them, and how likely they were.
+        actions, log_probabilities: The policy's actions, and how likely they were.
         own: Whether the model made the move, and not a partner.
         seated: Whether the model plays a seat, [game, seat].
         rewards: Shaped, with a last axis of seats, or of length 1 for a team.
         done: Whether the move ended its game.
         returns: The return of each move, if a method supplies it.
-        targets: What the methods have noted for the losses.
+        targets: What the methods have stored for the losses.
     """
 
     batch: ObservationBatch
@@ -57,8 +66,7 @@ class Rollout:
         steps, games = self.done.shape
         block = math.gcd(_BLOCK, games, size) if size >= _BLOCK * _LEAST_BLOCKS else 1
         count = games if self.is_recurrent else steps * games // block
-        (order,) = upload([torch.from_numpy(rng.permutation(count))], self.done.device)
-        return self.split(order, size, block)
+        return self.split(permutation(count, self.done.device, rng), size, block)
 
     def split(self, chosen: Tensor, size: int, block: int = 1) -> Iterator["Rows"]:
         """Blocks of moves, or games if it `is_recurrent`, in parts of about `size` moves."""
@@ -97,3 +105,67 @@ class Rows:
         inputs = [part.unflatten(0, (-1, len(self.games))) for part in batch.inputs]
         states = actor.unroll(inputs, rollout.start[self.games], rollout.done[:, self.games])
         return batch._replace(states=states.flatten(0, 1))
+
+
+class Buffer(dict[str, Tensor]):
+    """A rollout's tensors by name. Each is made on its first use, and rewritten ever after.
+
+    Attributes:
+        batch: What the model is shown, with one more row than there are `steps`.
+        targets: The methods' tensors.
+    """
+
+    def __init__(self, steps: int, games: int, model: Model, hardware: Hardware) -> None:
+        self.steps, self._backend, network = steps, model.actor.backend, model.actor.architecture
+        self._gather, self.targets = Gather(network.columns), dict[str, Tensor]()
+        inputs = hardware.dtype if network.is_portable else torch.float32
+        inputs = torch.uint8 if network.layout.dtype == np.uint8 else inputs
+
+        def room(*shape: int, dtype: torch.dtype = torch.float32) -> Tensor:
+            return torch.zeros(steps + 1, games, *shape, dtype=dtype, device=hardware.device)
+
+        self.batch = ObservationBatch(
+            inputs=[room(model.observers, *shape, dtype=inputs) for shape in self._gather.shapes],
+            action_masks=room(network.action_count, dtype=torch.bool),
+            privileged=room(network.game.privileged_layout.size),
+            movers=room(dtype=torch.int64),
+            states=room(model.observers, 0),
+        )
+
+    def show(self, t: int, observations: Tensor, *others: Tensor) -> ObservationBatch:
+        """Fill a row of `batch` from whole observations, masks, privileged features and movers."""
+        row = self.batch.map(lambda stored: stored[t])
+        places = [row.action_masks, row.privileged, row.movers]
+        if on_host(observations):
+            self._gather.into([as_array(part) for part in row.inputs], observations.numpy())
+        else:
+            places, others = [*places, *row.inputs], (*others, *self._backend.inputs(observations))
+        for place, tensor in zip(places, others, strict=True):
+            place.copy_(tensor)
+        return row
+
+    def keep(self, prefix: str, tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
+        """Copies of some tensors, which lie in the same place after every call."""
+        for name, tensor in tensors.items():
+            if prefix + name not in self:
+                self[prefix + name] = tensor.new_empty(tensor.shape)
+        return {name: self[prefix + name].copy_(tensor) for name, tensor in tensors.items()}
+
+    def store(self, t: int, **rows: Tensor) -> None:
+        self._write(self, t, rows)
+
+    def store_targets(self, t: int, rows: Mapping[str, Tensor]) -> None:
+        self._write(self.targets, t, rows)
+
+    def rollout(self) -> Rollout:
+        moves = "observations", "actions", "log_probabilities", "own", "rewards", "done", "returns"
+        stored: dict[str, Any] = {x: self[x][:-1] if x in self else None for x in moves}
+        stored |= {name: self[name] for name in ("start", "seated", "values")}
+        targets = {name: target[:-1] for name, target in self.targets.items()}
+        return Rollout(batch=self.batch, targets=targets, **stored)
+
+    def _write(self, tensors: dict[str, Tensor], t: int, rows: Mapping[str, Tensor]) -> None:
+        for name, row in rows.items():
+            if name not in tensors:
+                tensors[name] = row.new_zeros(self.steps + 1, *row.shape)
+            tensors[name][t] = row

@@ -1,25 +1,28 @@
 """Whole games of self-play for off-policy algorithms, kept as moves and seen again by replaying."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from agents.learning.model import Actor, Model, ObservationBatch
+from agents.learning.rollout.collector import Collector
+from agents.learning.rollout.games import TensorGames
 from agents.learning.rollout.method import Decision, Method
-from agents.learning.rollout.observations import ObservationBuilder
-from agents.learning.rollout.shaping import RewardShaping
-from agents.learning.rollout.stepper import Explore, Stepper
-from agents.learning.settings import EpisodeConfig
+from agents.learning.settings import EpisodeConfig, Progress
 from agents.learning.spec import TrainingSpec
 from game_core.batch import Batch
-from game_core.streams import Purpose, Use, spawn_numbered
-from game_core.table import VACANT
+from game_core.streams import Purpose, spawn_numbered
 from game_core.types import Array, Ints
+
+_Kind = TypeVar("_Kind", bound=Collector)
+
+Explore = Callable[[ObservationBatch, Any], tuple[Tensor, Tensor]]
+"""What `Model.explore` does."""
 
 Episodes = dict[str, Array]
 """Arrays with a row for each game: its `number`, which fixes its deck and all else that is drawn
@@ -38,7 +41,7 @@ class Replayed:
         rewards: The team's, and 0 where not `live`.
         returns: The return of each move, if a method has supplied it.
         observations: The movers' whole observations.
-        targets: What the losses have noted of each move.
+        targets: What the losses have stored of each move.
     """
 
     batch: ObservationBatch
@@ -100,22 +103,18 @@ class EpisodeRunner:
         spec, episodes = self._spec, self.blank(self._size)
         episodes["number"][:] = first + spec.hardware.group.rank * self._size
         episodes["number"] += np.arange(self._size)
-        stepper = self._deal(episodes["number"], spec.methods, explore)
-        games, batch = stepper.games, stepper.builder.new_batch()
-        shape = self._size, self._model.observers, spec.network.state_size
-        recurrent, nobody = torch.zeros(shape, device=spec.hardware.device), _vacant(games)
+        collector = self._deal(episodes["number"], spec.methods, Collector, steps=1)
+        collector.explore, games = explore, collector.games.batch
         for t in range(self._config.max_moves):
-            shown, _ = stepper.builder.build(batch, recurrent)
-            decision = stepper.draw(shown, games.turn.seat, *explore(shown, progress))
-            step, recurrent = stepper.prepare(decision, nobody, progress), shown.states
             episodes["length"] += ~games.turn.done
-            episodes["actions"][:, t] = decision.named
-            episodes["greedy"][:, t] = decision.probabilities.argmax(1)
-            for method in self._judges:
-                episodes["returns"][:, t] = method.returns(step).cpu().numpy()
-            _, details = stepper.make(step)
+            decision = collector.step(0, progress)
+            episodes["actions"][:, t] = decision.policy_actions.cpu()
+            episodes["greedy"][:, t] = decision.probabilities.argmax(1).cpu()
+            if self._judges:
+                episodes["returns"][:, t] = collector.buffer["returns"][0].cpu()
             if games.turn.done.all():
                 break
+        details = games.details()
         metrics = {name: details[key] for name, key in games.game.reported.items()}
         return episodes, {"score": games.turn.score, **metrics}
 
@@ -123,36 +122,26 @@ class EpisodeRunner:
     def replay(self, episodes: Episodes, progress: float) -> Replayed:
         """What the model was shown in some episodes, and what it is paid for them by now."""
         methods = [m for m in (*self._spec.methods, *self._followers) if not m.supplies_returns]
-        stepper = self._deal(episodes["number"], methods, self._model.explore)
-        games, builder, length = stepper.games, stepper.builder, int(episodes["length"].max())
-        batch, everyone = builder.new_batch(length), np.arange(games.size)
-        actions = episodes["actions"].T[:length].astype(np.int64)
-        certainties = np.eye(self._spec.action_count, dtype=np.float32)
-        rewards, observations, noted = [], [], defaultdict(list)
-        for t, named in enumerate(actions):
-            shown = batch.map(lambda stored, t=t: stored[t])  # type: ignore[misc]
-            seen, movers = builder.fill(shown), games.turn.seat
-            observations.append(seen[everyone, movers % seen.shape[1]])
-            greedy, moves = certainties[episodes["greedy"][:, t]], builder.to_game(named, movers)
-            decision = Decision(shown, greedy, torch.empty(0), named, moves)
-            step = stepper.prepare(decision, _vacant(games), progress)
-            for method in methods:
-                for name, target in method.targets(step).items():
-                    noted[name].append(target)
-            rewards.append(stepper.make(step)[0][:, 0])
+        length = int(episodes["length"].max())
 
-        def tensor(steps: Array | list[Array]) -> Tensor:
-            return torch.from_numpy(np.asarray(steps)).to(self._spec.hardware.device)
+        def by_time(name: str, dtype: torch.dtype) -> Tensor:
+            return torch.tensor(episodes[name].T[:length]).to(self._spec.hardware.device, dtype)
 
-        live = tensor(np.arange(length)[:, None] < episodes["length"])
+        actions, greedy = by_time("actions", torch.int64), by_time("greedy", torch.int64)
+        replayer = self._deal(episodes["number"], methods, _Replayer, steps=length)
+        for t in range(length):
+            replayer.recorded = actions[t], greedy[t]
+            replayer.step(t, progress)
+        stored = replayer.buffer
+        live = torch.tensor(np.arange(length)[:, None] < episodes["length"], device=actions.device)
         return Replayed(
-            batch=batch,
+            batch=stored.batch.map(lambda rows: rows[:-1]),
             live=live,
-            actions=tensor(actions),
-            rewards=tensor(rewards) * live,
-            returns=tensor(episodes["returns"].T[:length]) if self._judges else None,
-            observations=tensor(observations),
-            targets={name: tensor(steps) for name, steps in noted.items()},
+            actions=actions,
+            rewards=stored["rewards"][:-1, :, 0],
+            returns=by_time("returns", torch.float32) if self._judges else None,
+            observations=stored["observations"][:-1],
+            targets={name: rows[:-1] for name, rows in stored.targets.items()},
         )
 
     def state(self) -> dict[str, Array]:
@@ -167,17 +156,29 @@ class EpisodeRunner:
             method.restore(state)
 
     def _rest(self) -> None:
-        self._deal(np.arange(self._size), self._spec.methods, self._model.explore)
+        self._deal(np.arange(self._size), self._spec.methods, Collector, steps=0)
 
-    def _deal(self, numbers: Ints, methods: Sequence[Method], explore: Explore) -> Stepper:
-        spec, config, games = self._spec, self._config, _NumberedGames(self._spec, numbers)
-        games.reset()
-        for method in methods:
-            method.attach(games, spec)
-        builder = ObservationBuilder(games, self._model, spec.hardware, methods)
-        shaping = RewardShaping(spec.game.cooperative, config.bomb_cost, {})
-        streams = games.spawn_streams(Use.EXPLORATION)
-        return Stepper(games, builder, methods, explore, shaping, config.gamma, streams)
+    def _deal(
+        self, numbers: Ints, methods: Sequence[Method], kind: type[_Kind], steps: int
+    ) -> _Kind:
+        spec = replace(self._spec, methods=methods, partners=(), rewards={})
+        batch = _NumberedGames(spec, numbers)
+        batch.reset()
+        games, keep_observations = TensorGames(batch, spec.hardware), kind is _Replayer
+        return kind(games, self._model, self._config, spec, steps, keep_observations)
+
+
+class _Replayer(Collector):
+    """It makes the `recorded` moves, which come with the greedy ones, and asks no model."""
+
+    recorded: tuple[Tensor, Tensor]
+
+    def act(self, batch: ObservationBatch, hidden: Tensor, progress: Progress) -> Decision:
+        actions, greedy = self.recorded
+        certainty = functional.one_hot(greedy, batch.action_masks.shape[1]).float()
+        return Decision(
+            batch, certainty, certainty[:, :0], actions, self.to_game(actions, batch.movers)
+        )
 
 
 class _NumberedGames(Batch):
@@ -191,7 +192,3 @@ class _NumberedGames(Batch):
 
     def spawn_streams(self, *path: int) -> Array:
         return spawn_numbered(self._numbers, self._seed, Purpose.TRAINING, *path)
-
-
-def _vacant(games: Batch) -> Ints:
-    return np.full(games.size, VACANT)

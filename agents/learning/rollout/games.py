@@ -1,83 +1,214 @@
-"""Games in training, as a checkpoint stores them."""
+"""The games of a training run, as tensors."""
 
-from collections.abc import Mapping, Sequence
+import functools
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
+import torch
+from torch import Tensor
 
+from agents.learning.errors import DivergedError
+from agents.learning.runtime.device import Hardware
 from agents.learning.spec import TrainingSpec
-from agents.networks.base import Spec
 from agents.policies import archive
 from game_core.batch import Batch
-from game_core.errors import InputError
-from game_core.policy import Policy
-from game_core.streams import Purpose, Use, sample
-from game_core.table import Table
+from game_core.device_batch import DeviceBatch
+from game_core.kernels.per_game import per_game
+from game_core.streams import Purpose, Use, pick_each
 from game_core.types import Array
 
-
-def training_games(spec: TrainingSpec, size: int, key: str) -> Batch:
-    """This process's share of `size` games, which is the config's `key`."""
-    hardware, group = spec.hardware, spec.hardware.group
-    size = group.share(size, key)
-    return Batch(
-        spec.game,
-        size,
-        encoding=spec.encoding,
-        seed=spec.seed,
-        # On a CPU, torch's idle threads spin on the other cores.
-        threads=1 if hardware.device.type == "cpu" else hardware.threads,
-        first=group.rank * size,
-        purpose=Purpose.TRAINING,
-    )
+FORFEIT = "forfeit"
 
 
-class TrainingTable(Table):
-    """A table that deals its games, and can be saved and restored with the caller's `variables`.
+class Shared(NamedTuple):
+    """One piece of the games' memory, as a kernel takes it and as torch does."""
+
+    array: Array
+    tensor: Tensor
+
+
+class TensorGames:
+    """A batch of games, read and moved through tensors on the learner's device.
+
+    Where the games lie on that device, the tensors are views, which the next step overwrites.
+    Games on the host beside a learner on a GPU are copied instead.
 
     Attributes:
-        exploration: A random stream for each game, for the caller.
+        batch: The games themselves. Their arrays are numpy's only if they are `on_host`.
+        exploration: A random stream for each game, as kernels take it.
+        seat_numbers: For each seat, a tensor that names it in every game.
     """
 
-    def __init__(
-        self, games: Batch, policies: Sequence[Policy], seating: Array | None, deal: bool = True
-    ) -> None:
-        super().__init__(games, policies, seating)
-        self.exploration = games.spawn_streams(Use.EXPLORATION)
-        if deal:
-            games.reset()
+    def __init__(self, batch: Batch | DeviceBatch, hardware: Hardware) -> None:
+        self.batch: Any = batch
+        self.game, self.size, self.hardware = batch.game, batch.size, hardware
+        self.device, self.on_host = hardware.device, isinstance(batch, Batch)
+        game, size = self.game, self.size
+        self._turn = {name: hardware.view(array) for name, array in vars(batch.turn).items()}
+        self._seats = [self.share(np.full(size, seat)) for seat in range(game.players)]
+        self.seat_numbers = [seats.tensor.to(self.device) for seats in self._seats]
+        self._seen: dict[tuple[int | None, str], Shared] = {}
+        self._privileged = self.share(np.zeros((size, game.privileged_layout.size), np.float32))
+        self._weights = self.share(np.zeros((size, game.actions.size), np.float32))
+        self._actions = self.share(np.zeros(size, np.int64))
+        names = (*game.reported.values(), FORFEIT) if self.on_host else game.detail_types
+        self._columns = {name: column for column, name in enumerate(dict.fromkeys(names))}
+        self._details = self.share(np.zeros((size, len(self._columns)), np.float32))
+        self.exploration = batch.device.copy_of(batch.spawn_streams(Use.EXPLORATION))
 
-    def state(self, prefix: str, variables: Mapping[str, Array]) -> dict[str, Array]:
-        return self._fields(prefix, self.games.snapshot() | dict(variables))
+    @classmethod
+    def dealt(cls, spec: TrainingSpec, size: int, on_host: bool, **options: Any) -> "TensorGames":
+        """`size` games of a run, before their first move. `options` are those of `Batch`."""
+        hardware = spec.hardware
+        options |= {"encoding": spec.encoding, "seed": spec.seed, "purpose": Purpose.TRAINING}
+        if on_host or not hardware.kernels:
+            # On a CPU, torch's idle threads spin on the other cores.
+            threads = 1 if hardware.device.type == "cpu" else hardware.threads
+            batch: Batch | DeviceBatch = Batch(spec.game, size, threads=threads, **options)
+        else:
+            batch = DeviceBatch(spec.game, size, hardware.kernels, **options)
+        batch.reset()
+        return cls(batch, hardware)
 
-    def restore(
-        self, prefix: str, variables: Mapping[str, Array], state: Mapping[str, Array]
-    ) -> None:
-        snapshot = self.games.snapshot()
-        for name, array in self._fields(prefix, snapshot | dict(variables)).items():
-            array[:] = state[name]
-        self.games.restore(snapshot, trusted=False)
-        self._require_sound_memories()
+    def share(self, array: Array) -> Shared:
+        """A copy of a numpy array beside the games, for kernels and for torch."""
+        copy = self.batch.device.copy_of(array)
+        return Shared(copy, self.hardware.view(copy))
 
-    def _require_sound_memories(self) -> None:
-        in_play = ~self.games.turn.done[:, None]  # The others' memories are blanked before use.
-        for index, (policy, memory) in enumerate(zip(self.policies, self.memories, strict=True)):
-            rows, seats = np.nonzero((self.seating == index) & in_play)
-            if not policy.could_remember(memory[rows, seats], self.games.states[rows]).all():
-                raise InputError(f"{type(policy).__name__} has an impossible memory")
+    @property
+    def mover(self) -> Tensor:
+        """The seat to move, [games]."""
+        return self._turn["seat"].to(self.device)
 
-    def _fields(self, prefix: str, arrays: Mapping[str, Array]) -> dict[str, Array]:
-        """Views of `arrays` and of its own."""
-        # The config has the rules, in a form that later releases can extend.
-        given = {name: array for name, array in arrays.items() if name != "rules"}
-        memories = {f"memory_{i}": memory for i, memory in enumerate(self.memories)}
-        streams = {"streams": self.exploration, "partner_streams": self.streams}
-        return archive.by_field(prefix, given | streams | memories)
+    @property
+    def action_mask(self) -> Tensor:
+        """Its legal moves, [games, actions]."""
+        return self._turn["action_mask"].to(self.device)
+
+    @property
+    def reward(self) -> Tensor:
+        """What each seat received for the last move, [games, seats]."""
+        return self._turn["reward"].to(self.device)
+
+    @property
+    def done(self) -> Tensor:
+        """Whether the last move ended the game, or without autoreset an earlier one, [games]."""
+        return self._turn["done"].to(self.device)
+
+    @functools.cached_property
+    def illegal_moves(self) -> Tensor:
+        """How many each game on a GPU has been given. A game on the host raises instead."""
+        return self.hardware.view(self.batch.illegal_moves)
+
+    def details(self) -> dict[str, Tensor]:
+        """The game's `reported` details and any forfeit. They hold where `done`."""
+        columns = self._details.tensor.to(self.device).unbind(1)
+        return dict(zip(self._columns, columns, strict=True))
+
+    def observe(self, seat: int | None = None, encoding: str | None = None) -> Tensor:
+        """What one seat sees, by default the mover, [games, size]."""
+        batch, key = self.batch, (seat, encoding or self.batch.encoding)
+        if key == (None, batch.encoding):
+            return self._turn["observation"].to(self.device)
+        if key not in self._seen:
+            self._seen[key] = self.share(self.game.new_observations(self.size, key[1]))
+        seats = batch.turn.seat if seat is None else self._seats[seat].array
+        self.game.encode(batch.states, seats, key[1], self._seen[key].array)
+        return self._seen[key].tensor.to(self.device)
+
+    def privileged(self) -> Tensor:
+        """The game's privileged features, which the mover cannot see."""
+        self.game.privileged(self.batch.states, self._privileged.array)
+        return self._privileged.tensor.to(self.device)
+
+    def sample(self, probabilities: Tensor, streams: Array) -> Tensor:
+        """An action from each row, drawn with that game's random stream."""
+        self._weights.tensor.copy_(probabilities)
+        pick_each(self._weights.array, streams, self._actions.array)
+        if self.on_host and self._actions.array.min() < 0:
+            raise DivergedError("the probabilities of the moves are not numbers")
+        return self._actions.tensor.to(self.device).clamp(min=0)  # On a GPU, the loss will tell.
+
+    def step(self, actions: Tensor) -> None:
+        """Make a move in each game."""
+        self._actions.tensor.copy_(actions)
+        if self.on_host:
+            done = self.batch.step(self._actions.array).done
+            for name, values in self.batch.details().items():
+                if name in self._columns:
+                    self._details.array[done, self._columns[name]] = values
+        else:
+            self.batch.advance(self._actions.array)
+            self.game.write_details(self.batch.finished, self._details.array)
+
+    def compile_kernels(self) -> None:
+        """Play one other game, so that no budget in seconds pays for compiling."""
+        games = self._alike(1, autoreset=True)
+        games.privileged()
+        while not games.done.item():
+            games.step(games.sample(games.action_mask, games.exploration))
+
+    def imagine(self, states: Array) -> "TensorGames":
+        """Other games in copies of `states`, which stay finished once they end.
+
+        Every call returns the same object, so a call ends the games of the one before.
+        """
+        _copy_states(states, self._twin.batch.states)
+        self._twin._turn["done"].zero_()
+        self._twin.batch.show()
+        return self._twin
+
+    @functools.cached_property
+    def _twin(self) -> "TensorGames":
+        return self._alike(self.size, autoreset=False)
+
+    def _alike(self, size: int, autoreset: bool) -> "TensorGames":
+        kind: Any = (
+            Batch if self.on_host else functools.partial(DeviceBatch, device=self.batch.device)
+        )
+        batch = kind(self.game, size, encoding=self.batch.encoding, autoreset=autoreset)
+        batch.reset()
+        return TensorGames(batch, self.hardware)
+
+    def save(self, prefix: str, variables: Mapping[str, Any]) -> dict[str, Array]:
+        """Copies of tensors, or of arrays beside the games, as a checkpoint names them."""
+        return archive.by_field(prefix, {name: self._read(x) for name, x in variables.items()})
+
+    def load(self, prefix: str, variables: Mapping[str, Any], state: Mapping[str, Array]) -> None:
+        """Undo `save`."""
+        for name, variable in variables.items():
+            values = _filled(prefix, {name: self._read(variable)}, state)[name]
+            if isinstance(variable, Tensor):
+                variable.copy_(torch.from_numpy(values))
+            else:
+                self.batch.device.write(variable, values)
+
+    def state(self, prefix: str) -> dict[str, Array]:
+        """The games, their deals to come, and the `exploration` streams."""
+        snapshot = self.batch.snapshot()
+        del snapshot["rules"]  # The config has them, in a form that later releases can extend.
+        return archive.by_field(prefix, snapshot) | self.save(prefix, {"streams": self.exploration})
+
+    def restore(self, prefix: str, state: Mapping[str, Array]) -> None:
+        """Continue from a `state`, if the rules can reach its games."""
+        snapshot = self.batch.snapshot()
+        rules = {"rules": snapshot.pop("rules")}
+        self.batch.restore(_filled(prefix, snapshot, state) | rules, trusted=False)
+        self.load(prefix, {"streams": self.exploration}, state)
+
+    def _read(self, variable: Any) -> Array:
+        if isinstance(variable, Tensor):
+            return variable.numpy(force=True).copy()
+        return self.batch.device.read(variable)
 
 
-def compile_kernels(spec: Spec) -> None:
-    """Play one game, so that compiling is not charged to a budget in seconds."""
-    games = Batch(spec.game, 1, encoding=spec.encoding)
-    turn, streams = games.reset(), games.spawn_streams(Use.EXPLORATION)
-    games.privileged()
-    while not turn.done[0]:
-        games.step(sample(turn.action_mask.astype(np.float32), streams))
+def _filled(prefix: str, arrays: dict[str, Array], state: Mapping[str, Array]) -> dict[str, Array]:
+    for key, field in archive.by_field(prefix, arrays).items():
+        field[:] = state[key]
+    return arrays
+
+
+@per_game
+def _copy_states(i: int, states: Array, copies: Array) -> None:
+    copies[i] = states[i]

@@ -1,34 +1,32 @@
 """The hooks at which a method, such as Other-Play, attaches to an algorithm."""
 
 from collections.abc import Callable, Mapping
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from torch import Tensor
 
 from agents.learning.model import ObservationBatch
-from agents.learning.rollout.shaping import RewardShaping
-from agents.learning.spec import TrainingSpec
-from agents.policies import archive
-from game_core.batch import Batch
-from game_core.types import Array, Bools, Floats, Ints
+from agents.learning.rollout.games import TensorGames
+from agents.learning.settings import Progress
+from game_core.types import Array
 
 
 class Decision(NamedTuple):
-    """What the model makes of some games. Actions are by the game's ids.
+    """What the model makes of some games.
 
     Attributes:
         batch: What it was shown.
-        probabilities: Of the actions as the model names them.
+        probabilities: Of its policy's actions, [games, actions].
         values: [games, value heads].
-        named: The action that it drew, as it names it.
-        actions: The same action.
+        policy_actions: Those that it drew.
+        actions: The same by the game's ids, which a method such as Other-Play makes differ.
     """
 
     batch: ObservationBatch
-    probabilities: Floats
+    probabilities: Tensor
     values: Tensor
-    named: Ints
-    actions: Ints
+    policy_actions: Tensor
+    actions: Tensor
 
 
 class Step(NamedTuple):
@@ -36,75 +34,88 @@ class Step(NamedTuple):
 
     Attributes:
         actions: The moves, which are the `decision`'s where `own`, and elsewhere a partner's.
-        decide: The model's decision in other states of the games, after some recurrent states.
-        to_game: From actions as the movers name them to the game's ids.
-        streams: A random stream for each game.
+        to_game: From the policy's actions, and the movers, to the game's ids.
+        decide: The model's decision in imagined games, after some hidden states.
+        advance: Makes moves in imagined games, and returns their shaped rewards, [games, seats].
     """
 
     decision: Decision
-    actions: Ints
-    own: Bools
-    progress: float
-    decide: Callable[[Array, Tensor], Decision]
-    to_game: Callable[[Ints, Ints], Ints]
-    shaping: RewardShaping
+    actions: Tensor
+    own: Tensor
+    progress: Progress
     gamma: float
-    streams: Array
+    to_game: Callable[[Tensor, Tensor], Tensor]
+    decide: Callable[[TensorGames, Tensor], Decision]
+    advance: Callable[[TensorGames, Tensor], Tensor]
 
 
 class Method:
-    """Each hook does nothing until a method overrides it. They are listed in the order of a step.
+    """A change to how games are played in training.
+
+    Each hook does nothing until it is overridden. They are listed in the order of a step, and their
+    tensors have a row for each game. A hook must not write to a tensor that it is given.
 
     Attributes:
+        games: Those that it has been attached to.
+        capturable: Whether a CUDA graph may replay its hooks. A subclass does not inherit it.
+        needs_host: Whether it reads `games.batch` with numpy, which keeps the games on the host.
         supplies_returns: Whether `returns` replaces the algorithm's own estimate for each move.
         warm_up_share: The share of the budget that `warm_up` gets before the algorithm starts.
     """
 
+    capturable: ClassVar[bool] = False
     supplies_returns: ClassVar[bool] = False
+    needs_host: bool = False
     warm_up_share: float = 0
 
-    def attach(self, games: Batch, spec: TrainingSpec) -> None:
+    def attach(self, games: TensorGames) -> None:
         """Meet this process's games, before anything else, and again if others replace them."""
+        self.games = games
 
     def warm_up(self, progress: float) -> tuple[int, dict[str, float]]:
         """Learn something of its own for a while; return the steps that it took, and metrics."""
         return 0, {}
 
-    def observation(self, observation: Array, seats: Ints) -> Array:
+    def observation(self, observation: Tensor, seats: Tensor) -> Tensor:
         """What `seats` are shown instead, one in each game."""
         return observation
 
-    def action_mask(self, mask: Bools, movers: Ints) -> Bools:
+    def action_mask(self, mask: Tensor, movers: Tensor) -> Tensor:
+        """The actions that the policy may choose."""
         return mask
 
-    def privileged(self, features: Floats, movers: Ints) -> Floats:
+    def privileged(self, features: Tensor, movers: Tensor) -> Tensor:
+        """What the critic is shown instead of the privileged features."""
         return features
 
-    def to_game(self, actions: Ints, movers: Ints) -> Ints:
-        """Undo what `action_mask` did to the names of actions."""
+    def to_game(self, actions: Tensor, movers: Tensor) -> Tensor:
+        """The game's ids of the policy's actions, if `action_mask` has renamed them."""
         return actions
 
     def returns(self, step: Step) -> Tensor:
         """The return of each of the step's moves."""
         raise NotImplementedError
 
-    def targets(self, step: Step) -> dict[str, Array]:
+    def targets(self, step: Step) -> dict[str, Tensor]:
         """What a loss needs to know of each of the step's moves. It joins `batch.targets`."""
         return {}
 
     def before_step(self, step: Step) -> None:
-        pass
+        """The moves are about to be made."""
 
-    def after_step(self, done: Bools) -> None:
-        pass
+    def after_step(self, done: Tensor) -> None:
+        """They have been made, and have ended the games that are `done`."""
 
-    def variables(self) -> dict[str, Array]:
-        """Its arrays that change as the games go on, with a row for each game."""
+    def variables(self) -> dict[str, Any]:
+        """Its tensors that change, in place, as the games go on. Checkpoints keep them."""
         return {}
 
     def state(self) -> dict[str, Array]:
-        return {name: x.copy() for name, x in archive.by_field("games", self.variables()).items()}
+        """Its part of a checkpoint."""
+        variables = self.variables()
+        return self.games.save("games", variables) if variables else {}
 
     def restore(self, state: Mapping[str, Array]) -> None:
-        for name, array in archive.by_field("games", self.variables()).items():
-            array[:] = state[name]
+        """Continue from a `state`."""
+        if variables := self.variables():
+            self.games.load("games", variables, state)

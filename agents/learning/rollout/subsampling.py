@@ -6,8 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from agents.learning.rollout.buffer import Rollout
-from agents.learning.runtime.transfer import upload
+from agents.learning.rollout.buffer import Rollout, permutation
 
 _CRITIC = 0.15  # What a move teaches the critic, beside the 1 - p that it teaches the policy.
 _FLOOR = 0.2  # Added to each move's size, as a share of the mean size. It bounds the weights.
@@ -30,20 +29,25 @@ def importance_weights(advantages: Tensor, rollout: Rollout) -> Tensor:
 
 
 def importance_sample(weights: Tensor, share: float, rng: np.random.Generator) -> Tensor:
-    """Systematic resampling: shuffled indices, drawn in proportion to 1 / `weights`.
+    """Shuffled indices, drawn in proportion to 1 / `weights`."""
+    count = math.ceil(share * weights.numel())
+    return stratified(1 / weights.flatten(), count)[permutation(count, weights.device, rng)]
 
-    It stays on the device of `weights`, so that a GPU is not waited for.
+
+def stratified(masses: Tensor, count: int) -> Tensor:
+    """Stratified resampling: so many indices, in proportion to `masses`, whose mean is about 1.
+
+    Each stratum has a draw of its own. One offset for all could fall into step with the seats.
     """
-    totals = (_GRAIN / weights.flatten()).long().cumsum(0)
-    count = math.ceil(share * len(totals))
-    points = (rng.permutation(count) + rng.random()) / count
-    (drawn,) = upload([torch.from_numpy(points)], totals.device)
-    return torch.searchsorted(totals[:-1], (drawn * totals[-1]).long(), right=True)
+    totals = (_GRAIN * masses).long().cumsum(0)
+    strata, total = torch.arange(count + 1, device=masses.device), totals[-1]
+    edges = strata * (total // count) + strata * (total % count) // count
+    offsets = (torch.rand(count, device=masses.device) * edges.diff()).long()
+    return torch.searchsorted(totals[:-1], edges[:-1] + offsets, right=True)
 
 
 def largest(advantages: Tensor, share: float, rng: np.random.Generator) -> Tensor:
     """Advantage filtering (Sokota et al. 2025): shuffled indices of the largest in size."""
     sizes = advantages.abs().flatten()
     count = math.ceil(share * len(sizes))
-    (order,) = upload([torch.from_numpy(rng.permutation(count))], sizes.device)
-    return sizes.topk(count, sorted=False).indices[order]
+    return sizes.topk(count, sorted=False).indices[permutation(count, sizes.device, rng)]

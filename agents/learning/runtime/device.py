@@ -14,7 +14,9 @@ from agents.learning.runtime.group import ALONE, ProcessGroup
 from agents.learning.settings import HardwareConfig
 from game_core.allocator import keep_freed_memory
 from game_core.capacity import require_memory
+from game_core.devices import Device, has_cuda_extra
 from game_core.errors import InputError
+from game_core.types import Array
 
 # With networks this small, more than eight threads only wait for each other.
 _DEFAULT_THREADS = min(torch.get_num_threads(), 8)
@@ -25,21 +27,27 @@ class Hardware:
     """A device, the type in which it multiplies matrices, and the processes that share the work.
 
     Weights are always float32.
+
+    Attributes:
+        cuda_graphs, compile: The config's keys.
     """
 
     device: torch.device
     dtype: torch.dtype
     group: ProcessGroup = ALONE
+    cuda_graphs: bool = True
+    compile: bool = False
 
     @classmethod
     def claim(cls, config: HardwareConfig, group: ProcessGroup = ALONE) -> Self:
         """Check the device, choose the precision, and set torch's number of threads."""
         try:
             device = torch.device(config.device.lower())
-            if device.type == "cuda" and group.world_size > 1:
+            if device.type == "cuda":
                 if device.index is not None and group.local_world_size > 1:
                     raise InputError("device: each process needs a GPU of its own, so say `cuda`")
-                device = torch.device("cuda", device.index or group.local_rank)
+                own = group.local_rank if group.world_size > 1 else torch.cuda.current_device()
+                device = torch.device("cuda", own if device.index is None else device.index)
                 torch.cuda.set_device(device)
             torch.zeros(1, device=device).item()
         except (AssertionError, AttributeError, ImportError, RuntimeError) as error:
@@ -47,9 +55,26 @@ class Hardware:
             raise InputError(f"device: cannot use {config.device!r}: {reason}") from None
         torch.set_num_threads(1 if group.single_threaded else config.threads or _DEFAULT_THREADS)
         keep_freed_memory()
-        if config.precision == "auto":
-            return cls(device, torch.bfloat16 if _has_bfloat16(device) else torch.float32, group)
-        return cls(device, getattr(torch, config.precision), group)
+        precision: str = config.precision
+        if precision == "auto":
+            precision = "bfloat16" if _has_bfloat16(device) else "float32"
+        return cls(device, getattr(torch, precision), group, config.cuda_graphs, config.compile)
+
+    @functools.cached_property
+    def kernels(self) -> Device | None:
+        """The GPU as the games' kernels meet it, with torch's memory and stream, if they can."""
+        if self.device.type != "cuda" or not has_cuda_extra():
+            return None
+        from game_core.kernels.cuda import Cuda
+
+        allocate = functools.partial(torch.empty, dtype=torch.uint8, device=self.device)
+        return Cuda(allocate, lambda: torch.cuda.current_stream().cuda_stream)
+
+    def view(self, array: Array) -> torch.Tensor:
+        """A tensor in the memory of a kernel's array."""
+        return torch.as_tensor(
+            array, device="cpu" if isinstance(array, np.ndarray) else self.device
+        )
 
     @property
     def threads(self) -> int:

@@ -7,14 +7,16 @@ from torch import Tensor, nn
 
 from agents.learning.errors import DivergedError
 from agents.learning.runtime.group import ALONE, ProcessGroup
-from agents.learning.settings import OptimizerConfig
+from agents.learning.settings import OptimizerConfig, Progress
 from agents.learning.state import BUFFER
+from agents.policies.fused import on_host
 from game_core.errors import InputError
 from game_core.types import Array
 
 _MOMENTUM = 0.95
 _BETA_1 = 0.9
 _MOMENTS = "exp_avg", "exp_avg_sq"
+_TILE = 16  # A GPU's matrix units want sides that are multiples of it.
 _SMALL = 64  # With so few rows, starting a product in bfloat16 costs more than it saves.
 
 # Odd quintics a*s + b*s^3 + c*s^5. Each is the minimax fit to 1 over the range that the one before
@@ -22,14 +24,18 @@ _SMALL = 64  # With so few rows, starting a product in bfloat16 costs more than 
 _QUINTICS = (8.1807, -23.1911, 16.5146), (3.9111, -2.8037, 0.5126), (3.3046, -2.3876, 0.4686)
 
 
-def orthogonalize(matrix: Tensor) -> Tensor:
-    """Bring the singular values near 1 and keep the singular vectors (Newton-Schulz iteration)."""
-    if matrix.shape[0] > matrix.shape[1]:
-        return orthogonalize(matrix.T).T
-    x = matrix / (matrix.norm() + 1e-20)
+def orthogonalize(matrices: Tensor) -> Tensor:
+    """Bring the singular values near 1 and keep the singular vectors (Newton-Schulz iteration).
+
+    It takes one matrix, or a batch of them.
+    """
+    if matrices.shape[-2] > matrices.shape[-1]:
+        return orthogonalize(matrices.mT).mT
+    add_product = torch.addmm if matrices.dim() == 2 else torch.baddbmm
+    x = matrices / (matrices.norm(dim=(-2, -1), keepdim=True) + 1e-20)
     for a, b, c in _QUINTICS:
-        gram = x @ x.T
-        x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
+        gram = x @ x.mT
+        x = add_product(x, add_product(gram, gram, gram, beta=b, alpha=c), x, beta=a)
     return x
 
 
@@ -41,6 +47,10 @@ class Optimizer:
 
     `torch.optim.Muon` would do, but that it always iterates in bfloat16, which most CPUs emulate
     slowly, and takes five iterations where three serve.
+
+    Attributes:
+        halted: While it is 1 in any process, steps change nothing. It is a tensor, so that an
+            algorithm can stop early without waiting for a GPU.
     """
 
     def __init__(
@@ -59,8 +69,8 @@ class Optimizer:
 
         ordered = self._others | self._matrices
         weights = nn.utils.parameters_to_vector(ordered.values()).detach()
-        self._message = weights.new_zeros(len(weights) + 1)  # The gradient, and then the loss.
-        gradient = self._message[:-1]
+        self._message = weights.new_zeros(len(weights) + 2)  # The gradient, the loss and `halted`.
+        gradient, self.halted = self._message[:-2], self._message[-1]
         for name, part in _parts(weights, ordered).items():
             ordered[name].data = part
         for name, part in _parts(gradient, ordered).items():
@@ -71,50 +81,67 @@ class Optimizer:
         self._vector.grad = gradient[:size]
         self._adam = torch.optim.Adam(
             [self._vector],
-            config.learning_rate,
+            weights.new_zeros(()),
             (_BETA_1, config.beta2),
             config.epsilon,
+            capturable=weights.is_cuda,
             fused=True,
         )
+        # A fused Adam skips its step on this flag, which is how a gradient scaler makes it wait.
+        vars(self._adam).update(found_inf=self.halted, _warned_capturable_if_run_uncaptured=True)
         moments = {name: torch.zeros_like(self._vector) for name in _MOMENTS}
         self._adam.state[self._vector] = {"step": weights.new_zeros(()), **moments}
 
         self._hidden, self._direction = weights[size:], gradient[size:]
         self._momentum = torch.zeros_like(self._hidden)
         self._owners = _shared_out([p.shape for p in self._matrices.values()], group.world_size)
+        sides = [sorted(matrix.shape) for matrix in self._matrices.values()]
+        padded = [-(-max(side) // _TILE) * _TILE for side in zip(*sides, strict=True)]
+        self._batch_shape = len(sides), *padded
 
-    def step(self, loss: Tensor, progress: float) -> None:
-        config, message = self._config, self._message.zero_()
+    def step(self, loss: Tensor, progress: Progress) -> None:
+        config, message = self._config, self._message
+        message[:-1].zero_()
         loss.backward()
-        message[-1] = loss.detach()
+        message[-2] = loss.detach()
         if self._group.world_size > 1:
             self._group.all_reduce(message)
             message /= self._group.world_size
-        gradient, loss = message[:-1], message[-1]
+            self.halted.ceil_()
+        gradient, loss = message[:-2], message[-2]
         norm = gradient.norm()
-        # On a GPU this would be a wait at every step. There the next rollout or checkpoint tells.
-        if norm.is_cpu and not (loss + norm).isfinite():
+        # On a GPU this would be a wait at every step. There the update's metrics tell.
+        if on_host(norm) and not (loss + norm).isfinite():
             raise DivergedError(f"the loss is {loss.item():g} and its gradient {norm.item():g}")
         gradient *= (config.max_gradient_norm / (norm + 1e-6)).clamp(max=1)
-        share = config.schedule.at(progress)
-        self._adam.param_groups[0]["lr"] = config.learning_rate * share
+        going = 1 - self.halted
+        share = going * config.schedule.at(progress)
+        self._adam.param_groups[0]["lr"].copy_(config.learning_rate * share)
         self._adam.step()
         if self._matrices:
-            self._muon(config.muon_learning_rate * share)
+            self._momentum.lerp_(self._direction, going * (1 - _MOMENTUM))
+            self._direction.lerp_(self._momentum, _MOMENTUM)  # Nesterov's momentum.
+            self._orthogonalize(list(_parts(self._direction, self._matrices).values()))
+            self._direction.add_(self._hidden, alpha=config.weight_decay)
+            self._hidden.addcmul_(self._direction, share, value=-config.muon_learning_rate)
 
-    def _muon(self, rate: float) -> None:
-        """Turn the matrices' gradients into their updates, each in one process, and apply them."""
-        self._momentum.lerp_(self._direction, 1 - _MOMENTUM)
-        self._direction.lerp_(self._momentum, _MOMENTUM)  # Nesterov's momentum.
-        directions = _parts(self._direction, self._matrices).values()
-        for matrix, owner in zip(directions, self._owners, strict=True):
+    def _orthogonalize(self, matrices: Sequence[Tensor]) -> None:
+        """CPUs share the matrices out. A GPU takes all at once: padding does not disturb them."""
+        if not on_host(self._direction):
+            wide = [x.T if len(x) > x.shape[1] else x for x in matrices]
+            batch = self._direction.new_zeros(self._batch_shape, dtype=self._dtype)
+            for matrix, padded in zip(wide, batch, strict=True):
+                padded[: len(matrix), : matrix.shape[1]] = matrix
+            for matrix, padded in zip(wide, orthogonalize(batch), strict=True):
+                matrix.copy_(padded[: len(matrix), : matrix.shape[1]])
+            return
+        for matrix, owner in zip(matrices, self._owners, strict=True):
             if owner != self._group.rank:
                 matrix.zero_()
             else:
-                small = matrix.is_cpu and min(matrix.shape) <= _SMALL
+                small = min(matrix.shape) <= _SMALL
                 matrix.copy_(orthogonalize(matrix if small else matrix.to(self._dtype)))
         self._group.all_reduce(self._direction)
-        self._hidden.mul_(1 - rate * self._config.weight_decay).sub_(self._direction, alpha=rate)
 
     def state(self) -> dict[str, Array]:
         """The model's weights and buffers, and the optimizer's moments."""

@@ -32,6 +32,7 @@ class Afterstates(PortableNetwork):
     """
 
     mask_input = 1
+    needs_host = True
     _privileged = False
 
     def __init__(

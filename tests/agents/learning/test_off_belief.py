@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 import torch
+from agents.learning.rollout.shaping import RewardShaping
 
 import hanabi_env
 from agents.learning.methods.beliefs import ReweightedBelief
 from agents.learning.methods.off_belief import fictitious_return, redraw_uniformly
 from agents.learning.model import ObservationBatch
 from agents.learning.rollout.method import Decision, Step
-from agents.learning.rollout.shaping import RewardShaping
 from agents.learning.settings import Schedule
 from experiments.analysis.evaluate import evaluate
 from experiments.training.assembly import make_algorithm

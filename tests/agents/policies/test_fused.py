@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 import torch
+from agents.learning.runtime.transfer import in_one_copy
 from torch import nn
 from torch.testing import assert_close
 
 from agents.learning import categorical
-from agents.learning.runtime.transfer import in_one_copy
 from agents.policies import fused
 from agents.policies.inputs import Gather
 

@@ -78,10 +78,10 @@ class AutoregressiveBelief(LearntBelief):
         self._decoder = Decoder(actor.architecture.features, self._game.config.hand_size)
         model = nn.ModuleDict({"actor": actor, "decoder": self._decoder})
         super().__init__(policy, config, spec, model)
-        self._watching = self._blank(self._table.games)
+        self._watching = self._blank(self._games.batch)
 
     def update(self, progress: float) -> float:
-        games, device, steps = self._table.games, self._hardware.device, []
+        games, device, steps = self._games.batch, self._hardware.device, []
         for _ in range(NUM_STEPS):
             position = *self._seen(games), *Hands.of(games, device)
             self._move_on()
