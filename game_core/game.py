@@ -46,6 +46,7 @@ class Game(ABC):
         config: The rules in force.
         players: The number of seats.
         cards: The deck, sorted.
+        longest_game: A bound on the moves of one game, if the rules have one.
         actions: The layout of the action mask.
         privileged_layout: The layout of what `privileged` writes.
     """
@@ -63,6 +64,7 @@ class Game(ABC):
     state_dtype: np.dtype[np.void]
     players: int
     cards: Array
+    longest_game: int | None = None
     actions: Layout
     privileged_layout: Layout = Layout([], np.float32)
 

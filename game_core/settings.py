@@ -1,5 +1,6 @@
 """Typed, immutable settings, with errors written for the person who typed them."""
 
+import difflib
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from decimal import Decimal
@@ -9,6 +10,8 @@ import pydantic
 from pydantic_core import ErrorDetails
 
 from game_core.errors import InputError, unknown
+
+_SUGGESTIONS, _LISTED = 3, 16  # Of keys: how many are suggested, and up to how many all are named.
 
 
 class Settings(pydantic.BaseModel):
@@ -97,12 +100,17 @@ class Settings(pydantic.BaseModel):
         # A key that is right but for its section is nearer than any spelling.
         name = f".{key.rpartition('.')[2]}"
         if misplaced := [repr(known) for known in keys if known.endswith(name)]:
-            return f"unknown key {key!r}; did you mean {' or '.join(misplaced)}?"
+            return f"unknown key {key!r}; did you mean {' or '.join(misplaced[:_SUGGESTIONS])}?"
+        nearest = difflib.get_close_matches(key.lower(), keys, _SUGGESTIONS, cutoff=0)
+        if len(keys) > _LISTED and not difflib.get_close_matches(key.lower(), keys):
+            return f"unknown key {key!r}; the nearest are {', '.join(nearest)}"
         return str(unknown("key", key, keys))
 
     @classmethod
     def _explained(cls, error: pydantic.ValidationError, section: str = "") -> InputError:
-        return InputError("\n".join(cls._explain(problem, section) for problem in error.errors()))
+        # A misspelt key comes first, since it is often why another is missing.
+        problems = sorted(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
+        return InputError("\n".join(cls._explain(problem, section) for problem in problems))
 
     @classmethod
     def _explain(cls, problem: ErrorDetails, section: str) -> str:

@@ -10,7 +10,7 @@ from game_core.kernels.per_game import GameKernel
 from game_core.types import Array, Bools, Floats, Ints, Record
 from hanabi_env import actions, belief, consistency, rules, soundness
 from hanabi_env.config import HanabiConfig
-from hanabi_env.observation import cards, encodings, view
+from hanabi_env.observation import cards, encodings, history, view
 from hanabi_env.render import picture
 from hanabi_env.render import text as render
 from hanabi_env.state import COLOR_HINT, STATE, tabulate
@@ -41,6 +41,7 @@ class Hanabi(Game):
         self.players = config.players
         self.tables = tabulate(config)
         self.cards = self.tables["sorted_deck"][: config.deck_size].copy()
+        self.longest_game = history.longest_game(config)
         self.actions = actions.layout(config)
         self.privileged_layout = cards.privileged_layout(config)
         self._deal = self.bind(rules.deal)

@@ -90,6 +90,10 @@ class Algorithm(ABC, Generic[ModelT]):
             progress = (progress - share) / (1 - share)
         return progress
 
+    def idle_steps(self) -> int:
+        """About how many moves it makes, after any `warm_up`, before an update first learns."""
+        return 0
+
     def optimize(self, loss: Tensor, batch: Minibatch) -> None:
         """Take one gradient step on `loss` plus the config's losses."""
         unweighted = functools.cache(batch.unweighted)

@@ -77,9 +77,10 @@ class Minibatch:
         def picked(value: Any) -> Any:
             if isinstance(value, dict):
                 return {name: x[rows] for name, x in value.items() if name != IMPORTANCE}
-            return (
-                value.index_select(0, rows) if isinstance(value, Tensor) and value.dim() else value
-            )
+            if not (isinstance(value, Tensor) and value.dim()):
+                return value
+            # Each device has only one of these with a gradient that repeats exactly.
+            return value.index_select(0, rows) if value.is_cpu else value[rows]
 
         values = {field.name: picked(getattr(self, field.name)) for field in fields(self)}
         values["fetch_observation"] = lambda: self.fetch_observation()[rows]

@@ -168,7 +168,7 @@ class EpisodeConfig(Settings):
     """The options of every algorithm that replays whole games."""
 
     num_envs: int = Field(default=256, ge=1, le=MAX_SIZE)
-    max_moves: int = Field(default=80, ge=1, le=10_000)
+    max_moves: int | None = Field(default=None, ge=1, le=10_000)
     gamma: float = Field(default=0.999, ge=0, le=1)
     bomb_cost: Schedule = Schedule(start=1, end=1)
 

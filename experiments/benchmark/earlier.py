@@ -13,20 +13,31 @@ from game_core.errors import InputError
 
 _HERE = Path(__file__).parents[2]
 
-# It makes an update for each line that it reads, and prints the steps and the CPU time.
+# Each script does some work for each line that it reads, and prints the steps and the CPU time.
 _TRAINER = """
 import sys, time
-from experiments.config import Config
-try:
-    from experiments.training.assembly import make_algorithm
-except ImportError:
-    from experiments.learners import make_learner as make_algorithm
+from experiments.training.assembly import make_algorithm
+from experiments.training.config import Config
 algorithm = make_algorithm(Config.load(sys.argv[1], ["threads=1"]))
 algorithm.update(0.5)
 for _ in sys.stdin:
     steps, start = algorithm.steps, time.process_time()
     algorithm.update(0.5)
     print(algorithm.steps - steps, time.process_time() - start, flush=True)
+"""
+_STEPPER = """
+import sys, time
+from agents.registry import make_game
+from experiments.benchmark.workloads import batch
+workload = batch(make_game(sys.argv[1], {}), 1024)
+for _ in sys.stdin:
+    seconds = 0
+    for _ in range(workload.calls):
+        workload.prepare()
+        start = time.process_time()
+        workload.run()
+        seconds += time.process_time() - start
+    print(workload.calls * workload.steps, seconds, flush=True)
 """
 
 
@@ -36,9 +47,18 @@ def require_checkout(folder: Path) -> None:
 
 
 def training_speeds(checkout: Path, config: str, rounds: int) -> list[float]:
-    """Steps a CPU-second, theirs and then ours. They take turns."""
+    """Steps a CPU-second, theirs and then ours."""
+    return _in_turns(checkout, ["-c", _TRAINER, config], rounds)
+
+
+def stepping_speeds(checkout: Path, game: str, rounds: int) -> list[float]:
+    """The same, of a batch with the game's first encoding."""
+    return _in_turns(checkout, ["-c", _STEPPER, game], rounds)
+
+
+def _in_turns(checkout: Path, arguments: list[str], rounds: int) -> list[float]:
     with ExitStack() as stack:
-        both = [stack.enter_context(_start(x, ["-c", _TRAINER, config])) for x in (checkout, _HERE)]
+        both = [stack.enter_context(_start(x, arguments)) for x in (checkout, _HERE)]
         _, *updates = ([_update(trainer) for trainer in both] for _ in range(rounds + 1))
     return [sum(n for n, _ in own) / sum(t for _, t in own) for own in zip(*updates, strict=True)]
 
@@ -75,6 +95,6 @@ def _update(trainer: "subprocess.Popen[str]") -> tuple[float, float]:
     assert trainer.stdout
     print(file=trainer.stdin, flush=True)
     if not (line := trainer.stdout.readline()):
-        raise ChildProcessError("a training in the benchmark has failed")
+        raise ChildProcessError("a process of the benchmark has failed")
     steps, seconds = map(float, line.split())
     return steps, seconds

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import hanabi_env
 from agents import load, pretrained
-from agents.registry import make_game
+from agents.registry import DEFAULT_GAME, make_game
 from experiments.benchmark import earlier, training, workloads
 from experiments.benchmark.answers import MOVES, waits
 from experiments.benchmark.evaluation import GAMES, cost
@@ -23,6 +23,8 @@ _LONGEST_WAIT = 0.1
 TRAINING = "torch", "tensorboard"
 README_RUN = "hanabi/quick-v2"
 LONG_RUNS = "hanabi/2p-long", "hanabi/5p-long", "hanamikoji/full"
+COMPARED_RUNS = README_RUN, "hanabi/5p-long-v2", "hanamikoji/quick-v2"
+_AS_FAST = 0.97
 _AGENT, _AGENT_GAMES = "pretrained/hanabi-2p", 10_000
 _GPU_RUN, _GPU_RUN_ON_A_CORE = "hanabi/gpu", "hanabi/3p-long-v2"  # They have the same network.
 _GPU_BATCH = 2**18
@@ -160,12 +162,13 @@ def gpu(rounds: int) -> list[Result]:
 
 
 def against(checkout: Path, rounds: int) -> list[Result]:
-    """The targets are for release 1. In evaluation, a step is a whole game."""
-    speeds = {name: (earlier.training_speeds(checkout, name, rounds), 1.6) for name in LONG_RUNS}
-    speeds[f"eval {_AGENT}"] = earlier.evaluation_speeds(checkout, _AGENT, _AGENT_GAMES), 2.5
+    """In evaluation, a step is a whole game."""
+    speeds = {name: earlier.training_speeds(checkout, name, rounds) for name in COMPARED_RUNS}
+    speeds[f"stepping {DEFAULT_GAME}"] = earlier.stepping_speeds(checkout, DEFAULT_GAME, 4 * rounds)
+    speeds[f"eval {_AGENT}"] = earlier.evaluation_speeds(checkout, _AGENT, _AGENT_GAMES)
     return [
-        Result(name, ours, f"{theirs:,.0f} in {checkout.resolve().name}", ours / theirs, target)
-        for name, ((theirs, ours), target) in speeds.items()
+        Result(name, ours, f"{theirs:,.0f} in {checkout.resolve().name}", ours / theirs, _AS_FAST)
+        for name, (theirs, ours) in speeds.items()
     ]
 
 

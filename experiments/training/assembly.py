@@ -1,5 +1,6 @@
 """From a config to its algorithm. This is where torch is first imported."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -97,6 +98,16 @@ def try_out_plugins(config: Config, group: ProcessGroup) -> None:
             algorithm.restore(algorithm.state())
         if algorithm.steps <= 0:
             raise InputError(f"the algorithm {config.algorithm!r} must add to self.steps")
+
+
+def require_learning(config: Config, algorithm: "Algorithm[Any]") -> None:
+    """Refuse a budget of steps that would be spent before the first gradient step."""
+    share = math.prod(1 - method.warm_up_share for method in algorithm.spec.methods)
+    if config.budget.steps and share * config.budget.steps <= (idle := algorithm.idle_steps()):
+        raise InputError(
+            f"budget.steps: {config.algorithm} makes about {idle:,} moves before it learns, so it "
+            f"would learn nothing: raise the budget, or lower {config.algorithm}.learning_starts"
+        )
 
 
 def provenance_of(config: Config, algorithm: "Algorithm[Any]") -> Provenance:

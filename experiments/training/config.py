@@ -119,7 +119,9 @@ class Config(HardwareConfig, extra="allow"):
         try:
             super().__init__(**values)
         except pydantic.ValidationError as error:
-            raise self._explained(error) from None
+            known = {*type(self).model_fields, *self.aliases(), *ALGORITHMS}
+            unknown = [self._explain_unknown(key) for key in values if key not in known]
+            raise InputError("\n".join([*unknown, str(self._explained(error))])) from None
         self._resolve()
 
     @classmethod

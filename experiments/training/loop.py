@@ -12,6 +12,7 @@ from agents.learning.runtime.group import ALONE, ProcessGroup
 from experiments.training.assembly import (
     make_algorithm,
     provenance_of,
+    require_learning,
     threads_restored,
     try_out_plugins,
 )
@@ -48,6 +49,7 @@ def train(
         # All that can refuse the config comes before anything is written.
         try_out_plugins(config, group)
         algorithm = make_algorithm(config, group)
+        require_learning(config, algorithm)
         if group.rank > 0:
             _spend_budget(config, algorithm, restore(algorithm, out / CHECKPOINT), out)
             return {}
@@ -96,6 +98,8 @@ def _spend_budget(
         save()
     if stopping or signalled.is_set():
         raise KeyboardInterrupt(f"saved step {algorithm.steps:,} in {out}; `resume=True` goes on")
+    if not algorithm.optimizer.has_stepped() and algorithm.idle_steps():
+        raise InputError(f"the budget ended before the first gradient step: resume {out} with more")
     return seconds
 
 

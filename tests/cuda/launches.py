@@ -61,10 +61,10 @@ class PretendedGpu(Device):
         arguments = [x if isinstance(x, np.void) else x.array for x in arguments]
         self.launches.append((kernel, arguments))
         size = len(arguments[0])
-        for rows in (
+        for part in (
             [slice(i, i + 1) for i in range(size)][::-1] if self._backwards else [slice(size)]
         ):
-            kernel(*(x if isinstance(x, np.void) else x[rows] for x in arguments))
+            kernel(*(x if isinstance(x, np.void) else x[part] for x in arguments))
 
 
 def play(game, device, size=8, steps=120):

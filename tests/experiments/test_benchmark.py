@@ -54,14 +54,15 @@ def test_the_share_of_the_peak_counts_every_matrix_product(tmp_path):
 
 
 def test_a_checkout_can_be_the_baseline(hanalab, monkeypatch, tmp_path):
-    monkeypatch.setattr(suite, "LONG_RUNS", ["toy/matrix"])
+    monkeypatch.setattr(suite, "COMPARED_RUNS", ["toy/matrix"])
     monkeypatch.setattr(suite, "_AGENT", "random")
     assert "not a checkout" in hanalab("bench", "--against", tmp_path)[2]
     _, out, _ = hanalab("bench", "--against", Path(__file__).parents[2], "--rounds", 1, "--json")
     rows = json.loads(out)["against"]
     assert [(row["name"], row["target"]) for row in rows] == [
-        ("toy/matrix", 1.6),
-        ("eval random", 2.5),
+        ("toy/matrix", 0.97),
+        ("stepping hanabi", 0.97),
+        ("eval random", 0.97),
     ]
 
 

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from numba.core.caching import CacheImpl, IndexDataCacheFile
 
-from game_core.kernels.jit import bind_rules, kernel
+from game_core.kernels.jit import kernel
+from game_core.kernels.per_game import per_game
 
 OUTSIDE = {
     "outside_rules": (
@@ -83,9 +84,13 @@ def test_each_signature_has_its_own_index(tmp_path, monkeypatch):
 
 
 def test_specialized_kernels_keep_their_own_rules():
-    compiled, values = kernel(scale), np.ones(1)
+    @per_game
+    def compiled(i, values, rules):
+        values[i] *= rules.factor
+
+    values = np.ones(1)
     for factor, specialize in [(2, True), (3, True), (5, False)]:
-        bind_rules(compiled, np.array((factor,), [("factor", int)])[()], specialize)(values)
+        compiled.bind(np.array((factor,), [("factor", int)])[()], specialize)(values)
     assert values[0] == 30
 
 

@@ -4,6 +4,8 @@ Prioritised replay of whole games, n-step double Q-learning and a target network
 of training than `hanalab.learning` offers to a plug-in.
 """
 
+import functools
+import math
 from collections.abc import Mapping
 
 import numpy as np
@@ -37,13 +39,13 @@ class R2D2(Algorithm[Dueling]):
     supports = frozenset({"methods"})
 
     def __init__(self, spec: TrainingSpec, config: R2D2Config) -> None:
-        size = _BYTES_A_MOVE * config.capacity * config.max_moves
-        spec.hardware.require_memory(size, f"lower {spec.name}.capacity or its max_moves")
         super().__init__(spec, Dueling(spec.network, config.value_scale, spec.game.players))
         self.config, self._gradient_steps = config, 0
         self.target = Dueling(spec.network, config.value_scale, spec.game.players)
         self.target.to(spec.hardware.device).requires_grad_(False).eval()
         self.runner = EpisodeRunner(spec, self.model, config, self.losses)
+        size = _BYTES_A_MOVE * config.capacity * self.runner.max_moves
+        spec.hardware.require_memory(size, f"lower {spec.name}.capacity or its max_moves")
         room = self.runner.blank(config.capacity)
         self.buffer = PrioritizedReplay(room, config.alpha, config.beta)
         self._batch_size = spec.hardware.group.share(config.batch_size, f"{spec.name}.batch_size")
@@ -55,11 +57,24 @@ class R2D2(Algorithm[Dueling]):
         if not self._gradient_steps:  # The run may have started from other weights.
             self.target.load_state_dict(self.model.state_dict())
         self._play(rng, share)
-        for _ in range(config.gradient_steps if len(self.buffer) >= config.learning_starts else 0):
+        # Progress is 1 only in the update that tries plug-ins out, which must reach the losses.
+        has_started = len(self.buffer) >= config.learning_starts or progress >= 1
+        for _ in range(config.gradient_steps if has_started else 0):
             self._gradient_step(rng, share)
             self._gradient_steps += 1
             if self._gradient_steps % config.target_period == 0:
                 self.target.load_state_dict(self.model.state_dict())
+
+    def idle_steps(self) -> int:
+        """Those before `learning_starts`, by the length of the first games."""
+        config, rounds = self.config, math.ceil(self.config.learning_starts / self.config.num_envs)
+        if rounds <= 1:
+            return 0
+        self.model.eval()
+        explore = functools.partial(self._explore, self._epsilons(self.rng(), 0))
+        episodes, _ = self.runner.play(0, explore, 0)
+        lengths = self._joined({"length": episodes["length"]})["length"]
+        return round((rounds - 1) * config.num_envs * lengths.mean())
 
     def td_errors(self, replayed: Replayed) -> tuple[Tensor, Output, Tensor]:
         """Those of the live moves, [moves, heads], with the model's output and all features."""
@@ -81,22 +96,27 @@ class R2D2(Algorithm[Dueling]):
         """Double Q-learning: the online network picks the move, and the target values it."""
         return Dueling.q_values(self.target(shown), Dueling.best(online, shown), shown.movers)
 
+    def _epsilons(self, rng: np.random.Generator, progress: float) -> Tensor:
+        """The chance of a random move, for each of this process's games and each seat."""
+        config = self.config
+        powers = 1 + config.epsilon_spread * rng.random((config.num_envs, self.spec.game.players))
+        epsilons = self._own(config.epsilon.at(progress) ** powers).astype(np.float32)
+        return torch.from_numpy(epsilons).to(self.spec.hardware.device)
+
+    def _explore(
+        self, epsilons: Tensor, shown: ObservationBatch, _: float
+    ) -> tuple[Tensor, Tensor]:
+        output, epsilon = self.model(shown), shown.of_mover(epsilons)
+        probabilities, values = self.model.epsilon_greedy(output, shown, epsilon)
+        if self.runner.supplies_returns:
+            values = self._target_values(shown, output)
+        return probabilities, values
+
     @torch.no_grad()
     def _play(self, rng: np.random.Generator, progress: float) -> None:
-        config, hardware = self.config, self.spec.hardware
-        powers = 1 + config.epsilon_spread * rng.random((config.num_envs, self.spec.game.players))
-        epsilons = torch.from_numpy(self._own(config.epsilon.at(progress) ** powers))
-        epsilons = epsilons.float().to(hardware.device)
-
-        def explore(shown: ObservationBatch, _: float) -> tuple[Tensor, Tensor]:
-            output, epsilon = self.model(shown), shown.of_mover(epsilons)
-            probabilities, values = self.model.epsilon_greedy(output, shown, epsilon)
-            if self.runner.supplies_returns:
-                values = self._target_values(shown, output)
-            return probabilities, values
-
+        explore = functools.partial(self._explore, epsilons := self._epsilons(rng, progress))
         self.model.eval()
-        with hardware.autocast():
+        with self.spec.hardware.autocast():
             episodes, metrics = self.runner.play(self.buffer.added, explore, progress)
         priorities = []
         for start in range(0, len(epsilons), self._batch_size):

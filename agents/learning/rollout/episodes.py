@@ -19,6 +19,7 @@ from game_core.batch import Batch
 from game_core.streams import Purpose, spawn_numbered
 from game_core.types import Array, Ints
 
+_MAX_MOVES = 80  # Of a game that states no `longest_game`.
 _Kind = TypeVar("_Kind", bound=Collector)
 
 Explore = Callable[[ObservationBatch, Any], tuple[Tensor, Tensor]]
@@ -67,6 +68,9 @@ class EpisodeRunner:
         model: Whose inputs it builds.
         config: The algorithm's options.
         losses: The algorithm's. Those that follow the games do so in each replay.
+
+    Attributes:
+        max_moves: Where a game is cut off, as if it had ended. By default the rules say.
     """
 
     def __init__(
@@ -76,6 +80,7 @@ class EpisodeRunner:
         self._judges = [method for method in spec.methods if method.supplies_returns]
         self._followers = [loss for loss in losses.values() if isinstance(loss, Method)]
         self._size = spec.hardware.group.share(config.num_envs, f"{spec.name}.num_envs")
+        self.max_moves = config.max_moves or spec.game.longest_game or _MAX_MOVES
         self._rest()
 
     @property
@@ -85,7 +90,7 @@ class EpisodeRunner:
 
     def blank(self, size: int) -> Episodes:
         """Room for so many episodes."""
-        shape, action = (size, self._config.max_moves), np.min_scalar_type(self._spec.action_count)
+        shape, action = (size, self.max_moves), np.min_scalar_type(self._spec.action_count)
         episodes: Episodes = {key: np.zeros(size, np.int64) for key in ("number", "length")}
         episodes |= {key: np.zeros(shape, action) for key in ("actions", "greedy")}
         return episodes | ({"returns": np.zeros(shape, np.float32)} if self._judges else {})
@@ -105,7 +110,7 @@ class EpisodeRunner:
         episodes["number"] += np.arange(self._size)
         collector = self._deal(episodes["number"], spec.methods, Collector, steps=1)
         collector.explore, games = explore, collector.games.batch
-        for t in range(self._config.max_moves):
+        for t in range(self.max_moves):
             episodes["length"] += ~games.turn.done
             decision = collector.step(0, progress)
             episodes["actions"][:, t] = decision.policy_actions.cpu()

@@ -143,6 +143,9 @@ class Optimizer:
                 matrix.copy_(orthogonalize(matrix if small else matrix.to(self._dtype)))
         self._group.all_reduce(self._direction)
 
+    def has_stepped(self) -> bool:
+        return bool(self._adam.state[self._vector]["step"])
+
     def state(self) -> dict[str, Array]:
         """The model's weights and buffers, and the optimizer's moments."""
         return {name: tensor.cpu().numpy().copy() for name, tensor in self._tensors().items()}

@@ -33,17 +33,18 @@ class Hooks:
     def __init__(self, *overrides):
         algorithm = setting(*CANONICAL, *overrides)
         (self.method,), self.network = algorithm.spec.methods, algorithm.spec.network
-        self.games, self.builder = algorithm.collector._games, algorithm.collector._builder
-        self._recurrent = torch.zeros(GAMES, algorithm.model.observers, self.network.state_size)
+        self.collector, self.games = algorithm.collector, algorithm.collector.games.batch
 
     def shown(self):
-        return self.builder.build(self.builder.new_batch(), self._recurrent)[0]
+        return self.collector.observe(self.collector.games, 0)[0]
 
-    def step(self, actions, probabilities=None):
-        decision = Decision(None, probabilities, None, None, None)
-        own, to_game = np.ones(GAMES, bool), self.builder.to_game
-        self.method.before_step(Step(decision, actions, own, 0, None, to_game, None, 1, None))
-        self.method.after_step(self.games.step(actions).done)  # An illegal move would raise.
+    def step(self, actions, probabilities=()):
+        decision = Decision(None, torch.tensor(probabilities), None, None, None)
+        own, to_game = torch.ones(GAMES, dtype=bool), self.collector.to_game
+        step = Step(decision, torch.as_tensor(actions), own, 0, 1, to_game, None, None)
+        self.method.before_step(step)
+        self.games.step(actions)  # An illegal move would raise.
+        self.method.after_step(self.collector.games.done)
 
 
 @pytest.mark.parametrize("bomb_cost", [0, 0.25, 1])
@@ -131,8 +132,8 @@ class TestOtherPlay:
         for _ in range(30):
             batch, turn = hooks.shown(), hooks.games.turn
             named = sample(batch.action_masks.numpy(), streams)
-            moves = hooks.builder.to_game(named, turn.seat)
-            for i, order in enumerate(hooks.method.permutations[range(GAMES), turn.seat]):
+            moves = hooks.collector.to_game(torch.tensor(named), batch.movers).numpy()
+            for i, order in enumerate(hooks.method.permutations.numpy()[range(GAMES), turn.seat]):
                 shown = batch.inputs[0][i, 0].numpy()
                 assert_array_equal(shown, turn.observation[i, layout.permutation(order)])
                 assert_array_equal(shown[layout.permutation(order.argsort())], turn.observation[i])
@@ -141,7 +142,7 @@ class TestOtherPlay:
 
     def test_the_permutations_differ_between_seats_and_last_for_one_game(self):
         hooks, streams = Hooks("other_play=true"), spawn(GAMES, 0)
-        orders, changed, ended = hooks.method.permutations, [], []
+        orders, changed, ended = hooks.method.permutations.numpy(), [], []
         assert (orders[:, 0] != orders[:, 1]).any(1).mean() > 0.9
         for _ in range(30):
             before = orders.copy()

@@ -1,16 +1,16 @@
 """Off-Belief Learning gives a move no meaning but the one that the level before gave it."""
 
+import functools
+
 import numpy as np
 import pytest
 import torch
-from agents.learning.rollout.shaping import RewardShaping
 
 import hanabi_env
 from agents.learning.methods.beliefs import ReweightedBelief
 from agents.learning.methods.off_belief import fictitious_return, redraw_uniformly
 from agents.learning.model import ObservationBatch
 from agents.learning.rollout.method import Decision, Step
-from agents.learning.settings import Schedule
 from experiments.analysis.evaluate import evaluate
 from experiments.training.assembly import make_algorithm
 from experiments.training.config import Config
@@ -53,18 +53,20 @@ def test_a_learnt_belief_reads_the_signals_that_level_1_ignores():
 
 
 def test_the_target_is_a_round_of_fictitious_play_and_then_the_value():
-    games = hanabi_env.batch(3, preset="very_small", hand_size=1, ranks=3)  # With one life.
+    rules = {"preset": "very_small", "hand_size": 1, "ranks": 3}  # With one life.
+    algorithm = tiny("rules.hand_size=1", "rules.ranks=3", "ppo.num_envs=3", "ppo.bomb_cost=0.5")
+    collector, games = algorithm.collector, algorithm.collector.games
     assert games.game.cards.tolist() == [0, 0, 0, 1, 1, 2]
-    games.reset(decks=[[2, 0, 0, 0, 1, 1]] * 3)  # In truth, the first play would always fail.
-    fiction = hanabi_env.batch(3, preset="very_small", hand_size=1, ranks=3)
+    games.batch.reset(decks=[[2, 0, 0, 0, 1, 1]] * 3)  # In truth, the first play would always fail.
+    fiction = hanabi_env.batch(3, **rules)
     fiction.reset(decks=[[0, 1, 0, 0, 1, 2], [0, 2, 0, 0, 1, 1], [1, 0, 0, 0, 1, 2]])
-    play = np.full(3, games.game.actions["play"].start)
+    play = torch.full((3,), games.game.actions["play"].start)
     batch = ObservationBatch(*[torch.zeros(3, 1)] * 5)
     decision = Decision(batch, None, torch.full((3, 1), 8.0), play, play)
-    shaping = RewardShaping(True, Schedule(start=0.5, end=0.5), {})
-    step = Step(decision, play, None, 0, lambda *_: decision, None, shaping, 0.5, None)
+    advance = functools.partial(collector.advance, progress=0)
+    step = Step(decision, play, None, 0, 0.5, None, lambda *_: decision, advance)
 
-    returns = fictitious_return(games, fiction.states.copy(), step)
+    returns = fictitious_return(games.imagine(fiction.states), step)
     assert returns.tolist() == [
         1 + 0.5 * 1 + 0.25 * 8,  # Both play well, and the critic values what is left.
         1 + 0.5 * -0.5,  # The partner loses the life, which costs half of the one firework.

@@ -15,6 +15,7 @@ from experiments.training.assembly import make_algorithm
 from experiments.training.config import Config
 from experiments.training.local_processes import local_group
 from game_core import InputError
+from hanalab.learning import TensorGames
 
 SMALL = {"num_envs": 16, "batch_size": 8, "gradient_steps": 2, "learning_starts": 0}
 OFF_BELIEF = {"r2d2.vdn": False, "network.memory": "public_private", "off_belief.level": 1}
@@ -152,7 +153,7 @@ def test_the_auxiliary_classes_are_below_next_and_above():
     games.states["fireworks"][0, :2] = 2, 0
     games.states["hands"]["card"][0, :2, :2] = [[1, 2], [5 + 3, 5]]
     games.states["held"][0, 1] = 1
-    loss.attach(games, algorithm.spec)
+    loss.attach(TensorGames(games, algorithm.spec.hardware))
     assert loss.targets(None)["own_hand"].tolist() == [[[0, 1], [2, -1]]]
 
 

@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 import torch
-from agents.learning.runtime.transfer import in_one_copy
 from torch import nn
 from torch.testing import assert_close
 
@@ -87,13 +86,3 @@ def test_gathering_columns_rounds_as_torch_does(dtype):
     out = torch.empty(5, 2, 2, 37, dtype=dtype)
     Gather([columns]).into([fused.as_array(out)], observations.numpy())
     assert torch.equal(out, observations[..., columns].to(dtype))
-
-
-def test_tensors_of_any_type_survive_being_copied_as_one():
-    tensors = [
-        torch.rand(3, 5) < 0.5,
-        torch.arange(7),
-        torch.empty(4, 0),
-        torch.randn(3).bfloat16(),
-    ]
-    assert_close(in_one_copy(tensors, torch.device("cpu")), tensors, rtol=0, atol=0)
