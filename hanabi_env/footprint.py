@@ -52,11 +52,10 @@ def _fetch_table(games: Array, rules: Record, i: int) -> None:
 def fetch_finished(
     i: int, games: Array, rules: Record, where: Bools, finished: Array, *_: Any
 ) -> None:
-    """If game `i` is to be dealt again, start loading what a short game uses of its copy."""
-    if where[i]:
-        _fetch_table(finished, rules, i)
-        for line in range(_DECK, _HISTORY + 2 * LINE, LINE):
-            prefetch(finished, i * _STATE_BYTES + line)
+    """Start loading what a short game uses of the copy of state `i`."""
+    _fetch_table(finished, rules, i)
+    for line in range(_DECK, _HISTORY + 2 * LINE, LINE):
+        prefetch(finished, i * _STATE_BYTES + line)
 
 
 @inline

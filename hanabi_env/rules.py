@@ -270,7 +270,7 @@ def deal(i: int, games: Array, rules: Record, where: Bools) -> None:
         _shuffle_and_start(games[i], rules)
 
 
-@per_game(prefetch=fetch_finished)
+@per_game(prefetch=fetch_finished, sparse=True)
 def redeal(
     i: int, games: Array, rules: Record, where: Bools, finished: Array, dealers: Array
 ) -> None:

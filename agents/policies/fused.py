@@ -16,17 +16,18 @@ from torch.nn import functional
 from agents.policies import kernels
 from game_core.types import Array
 
-HOST_TYPES = {"cpu"}
+CPU_IS_HOST = True
+"""Without it, a CPU takes the path of a GPU, which can then be tested on any machine."""
 
 
 def on_host(tensor: Tensor) -> bool:
     """Whether our kernels, and Python, can read a tensor without a wait or a break in a graph."""
-    return tensor.device.type in HOST_TYPES and not torch.compiler.is_compiling()
+    return tensor.is_cpu and CPU_IS_HOST and not torch.compiler.is_compiling()
 
 
 def as_array(tensor: Tensor) -> Array:
     """A CPU tensor's memory, as the kernels take it."""
-    tensor = tensor.detach()
+    tensor = tensor.detach() if tensor.requires_grad else tensor
     return (tensor.view(torch.uint16) if tensor.dtype == torch.bfloat16 else tensor).numpy()
 
 

@@ -14,7 +14,7 @@ class Gather:
 
     def __init__(self, columns: Sequence[Ints]) -> None:
         self.shapes = [part.shape for part in columns]
-        self._runs = [_runs(part.ravel()) for part in columns]
+        self._runs = tuple(_runs(part.ravel()) for part in columns if part.size)
 
     def __call__(self, observations: Array) -> list[Floats]:
         inputs = [np.empty((len(observations), *shape), np.float32) for shape in self.shapes]
@@ -26,9 +26,8 @@ class Gather:
         if observations.dtype != np.uint8:
             observations = observations.astype(np.float32, copy=False)
         rows = np.ascontiguousarray(observations).reshape(-1, observations.shape[-1])
-        for runs, part in zip(self._runs, inputs, strict=True):
-            if part.size:
-                _copy_runs(rows, runs, part.reshape(len(rows), -1))
+        if parts := tuple(part.reshape(len(rows), -1) for part in inputs if part.size):
+            _copy_runs(rows, self._runs, parts)
 
 
 def _runs(columns: Ints) -> Array:
@@ -40,11 +39,13 @@ def _runs(columns: Ints) -> Array:
 
 
 @kernel
-def _copy_runs(rows: Array, runs: Array, out: Array) -> None:
+def _copy_runs(rows: Array, runs_of: tuple[Array, ...], parts: tuple[Array, ...]) -> None:
+    """A row goes to all parts at once, so that it is read from memory only once."""
     for i in range(len(rows)):
-        at = np.uint64(0)
-        for run in range(len(runs)):
-            start, length = runs[run, 0], runs[run, 1]
-            for j in range(length):
-                out[i, at + j] = narrowed(widened(rows[i, start + j]), out)
-            at += length
+        for part in range(len(parts)):
+            at, runs, out = np.uint64(0), runs_of[part], parts[part]
+            for run in range(len(runs)):
+                start, length = runs[run, 0], runs[run, 1]
+                for j in range(length):
+                    out[i, at + j] = narrowed(widened(rows[i, start + j]), out)
+                at += length

@@ -32,7 +32,7 @@ def _thread(arguments: tuple[Any, ...]) -> None:
 
 def thread_of(kernel: GameKernel) -> Body:
     """What each thread of the kernel's grid runs, as a function of the tuple of all arguments."""
-    return instantiate(_thread, kernel.body.__name__, _body=kernel.body, cuda=cuda, np=np)
+    return instantiate(_thread, kernel.body.__name__, _body=kernel.body)
 
 
 @functools.cache

@@ -92,11 +92,11 @@ def with_cpu_form(
 
 
 def instantiate(template: Callable[..., Any], name: str, **names: Any) -> Callable[..., Any]:
-    """A copy of a function, whose globals are `names`.
+    """A copy of a function, with `names` among its globals.
 
     A closure would not do: numba puts its pickle in the cache's key, and that differs by process.
     """
-    copy = FunctionType(template.__code__, {"__name__": template.__module__, **names}, name)
+    copy = FunctionType(template.__code__, template.__globals__ | names, name)
     # Numba names machine code after the function, and two copies must not share a name.
     copy.__qualname__ = f"{name}_{digest_of(copy)}"
     return copy

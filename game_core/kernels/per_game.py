@@ -7,8 +7,10 @@ from typing import Any, overload
 import numpy as np
 from numba.extending import is_jitted
 
+from game_core.kernels.bits import nth
 from game_core.kernels.jit import inline, instantiate, kernel
-from game_core.types import Array, Record
+from game_core.kernels.vectors import LINE, flagged
+from game_core.types import Array, Bools, Record
 
 Body = Callable[..., None]
 
@@ -22,6 +24,16 @@ def _loop(games: Array, *arguments: Any) -> None:
     for i in range(len(games)):
         _prefetch(i, games, *arguments)  # noqa: F821
         _body(i, games, *arguments)  # noqa: F821
+
+
+def _sparse_loop(games: Array, rules: Record, where: Bools, *arguments: Any) -> None:
+    for block in range(0, len(games), LINE):
+        chosen = flagged(where, block)
+        while chosen:
+            i = block + nth(chosen, 0)
+            chosen &= chosen - 1
+            _prefetch(block + nth(chosen, 0), games, rules, where, *arguments)  # noqa: F821
+            _body(np.uint64(i), games, rules, where, *arguments)  # noqa: F821
 
 
 def _loop_with_rules(games: Array, *arguments: Any) -> None:
@@ -40,8 +52,9 @@ class GameKernel:
         body: It writes to no other game's row, which another thread may own.
     """
 
-    def __init__(self, body: Body, prefetch: Body = _fetch_nothing) -> None:
+    def __init__(self, body: Body, prefetch: Body, sparse: bool) -> None:
         self.body, self._prefetch = inline(body), prefetch
+        self._loop = _sparse_loop if sparse else _loop
 
     def __call__(self, games: Array, *arguments: Any) -> None:
         if isinstance(games, np.ndarray):
@@ -69,7 +82,7 @@ class GameKernel:
     @functools.cached_property
     def _on_cpu(self) -> Any:
         name = self.body.__name__
-        return kernel(instantiate(_loop, name, _body=self.body, _prefetch=self._prefetch))
+        return kernel(instantiate(self._loop, name, _body=self.body, _prefetch=self._prefetch))
 
 
 @functools.cache
@@ -85,9 +98,18 @@ def per_game(body: Body, /) -> GameKernel: ...
 
 
 @overload
-def per_game(*, prefetch: Body) -> Callable[[Body], GameKernel]: ...
+def per_game(*, prefetch: Body, sparse: bool = False) -> Callable[[Body], GameKernel]: ...
 
 
-def per_game(body: Body | None = None, /, *, prefetch: Body = _fetch_nothing) -> Any:
-    """Make a `GameKernel`. A CPU calls `prefetch` before each game, with the body's arguments."""
-    return GameKernel(body) if body else functools.partial(GameKernel, prefetch=prefetch)
+def per_game(
+    body: Body | None = None, /, *, prefetch: Body = _fetch_nothing, sparse: bool = False
+) -> Any:
+    """Make a `GameKernel`.
+
+    Args:
+        prefetch: A CPU calls it before each game, with the body's arguments.
+        sparse: Whether the body is `(i, games, rules, where, ...)`, and does nothing for the many
+            games outside `where`. A CPU then skips those, and prefetches for the next one inside.
+    """
+    make = functools.partial(GameKernel, prefetch=prefetch, sparse=sparse)
+    return make(body) if body else make

@@ -37,7 +37,7 @@ def pretend(monkeypatch):
         return lambda: next(replays, lambda: work(*inputs))(), result
 
     def start():
-        monkeypatch.setattr(fused, "HOST_TYPES", set())
+        monkeypatch.setattr(fused, "CPU_IS_HOST", False)
         monkeypatch.setattr(Hardware, "kernels", PretendedGpu())
         monkeypatch.setattr(Hardware, "view", lambda _, x: torch.from_numpy(getattr(x, "array", x)))
         monkeypatch.setattr(graphs, "capture", capture)

@@ -149,3 +149,17 @@ def test_threads_work_again_after_a_fork():
     expected = last_observations(50, threads=2)
     with multiprocessing.get_context("fork").Pool(1) as pool:
         assert_array_equal(pool.apply_async(last_observations, (50, 0, 2)).get(120), expected)
+
+
+def test_a_fork_holds_copies_that_play_on_by_themselves():
+    games = hanabi_env.batch(4, seed=3)
+    turn = games.reset()
+    games.step(turn.action_mask.argmax(1))
+    before, copies = games.snapshot(), games.fork([2, 0, 2])
+    np.testing.assert_array_equal(copies.turn.observation, turn.observation[[2, 0, 2]])
+    while not copies.turn.done.all():
+        copies.step(copies.turn.action_mask.argmax(1))
+    assert copies.states[0] == copies.states[2] != copies.states[1]
+    np.testing.assert_equal(games.snapshot(), before)
+    with pytest.raises(InputError, match="games run from 0 to 3, not to 4"):
+        games.fork([4])

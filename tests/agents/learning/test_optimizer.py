@@ -35,3 +35,29 @@ def test_a_geometric_schedule_moves_by_equal_factors():
     assert [schedule.at(quarter / 4) for quarter in range(5)] == pytest.approx([8, 4, 2, 1, 1])
     with pytest.raises(ValueError, match="neither start nor end at 0"):
         Schedule(start=1, end=0, geometric=True)
+
+
+def test_padding_does_not_disturb_a_batch_of_matrices():
+    small, batch = (
+        torch.randn(3, 5, generator=torch.Generator().manual_seed(0)),
+        torch.ones(2, 8, 8),
+    )
+    batch[0] = torch.nn.functional.pad(small, (0, 3, 0, 5))
+    torch.testing.assert_close(orthogonalize(batch)[0, :3, :5], orthogonalize(small))
+
+
+def test_a_halted_step_changes_nothing():
+    layer = torch.nn.Linear(3, 3)
+    optimizer = Optimizer(layer, [layer.weight], OptimizerConfig(), torch.float32)
+    optimizer.step(layer(torch.ones(3)).sum(), progress=0)
+    before = optimizer.state()
+    optimizer.halted.fill_(1)
+    optimizer.step(layer(torch.ones(3)).square().sum(), progress=0)
+    torch.testing.assert_close(optimizer.state(), before, rtol=0, atol=0)
+
+
+@pytest.mark.parametrize("geometric", [False, True])
+def test_a_schedule_of_a_tensor_is_that_of_its_number(geometric):
+    schedule = Schedule(start=8, end=1, after=0.2, until=0.7, geometric=geometric)
+    for progress in 0.0, 0.3, 0.9:
+        assert schedule.at(torch.tensor(progress)).item() == pytest.approx(schedule.at(progress))

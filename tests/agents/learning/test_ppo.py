@@ -76,3 +76,28 @@ def test_a_decentralized_critic_values_each_seat_by_its_own_observation():
     changed = algorithm.model(batch).values != before
     assert changed.tolist() == [[seat == 0, seat == 1] for seat in batch.movers.tolist()]
     assert algorithm.update(0)["learning/value_error"] > 0
+
+
+def test_it_logs_the_share_of_clipped_moves():
+    ppo = tiny("ppo.clip=0.2")
+    ppo.loss(minibatch(ratios=[1.5, 0.5, 1.1, 0.9, 1.0], advantages=[1.0] * 5))
+    assert ppo._read_metrics()["learning/clip_fraction"] == pytest.approx(2 / 5)
+
+
+def test_it_logs_the_share_of_the_returns_variance_that_the_critic_explains():
+    ppo, returns = tiny(), torch.tensor([[0.0, 4, 8]])
+    values = torch.tensor([[1.0, 3, 5], [0, 0, 0]])[..., None]  # It leaves errors of -1, 1 and 3.
+    ppo.targets(SimpleNamespace(values=values, returns=returns, own=torch.ones(1, 3, dtype=bool)))
+    assert ppo._read_metrics()["learning/explained_variance"] == pytest.approx(1 - 1 / 4)
+
+
+def test_target_kl_ends_an_update_early_and_the_next_one_starts_afresh():
+    def steps_taken(*overrides):
+        ppo, counts = tiny("ppo.epochs=3", *overrides), []
+        for _ in range(2):
+            ppo.update(0)
+            counts.append(ppo.state()["adam.step"].item())
+        return counts
+
+    assert steps_taken() == steps_taken("ppo.target_kl=10") == [12, 24]
+    assert steps_taken("ppo.target_kl=1e-9") == [1, 2]  # Only the first step finds the old policy.

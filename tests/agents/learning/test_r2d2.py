@@ -178,3 +178,11 @@ def test_it_imports_only_public_names():
 def test_what_it_cannot_do_is_refused(changes, message):
     with pytest.raises(InputError, match=message):
         small(changes)
+
+
+def test_by_default_the_rules_say_how_long_a_game_may_be():
+    def max_moves(rules):
+        values = {"algorithm": "r2d2", "r2d2": SMALL, "rules": rules, "budget": {"steps": 1}}
+        return make_algorithm(Config.load(values | {"threads": 1})).runner.max_moves
+
+    assert (max_moves({}), max_moves({"extra_suit": "rainbow"})) == (92, 112)

@@ -54,3 +54,9 @@ def test_without_any_advantage_all_moves_are_alike():
 def test_the_filter_keeps_the_largest_advantages_of_either_sign():
     kept = largest(torch.tensor([[0.1, -3], [2, -0.5]]), 0.5, np.random.default_rng(0))
     assert sorted(kept.tolist()) == [1, 2]
+
+
+def test_the_draws_do_not_fall_into_step_with_the_seats():
+    torch.manual_seed(0)
+    drawn = importance_sample(torch.ones(8, 512), 0.5, np.random.default_rng(0))
+    assert (drawn % 2).float().mean().item() == pytest.approx(0.5, abs=0.05)

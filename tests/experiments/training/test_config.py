@@ -58,6 +58,8 @@ def test_files_as_people_save_them_mean_the_same(text, encoding, load):
         ("- 1\n", "must hold keys"),
         ("", "must hold keys"),
         ("seed: 1\n", "budget: a value is required"),
+        ("budgt: {steps: 1}\n", "^unknown key 'budgt'; did you mean 'budget'.*\nbudget: a value"),
+        (PLAIN + "zzzzz: 1\n", r"^unknown key 'zzzzz'; the nearest are [\w.]+, [\w.]+, [\w.]+$"),
         ("budget: {steps: 1, seconds: 1}\n", "budget: give either steps or seconds"),
         (PLAIN + "version: 3\n", "format 3 needs a newer hanalab"),
         (PLAIN + "#" * 100_000, "larger than the limit"),
