@@ -13,7 +13,6 @@ from numpy.typing import ArrayLike
 
 from game_core import streams
 from game_core.capacity import require_memory
-from game_core.devices import HOST, as_bytes
 from game_core.errors import (
     IllegalMoveError,
     InputError,
@@ -22,6 +21,7 @@ from game_core.errors import (
     check_integers,
 )
 from game_core.game import Game
+from game_core.kernels.devices import HOST, as_bytes
 from game_core.kernels.jit import kernel
 from game_core.kernels.threads import MAX_THREADS, in_shards
 from game_core.layout import Layout
@@ -248,7 +248,11 @@ class Batch:
         """
         self.require_deal()
         rows, encoding = self._checked_rows(rows), encoding or self.encoding
-        options = {"seed": self._seed, "threads": self._threads, "purpose": self._purpose}
+        options: dict[str, Any] = {
+            "seed": self._seed,
+            "threads": self._threads,
+            "purpose": self._purpose,
+        }
         copies = Batch(self.game, len(rows), encoding=encoding, autoreset=False, **options)
         with self._lock:
             HOST.write(copies.states, self.states.take(rows))

@@ -7,14 +7,28 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from game_core.batch import Batch, Turn
-from game_core.devices import Device, runs_on_gpu
-from game_core.errors import InputError, check_integers
+from game_core.errors import InputError, check_integers, unknown
 from game_core.game import CHEATING, Game
 from game_core.kernels.bits import as_int
+from game_core.kernels.devices import HOST, Device, has_cuda_extra, runs_on_gpu
 from game_core.kernels.jit import inline
 from game_core.kernels.per_game import per_game
 from game_core.layout import Layout
 from game_core.types import Array, Bools, Ints, Record
+
+
+def device_named(name: str) -> Device:
+    """`cpu`, or `cuda` for the process's current GPU."""
+    match str(name).lower():
+        case "cpu":
+            return HOST
+        case "cuda" if has_cuda_extra():
+            from game_core.kernels.cuda import Cuda
+
+            return Cuda()
+        case "cuda":
+            raise InputError("device: games on a GPU need numba-cuda, from hanalab's `cuda` extra")
+    raise unknown("device", name, ("cpu", "cuda"))
 
 
 def why_not_on_gpu(game: Game, encoding: str) -> str | None:
@@ -215,3 +229,8 @@ def _show(i: int, states: Array, legal: Bools, seats: Ints, masks: Bools) -> Non
     seats[i] = states[i].seat
     for action in range(legal.shape[1]):
         masks[i, action] = legal[i, action]
+
+
+@per_game
+def copy_states(i: int, states: Array, copies: Array) -> None:
+    copies[i] = states[i]

@@ -7,10 +7,10 @@ from gymnasium.vector import AutoresetMode
 from game_core.adapters import AECGameEnv, GymEnv, ParallelGameEnv, Partners, VectorEnv
 from game_core.adapters.base import IllegalReward, render_metadata
 from game_core.batch import Batch
-from game_core.device_batch import DeviceBatch
-from game_core.devices import HOST, device_named
+from game_core.device_batch import DeviceBatch, device_named
 from game_core.errors import InputError
 from game_core.game import Game
+from game_core.kernels.devices import HOST
 
 
 class EntryPoints:

@@ -9,9 +9,9 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import DTypeLike
 
-from game_core.devices import runs_on_gpu
 from game_core.encodings import CHEATING, VIEW, Encoding, look_up, make_encoding
 from game_core.errors import InputError
+from game_core.kernels.devices import runs_on_gpu
 from game_core.kernels.per_game import per_game
 from game_core.layout import Layout
 from game_core.registry import Entry, Registry, blame

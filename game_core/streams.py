@@ -11,7 +11,7 @@ import numpy as np
 from game_core.errors import check_integer
 from game_core.kernels.jit import inline
 from game_core.kernels.per_game import per_game
-from game_core.types import Array, Ints, Record
+from game_core.types import Array, Bools, Ints, Record
 
 STREAM = np.dtype([("stream", np.uint64)], align=True)
 MAX_SEED = 2**64 - 1
@@ -143,3 +143,20 @@ def sample(weights: Array, streams: Array) -> Ints:
 def pick_each(i: int, weights: Array, streams: Array, chosen: Ints) -> None:
     """`sample` into `chosen`, on any device."""
     chosen[i] = pick(streams[i], weights[i])
+
+
+@per_game
+def pick_for_movers(
+    i: int, weights: Array, seating: Ints, movers: Ints, streams: Array, chosen: Ints
+) -> None:
+    """`pick_each` with a stream for each seat, in the games whose mover's seat is not vacant."""
+    if seating[i, movers[i]] >= 0:
+        chosen[i] = pick(streams[i, movers[i]], weights[i])
+
+
+@per_game
+def shuffle_each(i: int, orders: Array, where: Bools, streams: Array) -> None:
+    """In the chosen games, shuffle each seat's row of `orders`, [games, seats, items]."""
+    if where[i]:
+        for seat in range(orders.shape[1]):
+            shuffle(streams[i], orders[i, seat], 0, orders.shape[2])

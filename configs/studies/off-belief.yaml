@@ -40,7 +40,8 @@ paper:
     authors' code. These depart from it: acting and learning take turns, at a ratio of our choosing;
     both seats of a game are replayed together; epsilon comes from a range and not from 80 values in
     it; level 1's belief is exact and not learnt; the later belief model has a one-layer LSTM and a
-    feed-forward decoder, and learns from fresh games; and the budget.
+    feed-forward decoder, and learns from fresh games; a game that is cut at 80 moves keeps its points,
+    where the authors' loses them; and the budget.
   config: hanabi-small/r2d2
   seeds: 5
   crossplay: 5000

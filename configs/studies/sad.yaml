@@ -45,7 +45,8 @@ paper:
     not run by this project. The learner, network, observation and settings are those of the
     authors' code. These depart from it: acting and learning take turns, at a ratio of our choosing;
     under IQL both seats of a game are replayed together; epsilon comes from a range and not from 80
-    values in it; the greedy move is shown without its outcome; and the budget.
+    values in it; the greedy move is shown without its outcome; a game that is cut at 80 moves keeps
+    its points, where the authors' loses them; and the budget.
   config: hanabi-small/r2d2
   seeds: 13
   crossplay: 0

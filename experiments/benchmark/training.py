@@ -11,7 +11,7 @@ from experiments.training.assembly import make_algorithm
 from experiments.training.config import Config
 from experiments.training.local_processes import local_group
 from experiments.training.loop import timed_update
-from game_core.devices import has_cuda_extra
+from game_core.kernels.devices import has_cuda_extra
 
 ONE, TWO, APART = "1 process", "2 processes", "2 separate runs"
 _PROGRESS = 0.5

@@ -12,8 +12,7 @@ import numpy as np
 
 from experiments.benchmark.timing import Workload
 from game_core.batch import Batch
-from game_core.device_batch import DeviceBatch
-from game_core.devices import device_named
+from game_core.device_batch import DeviceBatch, device_named
 from game_core.game import Game
 
 _STEPS = 200_000  # About as many in each run of a batch: enough to dwarf the clock's resolution.

@@ -11,7 +11,7 @@ from agents.learning.rollout.partners import FrozenNetworks
 from agents.learning.runtime.device import Hardware
 from experiments.analysis.evaluate import Metrics, Shard, evaluate, summarize
 from game_core.device_batch import DeviceBatch
-from game_core.devices import Device
+from game_core.kernels.devices import Device
 from game_core.policy import Policy
 from game_core.streams import Purpose
 from game_core.table import seat_in_order

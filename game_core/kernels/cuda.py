@@ -10,8 +10,8 @@ import numpy as np
 from numba import cuda
 from numpy.typing import DTypeLike
 
-from game_core.devices import Device
 from game_core.errors import InputError
+from game_core.kernels.devices import Device
 from game_core.kernels.jit import cached, instantiate
 from game_core.kernels.per_game import Body, GameKernel
 from game_core.types import Array

@@ -11,8 +11,8 @@ import hanabi_env
 import hanamikoji_env
 from game_core import streams
 from game_core.device_batch import DeviceBatch
-from game_core.devices import HOST, Device
 from game_core.kernels import features, rows, vectors
+from game_core.kernels.devices import HOST, Device
 
 GAMES = [
     hanabi_env.Hanabi.create(**rules)

@@ -16,9 +16,9 @@ from experiments.benchmark.training import why_no_gpu
 from experiments.training.gpu_evaluation import evaluate_on
 from experiments.training.loop import train
 from game_core.batch import Batch
-from game_core.device_batch import DeviceBatch
-from game_core.devices import HOST, device_named
+from game_core.device_batch import DeviceBatch, device_named
 from game_core.errors import IllegalMoveError
+from game_core.kernels.devices import HOST
 from game_core.streams import Purpose
 from tests.cuda import runs
 from tests.cuda.launches import GAMES, play

@@ -12,14 +12,11 @@ import pytest
 
 import hanabi_env
 import hanamikoji_env
-from agents.learning.methods import other_play
-from agents.learning.rollout import games as training_games
-from agents.learning.rollout import partners
 from game_core import Batch, InputError
-from game_core.device_batch import DeviceBatch
-from game_core.devices import HOST, has_cuda_extra
+from game_core.device_batch import DeviceBatch, copy_states
 from game_core.errors import IllegalMoveError
-from game_core.streams import STREAM
+from game_core.kernels.devices import HOST, has_cuda_extra
+from game_core.streams import STREAM, pick_for_movers, shuffle_each
 from tests.cuda.launches import GAMES, PretendedGpu, play, play_all
 
 ROOT = Path(__file__).parents[2]
@@ -118,7 +115,7 @@ def _other_launches():
         states = np.zeros(1, game.state_dtype)
         yield rules.deal, (states, game.tables, flags)
         yield rules.deal_from, (states, game.tables, flags, np.zeros((1, 1), np.int8))
-        yield training_games._copy_states, (states, states)
-    yield other_play._shuffle_each, (integers[None, None], flags, streams)
+        yield copy_states, (states, states)
+    yield shuffle_each, (integers[None, None], flags, streams)
     weights = np.zeros((1, 1), np.float32)
-    yield partners._pick_for_movers, (weights, integers[None], integers, streams[None], integers)
+    yield pick_for_movers, (weights, integers[None], integers, streams[None], integers)

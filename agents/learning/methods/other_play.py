@@ -15,9 +15,8 @@ from agents.learning.rollout.games import TensorGames
 from agents.learning.rollout.method import Method
 from agents.learning.spec import TrainingSpec
 from game_core.errors import InputError
-from game_core.kernels.per_game import per_game
-from game_core.streams import Use, shuffle
-from game_core.types import Array, Bools
+from game_core.streams import Use, shuffle_each
+from game_core.types import Array
 
 
 class OtherPlay(Method):
@@ -43,7 +42,7 @@ class OtherPlay(Method):
         self._orders, self.permutations = games.share(identity)
         self._streams = batch.device.copy_of(batch.spawn_streams(Use.RENAMING))
         everywhere = games.share(np.ones(games.size, np.bool_))
-        _shuffle_each(self._orders, everywhere.array, self._streams)
+        shuffle_each(self._orders, everywhere.array, self._streams)
 
     def observation(self, observation: Tensor, seats: Tensor) -> Tensor:
         return self._permuted(observation, self._features, seats)
@@ -59,7 +58,7 @@ class OtherPlay(Method):
         return ids.gather(1, actions[:, None])[:, 0]
 
     def after_step(self, done: Tensor) -> None:
-        _shuffle_each(self._orders, self.games.batch.turn.done, self._streams)
+        shuffle_each(self._orders, self.games.batch.turn.done, self._streams)
 
     def variables(self) -> dict[str, Any]:
         return {"orders": self._orders, "order_streams": self._streams}
@@ -75,10 +74,3 @@ class OtherPlay(Method):
             return vectors
         sources = places[of_mover(self.permutations.to(seats.device), seats)].flatten(1)
         return vectors.scatter(1, places.flatten().expand_as(sources), vectors.gather(1, sources))
-
-
-@per_game
-def _shuffle_each(i: int, permutations: Array, where: Bools, streams: Array) -> None:
-    if where[i]:
-        for seat in range(permutations.shape[1]):
-            shuffle(streams[i], permutations[i, seat], 0, permutations.shape[2])

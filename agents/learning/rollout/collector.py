@@ -1,7 +1,8 @@
 """The rollout: observe, act, step, store."""
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
 import torch
@@ -18,6 +19,9 @@ from agents.learning.settings import EpisodeConfig, Progress, RolloutConfig
 from agents.learning.spec import TrainingSpec
 from agents.learning.state import joined
 from game_core.types import Array
+
+Explore = Callable[[ObservationBatch, Any], tuple[Tensor, Tensor]]
+"""What `Model.explore` does."""
 
 
 class Collector:
@@ -39,7 +43,8 @@ class Collector:
         steps: int,
         keep_observations: bool = False,
     ) -> None:
-        self.games, self.model, self.explore, self._config = games, model, model.explore, config
+        self.games, self.model, self._config = games, model, config
+        self.explore: Explore = model.explore
         self._methods, self._keep_observations = spec.methods, keep_observations
         numbers, device = games.batch.first + np.arange(games.size), games.device
         seating = seat(spec.partners, spec.game.players, numbers, config.num_envs)

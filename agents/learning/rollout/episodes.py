@@ -1,6 +1,6 @@
 """Whole games of self-play for off-policy algorithms, kept as moves and seen again by replaying."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from agents.learning.model import Actor, Model, ObservationBatch
-from agents.learning.rollout.collector import Collector
+from agents.learning.rollout.collector import Collector, Explore
 from agents.learning.rollout.games import TensorGames
 from agents.learning.rollout.method import Decision, Method
 from agents.learning.settings import EpisodeConfig, Progress
@@ -21,9 +21,6 @@ from game_core.types import Array, Ints
 
 _MAX_MOVES = 80  # Of a game that states no `longest_game`.
 _Kind = TypeVar("_Kind", bound=Collector)
-
-Explore = Callable[[ObservationBatch, Any], tuple[Tensor, Tensor]]
-"""What `Model.explore` does."""
 
 Episodes = dict[str, Array]
 """Arrays with a row for each game: its `number`, which fixes its deck and all else that is drawn

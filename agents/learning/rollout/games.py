@@ -13,8 +13,7 @@ from agents.learning.runtime.device import Hardware
 from agents.learning.spec import TrainingSpec
 from agents.policies import archive
 from game_core.batch import Batch
-from game_core.device_batch import DeviceBatch
-from game_core.kernels.per_game import per_game
+from game_core.device_batch import DeviceBatch, copy_states
 from game_core.streams import Purpose, Use, pick_each
 from game_core.types import Array
 
@@ -154,7 +153,7 @@ class TensorGames:
 
         Every call returns the same object, so a call ends the games of the one before.
         """
-        _copy_states(states, self._twin.batch.states)
+        copy_states(states, self._twin.batch.states)
         self._twin._turn["done"].zero_()
         self._twin.batch.show()
         return self._twin
@@ -207,8 +206,3 @@ def _filled(prefix: str, arrays: dict[str, Array], state: Mapping[str, Array]) -
     for key, field in archive.by_field(prefix, arrays).items():
         field[:] = state[key]
     return arrays
-
-
-@per_game
-def _copy_states(i: int, states: Array, copies: Array) -> None:
-    copies[i] = states[i]

@@ -11,10 +11,8 @@ from agents.learning.categorical import masked
 from agents.learning.model import Actor, of_mover
 from agents.learning.rollout.games import TensorGames
 from agents.learning.rollout.host import HostAgents
-from agents.learning.rollout.seating import LEARNER
-from game_core.kernels.per_game import per_game
-from game_core.streams import Use, pick
-from game_core.types import Array, Floats, Ints
+from game_core.streams import Use, pick_for_movers
+from game_core.types import Array, Ints
 
 
 class FrozenNetworks:
@@ -53,7 +51,7 @@ class FrozenNetworks:
                 is_theirs = (to_move[rows] == index)[:, None]
                 self.probabilities[rows] = torch.where(is_theirs, weights, self.probabilities[rows])
         shared = self._drawn_from.array, self._seats.array, games.batch.turn.seat
-        _pick_for_movers(*shared, self._streams, self._actions.array)
+        pick_for_movers(*shared, self._streams, self._actions.array)
         return self._actions.tensor
 
     def _logits(self, index: int, observations: Tensor) -> Tensor:
@@ -84,11 +82,3 @@ def seat_partners(
 ) -> HostAgents | FrozenNetworks:
     """Seat some policies, which play wherever the games lie."""
     return (HostAgents if games.on_host else FrozenNetworks)(games, policies, seats)
-
-
-@per_game
-def _pick_for_movers(
-    i: int, weights: Floats, seats: Ints, movers: Ints, streams: Array, actions: Ints
-) -> None:
-    if seats[i, movers[i]] != LEARNER:
-        actions[i] = pick(streams[i, movers[i]], weights[i])

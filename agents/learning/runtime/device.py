@@ -14,8 +14,8 @@ from agents.learning.runtime.group import ALONE, ProcessGroup
 from agents.learning.settings import HardwareConfig
 from game_core.allocator import keep_freed_memory
 from game_core.capacity import require_memory
-from game_core.devices import Device, has_cuda_extra
 from game_core.errors import InputError
+from game_core.kernels.devices import Device, has_cuda_extra
 from game_core.types import Array
 
 # With networks this small, more than eight threads only wait for each other.

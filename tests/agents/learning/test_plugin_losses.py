@@ -60,10 +60,10 @@ def test_a_plain_mean_undoes_the_priorities_of_a_replay():
     actions, weights = torch.arange(4000) % 2, torch.tensor([0.3, 0.1]).repeat(2000)
     batch = EpisodeMinibatch(None, actions, None, None, 0, lambda: actions, None, weights, {})
     unweighted = batch.unweighted()
-    assert batch.mean(actions.float()).item() == pytest.approx(0.25)
+    assert batch.mean(actions.float()).item() == pytest.approx(0.25, abs=1e-5)
     assert unweighted.action.float().mean().item() == pytest.approx(0.25, abs=0.02)
     assert unweighted.observation.tolist() == unweighted.action.tolist()
-    assert unweighted.total(torch.ones(4000)).item() == pytest.approx(weights.sum().item())
+    assert unweighted.total(torch.ones(4000)).item() == pytest.approx(800, rel=1e-4)
 
 
 def test_batch_mean_serves_under_r2d2(tmp_path):

@@ -235,7 +235,7 @@ def test_a_mistake_gets_one_message_before_anything_is_written(kind, code, key, 
         ("network.droput=0", "unknown key 'network.droput'; did you mean 'network.dropout'"),
         ("losses.reconstruct.strength=much", "losses.reconstruct.strength: should be a valid num"),
         ("losses.reconstruc.strength=1", "unknown loss 'reconstruc'; did you mean 'reconstruct'"),
-        ("losses.auxiliary.coef=1", "aux_coef does not go with losses.auxiliary"),
+        ("losses.auxiliary.coef=1", "losses.auxiliary does not go with ppo.aux_coef"),
     ],
 )
 def test_a_bad_option_is_named(override, message):

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from game_core.errors import InputError, unknown
 from game_core.types import Array
 
 
@@ -44,21 +43,6 @@ def has_cuda_extra() -> bool:
     return importlib.util.find_spec("numba_cuda") is not None
 
 
-def device_named(name: str) -> Device:
-    """`cpu`, or `cuda` for the process's current GPU."""
-    match str(name).lower():
-        case "cpu":
-            return HOST
-        case "cuda" if has_cuda_extra():
-            from game_core.kernels.cuda import Cuda
-
-            return Cuda()
-        case "cuda":
-            raise InputError("device: games on a GPU need numba-cuda, from hanalab's `cuda` extra")
-    raise unknown("device", name, ("cpu", "cuda"))
-
-
 def runs_on_gpu(part: object) -> bool:
-    """Whether a game or an encoding says `on_gpu`. A subclass may override with numpy, so it must
-    say so itself."""
+    """Whether a game or an encoding itself says `on_gpu`: a subclass may have added numpy."""
     return vars(type(part)).get("on_gpu", False)
