@@ -1,7 +1,7 @@
 """Recorded games, and their replay in a `Batch`."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
@@ -35,6 +35,8 @@ class GameRecord:
         file, line: Where it was read, if it was. Comparisons leave them out.
         source: Whose format it came in, unless in hanalab's. Comparisons leave it out too.
         stop: How it was broken off, if the record says that it was.
+        bookmark: The number of moves before the position that its link points to. Comparisons
+            leave it out.
     """
 
     game: Game
@@ -46,6 +48,7 @@ class GameRecord:
     line: int = field(default=0, compare=False)
     source: str = field(default="", compare=False, kw_only=True)
     stop: Stop | None = field(default=None, kw_only=True)
+    bookmark: int = field(default=0, compare=False, kw_only=True)
 
     def __post_init__(self) -> None:
         if len(self.players) != self.game.players:
@@ -197,18 +200,24 @@ def first_places(records: Sequence[GameRecord]) -> Ints:
     return np.cumsum([0, *(len(record.actions) for record in records)])
 
 
-def outcomes(records: Sequence[GameRecord]) -> list[dict[str, Any]]:
+Facts = Callable[[Replay], dict[str, Array]]
+"""From games that have been replayed to their ends, arrays with a value for each, by name."""
+
+
+def outcomes(
+    records: Sequence[GameRecord], more: Facts = lambda replay: {}
+) -> list[dict[str, Any]]:
     """For each record: `score`, whether it was `finished` or `stopped`, and the game's details."""
     found: dict[int, dict[str, Any]] = {}
     for _, indices in shards(record.game for record in records):
-        found.update(zip(indices, _outcomes([records[i] for i in indices]), strict=True))
+        found.update(zip(indices, _outcomes([records[i] for i in indices], more), strict=True))
     return [
-        _outcomes([record])[0] if record.turns > len(record.actions) else found[index]
+        _outcomes([record], more)[0] if record.turns > len(record.actions) else found[index]
         for index, record in enumerate(records)
     ]
 
 
-def _outcomes(shard: Sequence[GameRecord]) -> list[dict[str, Any]]:
+def _outcomes(shard: Sequence[GameRecord], more: Facts) -> list[dict[str, Any]]:
     """A record is played on past its `actions` only if it is alone."""
     replay = Replay.of(shard)
     for _ in replay.follow(shard):
@@ -217,7 +226,7 @@ def _outcomes(shard: Sequence[GameRecord]) -> list[dict[str, Any]]:
         for _ in shard[0].play_on(replay.games):
             replay.finished[:] = replay.games.turn.done
     facts = {"score": replay.games.turn.score, "finished": replay.finished}
-    facts |= replay.games.game.details(replay.games.states)
+    facts |= replay.games.game.details(replay.games.states) | more(replay)
     return [
         {name: values[row].tolist() for name, values in facts.items()} | {"stopped": record.stopped}
         for row, record in enumerate(shard)

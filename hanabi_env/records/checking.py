@@ -129,10 +129,10 @@ def _follow(game: Hanabi, logs: Sequence[Log]) -> list[GameRecord | str]:
 
 def _record(game: Hanabi, log: Log, ids: tuple[int, ...], deck_turn: int | None) -> GameRecord:
     start = game, log.players, log.deck, ids[:deck_turn], log.first_seat
+    notes: dict[str, Any] = {"source": log.source, "stop": log.stop, "bookmark": log.bookmark}
     if deck_turn is None:
-        return GameRecord(*start, source=log.source, stop=log.stop)
-    later = ids[deck_turn + 1 :]
-    return DeckPlayRecord(*start, source=log.source, stop=log.stop, later_actions=later)
+        return GameRecord(*start, **notes)
+    return DeckPlayRecord(*start, **notes, later_actions=ids[deck_turn + 1 :])
 
 
 def _is_deck_play(games: Batch, rows: Ints, moves: Ints) -> Bools:

@@ -48,6 +48,7 @@ class Log:
     source: str = ""
     stop: Stop | None = None
     deck_plays: bool = False
+    bookmark: int = 0
 
 
 def parse(game: Fields) -> Log:

@@ -2,8 +2,10 @@
 
 After `replay-json/` come, between commas: the players and the deck, the actions, and the variant's
 number. Hyphens only let the link wrap. Newer links add a seed, which the deck makes needless.
+At the end, `#N` points to the site's turn N, which follows N - 1 moves.
 """
 
+import dataclasses
 import re
 import string
 from typing import Any
@@ -22,6 +24,7 @@ _GAME = re.compile(
     r"(?P<variant>\d{1,6})(?:[,#?/].*)?",
     re.ASCII,
 )
+_TURN = re.compile(r"#(\d{1,9})$", re.ASCII)
 
 
 def parse(link: object) -> formats.Log:
@@ -45,7 +48,9 @@ def parse(link: object) -> formats.Log:
         # A link states no options. A deck play in it shows that the table allowed one.
         "options": {"variantid": int(match["variant"]), "deckplays": True},
     }
-    return formats.parse(Fields(game, "a game"))
+    log, turn = formats.parse(Fields(game, "a game")), _TURN.search(match[0])
+    bookmark = max(0, int(turn[1]) - 1) if turn else 0
+    return dataclasses.replace(log, bookmark=min(bookmark, len(log.moves)))
 
 
 def _action(code: int, target: int, types: range) -> dict[str, Any]:

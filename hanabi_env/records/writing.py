@@ -11,9 +11,10 @@ from game_core.batch import Batch
 from game_core.records.files import MAX_GAMES
 from game_core.records.record import GameRecord, Replay, Stop, first_places, positions
 from game_core.records.recorder import Recorder, record_games, write_games
-from game_core.types import Array, Bools, Ints
-from hanabi_env.config import MAX_HAND, MAX_RANKS
+from game_core.types import Array, Ints
+from hanabi_env.config import MAX_RANKS
 from hanabi_env.records.deck_plays import DeckPlayRecord
+from hanabi_env.records.endings import is_decided
 from hanabi_env.records.formats import ANONYMOUS_STOP, NUMBERED_KINDS, PERSONAL_STOPS, STOPS
 from hanabi_env.records.ids import ids_in, parts_of, require_hanabi
 from hanabi_env.records.options import FORMAT_VERSION, OWN_KEY, write_rules
@@ -57,7 +58,8 @@ def _as_json(records: Sequence[GameRecord]) -> Iterator[dict[str, Any]]:
     starts = first_places(records)
     moves, late = np.zeros((starts[-1], 3), np.int8), np.zeros(starts[-1], np.bool_)
     for games, rows, ids, places in positions(records):
-        moves[places], late[places] = _site_moves(games, rows, ids), _is_over_on_site(games, rows)
+        moves[places] = _site_moves(games, rows, ids)
+        late[places] = is_decided(games.game, games.states, rows)
     for record, start, end in zip(records, starts[:-1], starts[1:], strict=True):
         options, own = stated[record.game]["options"], stated[record.game][OWN_KEY]
         made = moves[start:end].tolist()
@@ -97,18 +99,6 @@ def _site_moves(games: Batch, rows: Ints, ids: Ints) -> Array:
     cards = games.states["hands"]["position"][rows, seats, values * ~is_hint]
     targets = np.where(is_hint, (seats + offsets) % games.game.players, cards)
     return np.stack([kinds, targets, (values + (kinds == RANK_HINT)) * is_hint], 1)
-
-
-def _is_over_on_site(games: Batch, rows: Ints) -> Bools:
-    """Whether every card that would play is discarded, or with a player who has no turn left."""
-    states, players = games.states, games.game.players
-    playable = states["playable"][rows]
-    waits = (np.arange(players) - states["seat"][rows, None]) % players
-    retired = waits >= states["turns_left"][rows, None]
-    held = np.arange(MAX_HAND) < states["held"][rows, :players, None]
-    copies = require_hanabi(games.game).tables["copies"][states["hands"]["card"][rows, :players]]
-    stranded = (copies & playable[:, None, None] != 0) & held & retired[:, :, None]
-    return np.bitwise_count(playable & ~states["discards"][rows]) == stranded.sum(axis=(1, 2))
 
 
 def _from_deck_play(record: DeckPlayRecord) -> list[list[int]]:

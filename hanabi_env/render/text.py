@@ -80,10 +80,14 @@ def news(state: Record, config: HanabiConfig) -> list[str]:
     """The last move, if there was one, and the verdict on a finished game."""
     lines = [_describe(state["history"][state["turn"] - 1], config)] if state["turn"] else []
     if state["done"]:
-        counted = not state["lost"] or config.scoring == "lenient"
-        points = int(state["played"]).bit_count() if counted else 0
-        lines.append(f"Game over. {verdict(points, config.max_score)}")
+        lines.append(f"Game over. {reaction(state, config)}")
     return lines
+
+
+def reaction(state: Record, config: HanabiConfig) -> str:
+    """The `verdict` on a game's score. Under `perfect` scoring, one point stands for every card."""
+    worth = config.max_score if config.scoring == "perfect" else 1
+    return verdict(worth * int(state["score"]), config.max_score)
 
 
 def verdict(points: int, max_score: int) -> str:

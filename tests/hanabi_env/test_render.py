@@ -44,6 +44,14 @@ def test_the_crowd_judges_a_lost_game_by_what_counts(scoring, band):
     assert text(table).endswith(f"misplayed R5.\nGame over. {render.VERDICTS[band]}")
 
 
+@pytest.mark.parametrize(("score", "band"), [(0, 0), (1, -1)])
+def test_under_perfect_scoring_only_a_whole_show_pleases_the_crowd(score, band):
+    table = Scripted("R1 R5 R2 R3", preset="very_small", scoring="perfect")
+    table.make("play 0, play 0")
+    table.games.states["done"], table.games.states["score"] = True, score
+    assert text(table).endswith(render.VERDICTS[band])
+
+
 def test_a_view_is_drawn_with_its_own_cards_face_down():
     one, other = Scripted("B5 G5").games, Scripted("G5 B5").games
     views, draw = [games.observe(0, "view")[0] for games in (one, other)], one.game.render_image

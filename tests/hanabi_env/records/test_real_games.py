@@ -7,7 +7,7 @@ from pathlib import Path
 import safetensors.numpy
 
 from game_core.records.record import Replay
-from hanabi_env.records import outcomes, read, write
+from hanabi_env.records import endings, outcomes, read, write
 
 FOUR_CARD_HANDS = "game_80_6p.json", "game_84_6p.json", "game_86_6p.json"
 
@@ -56,6 +56,14 @@ def test_exports_end_where_the_site_ended_its_own_games(shared_data, tmp_path):
         write(tmp_path / "game.json", [longer])
         game = json.loads((tmp_path / "game.json").read_text())
         assert (len(game["actions"]), len(game["hanalab"]["actions"])) == (len(record.actions), 1)
+
+
+def test_the_games_that_the_site_ended_early_are_decided(shared_data):
+    for folder in shared_data / "hanab_live", shared_data / "extra" / "hanab_live":
+        records = read(folder).records
+        ends = zip(records, endings.outcomes(records), strict=True)
+        decided = {Path(record.file).name for record, end in ends if end["decided"]}
+        assert decided == {row["file"] for row in listed(folder) if row["ended"] == "early_end"}
 
 
 def test_the_games_of_ah2ac2_reach_their_scores(shared_data):

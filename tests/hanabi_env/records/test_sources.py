@@ -88,6 +88,11 @@ def test_a_share_link_is_read_from_a_file_or_as_it_is(load):
     assert load("\r\n".join(spellings), "links.txt") == ([record] * 3, [])
 
 
+def test_a_share_link_points_to_a_turn_that_counts_from_one():
+    bookmarks = {"": 0, "#0": 0, "#1": 0, "#3": 2, "%233": 2, ",p2v0s1#2": 1, "#99": 3, "#x": 0}
+    assert {end: read(LINK + end).records[0].bookmark for end in bookmarks} == bookmarks
+
+
 @pytest.mark.parametrize(
     ("link", "reason"),
     [
