@@ -12,6 +12,20 @@ from tests.experiments.viewer.browser.pages import fits, in_view, least_contrast
 
 NAME = "a_rather_long_name_of_a_run_that_has_no_place_to_break"
 
+# The words that lie on more than one line.
+BROKEN_WORDS = """(cells) => cells.flatMap((cell) => {
+  const [texts, broken] = [document.createTreeWalker(cell, NodeFilter.SHOW_TEXT), []];
+  for (let text; (text = texts.nextNode()); ) {
+    for (const { 0: word, index } of text.data.matchAll(/[a-z]+/g)) {
+      const range = new Range();
+      range.setStart(text, index);
+      range.setEnd(text, index + word.length);
+      if (range.getClientRects().length > 1) broken.push(word);
+    }
+  }
+  return broken;
+})"""
+
 
 @pytest.mark.parametrize("command", [hanalab.conventions, hanalab.crossplay])
 def test_labels_and_numbers_are_in_view_together_on_a_phone(page, tmp_path, command):
@@ -22,8 +36,11 @@ def test_labels_and_numbers_are_in_view_together_on_a_phone(page, tmp_path, comm
     table = page.locator(".scroll").first
     row = table.locator("tbody tr").first
     assert in_view(row.locator("th, td:first-of-type"))
+    assert in_view(table.locator(".more"))
+    assert page.locator("th").evaluate_all(BROKEN_WORDS) == []
     table.evaluate("(table) => table.scrollTo(9999, 0)")
     assert in_view(row.locator("th, td:last-of-type"))
+    assert not in_view(table.locator(".more"))
 
 
 def test_the_conventions_page_counts_cards_as_the_table_does(page):
