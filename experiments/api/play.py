@@ -23,7 +23,7 @@ from experiments.reports.tables import printable
 from experiments.viewer import terminal as typed
 from experiments.viewer.lobby import Lobby
 from experiments.viewer.names import numbered
-from experiments.viewer.partners import Partner, default_partner
+from experiments.viewer.partners import DEFAULT_PERSON, Partner, default_partner
 from experiments.viewer.session import Session
 from game_core.errors import InputError, check_integer
 from game_core.files import target_path
@@ -39,7 +39,7 @@ def play(
     rules: Rules | None = None,
     terminal: bool = False,
     seat: int = 0,
-    name: str = "human",
+    name: str = DEFAULT_PERSON,
     out: PathLike = "games",
     seed: int | None = None,
     port: int = 8421,

@@ -54,7 +54,7 @@ def replay(
         html: Also write one game to this file, as a self-contained page to step through.
         number: Which game the page shows, counted from 1 among those read; by default the first.
         agent: Show this agent's move probabilities on the page.
-        turn: The page opens after so many moves.
+        turn: The page opens after so many moves; by default where its link points, or at the start.
 
     Returns:
         For each game its `score`, `turns`, `names`, `finished`, `stopped`, and so on.
@@ -69,7 +69,7 @@ def replay(
     if path:
         record = numbered_game(records, number, f"{path} shows")
         name, policy = (None, None) if agent is None else load_for(agent, record.game)
-        replay_page(record, policy, name, turn or 0).save(path)
+        replay_page(record, policy, name, turn).save(path)
     games = Games(describe(records))
     games.refused = refused
     return games
@@ -110,6 +110,7 @@ def describe(records: Sequence[GameRecord]) -> list[dict[str, Any]]:
             "turns": record.turns,
             "finished": outcome["finished"],
             "stopped": record.stopped,
+            "decided": outcome.get("decided", False),
             "provenance": made[record.game] | {"agents": list(record.players)},
         }
         for record, outcome in zip(records, outcomes_of(records), strict=True)

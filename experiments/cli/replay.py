@@ -29,7 +29,7 @@ def command(
         html: Also write one game to this file, as a self-contained page to step through.
         number: Which game the page shows, counted from 1 among those read; by default the first.
         agent: Show this agent's move probabilities on the page.
-        turn: The page opens after so many moves.
+        turn: The page opens after so many moves; by default where its link points, or at the start.
     """
     games = replay(files, rules=parse_pairs(rule), html=html, number=number, agent=agent, turn=turn)
     if json:
@@ -44,6 +44,8 @@ def _in_words(game: Mapping[str, Any]) -> str:
     keys = dict.fromkeys(("score", *DETAILS, "turns"))
     details = ", ".join(f"{key} {game[key]}" for key in keys if key in game)
     end = "" if game["finished"] else ", the record ends early"
+    if game["decided"]:
+        end = ", final since no more cards can be played"
     if game["stopped"]:
         end = ", stopped before the end (hanab.live scores it 0)"
     where = f"{game['file']}, line {game['line']} ({', '.join(game['names'])})"

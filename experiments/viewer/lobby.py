@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from experiments.viewer import partners, saves
+from experiments.viewer import form, partners, saves
 from experiments.viewer.games import kit_named, kit_of
 from experiments.viewer.names import numbered, shown_names, unnumbered
 from experiments.viewer.narrator import Json
@@ -16,7 +16,7 @@ from experiments.viewer.partners import Partner
 from experiments.viewer.session import OutOfTurnError, Session
 from experiments.viewer.story import Story
 from game_core.errors import InputError, check_integer
-from game_core.game import GAMES, Game, make_game
+from game_core.game import GAMES, Game
 from game_core.records.record import GameRecord
 
 SAVED_SHOWN = 20
@@ -35,6 +35,8 @@ class Lobby:
         self.session, self.is_chosen, self.notice = session, is_chosen, notice
         self._root, self._person = session.saves.folder.parent, session.names[session.seat]
         self._first_game, self._first_partners = session.game, dict(session.partners)
+        if not (is_chosen or session.is_resumed):
+            session.saves.drop_deal()  # Nobody has asked for this deal, so it is not to be listed.
 
     def games(self) -> list[Json]:
         return [
@@ -43,35 +45,31 @@ class Lobby:
         ]
 
     def current(self) -> Json:
-        """The choices that would lead to the table in use."""
+        """The choices that would lead to the table in use. A default partner is no choice."""
         session, game = self.session, self.session.game
-        usual = make_game(game.name, _players_of(game)).config.model_dump(mode="json")
-        rules = game.config.model_dump(mode="json")
-        changed = {key: value for key, value in rules.items() if value != usual[key]}
+        partner, default = session.partners[0].name, next(iter(self._offered(game)))
         return {
             "game": game.name,
-            "rules": changed | _players_of(game),
-            "partner": session.partners[0].name,
+            "rules": form.changed_rules(game),
+            "partner": None if partner == default else partner,
             "seat": session.seat,
         }
 
     def offer(self, name: str, rules: Mapping[str, Any]) -> Json:
         """The rule options of a game, with the values that `rules` lead to, and its partners."""
-        game = make_game(name, rules)
-        lines = partners.listed(game)
-        if game == self._first_game:
-            named = [name for name in self._first_partners if name not in lines]
-            lines = dict.fromkeys(named, "the agent that this table was opened with") | lines
+        game = form.game_of(name, rules)
+        lines = self._offered(game)
         return {
             "players": game.players,
             "cooperative": game.cooperative,
-            "options": _options(game),
+            "changed": form.changed_rules(game),
+            "options": form.fields(game),
             "partners": [{"name": name, "summary": line} for name, line in lines.items()],
         }
 
     def sit(self, name: str, rules: Mapping[str, Any], partner: str, seat: int) -> None:
         """Deal a new game, with `partner` in every other seat."""
-        game = make_game(name, rules)
+        game = form.game_of(name, rules)
         names = [partner] * (game.players - 1)
         names.insert(check_integer("the seat", seat, 0, game.players - 1), self._person)
         self._move_to(game, numbered(names), seat, resume=False)
@@ -79,9 +77,9 @@ class Lobby:
     def resume(self, game_id: str) -> None:
         if game_id != self.session.saves.path.stem:
             record = saves.find_saved(self._root, game_id)
-            if (seat := self._seat_at(record)) is None:
+            if self._person not in unnumbered(record.players):
                 raise InputError(f"that game was not played by {self._person}")
-            self._move_to(record.game, record.players, seat, record)
+            self._move_to(record.game, record.players, self.seat_in(record), record)
         self.is_chosen = True
 
     def saved(self, skip: int = 0) -> Json:
@@ -97,6 +95,9 @@ class Lobby:
         if not kit_of(record.game).outcomes([record])[0]["finished"]:
             raise OutOfTurnError("the replay shows every card, so it waits for the game's end")
         return record
+
+    def seat_in(self, record: GameRecord) -> int:
+        return partners.person_seat(record.players, self._person)
 
     def adviser(self, record: GameRecord) -> Partner:
         seated = self._first_partners if record.game == self._first_game else {}
@@ -114,9 +115,11 @@ class Lobby:
     def close(self) -> None:
         self.session.close()
 
-    def _seat_at(self, record: GameRecord) -> int | None:
-        names = unnumbered(record.players)
-        return names.index(self._person) if self._person in names else None
+    def _offered(self, game: Game) -> dict[str, str]:
+        lines = partners.offered(game)
+        own = self._first_partners if game == self._first_game else {}
+        named = [name for name in own if name not in lines]
+        return dict.fromkeys(named, "the agent that this table was opened with") | lines
 
     def _partner(self, name: str, game: Game) -> Partner:
         if game == self._first_game and name in self._first_partners:
@@ -130,32 +133,10 @@ class Lobby:
         policies = {name: self._partner(name, game).policy for name in set(others)}
         team, left = [policies[name] for name in others], self.session
         self.session = Session(team, names, seat, self._root, left.next_seed(), resume)
+        if self.is_chosen:
+            left.saves.drop_deal()  # The person has seen that deal, and walked away.
+        left.close()
         self.is_chosen, self.notice = True, ""
-        left.leave()
-
-
-def _players_of(game: Game) -> dict[str, int]:
-    return {"players": game.players} if "players" in type(game.config).model_fields else {}
-
-
-def _options(game: Game) -> list[Json]:
-    """A field of the form for each rule option that leaves a choice."""
-    labels, fields = kit_of(game).rule_labels, []
-    values = game.config.model_dump(mode="json")
-    for key, schema in game.config.model_json_schema()["properties"].items():
-        schema = schema.get("anyOf", [schema])[0]
-        low, high = schema.get("minimum"), schema.get("maximum")
-        is_fixed = key == "players" and low == high
-        if not is_fixed and schema.get("type") in ("boolean", "integer", "number", "string"):
-            label = labels.get(key, key.replace("_", " ").capitalize())
-            bounds = {
-                "type": schema["type"],
-                "choices": schema.get("enum"),
-                "min": low,
-                "max": high,
-            }
-            fields.append({"key": key, "label": label, "value": values[key]} | bounds)
-    return fields
 
 
 @functools.lru_cache(maxsize=1024)
@@ -167,7 +148,7 @@ def _summary(path: Path, modified: int) -> Json | None:
     story.catch_up()
     verdict = kit.narrator(record, None).scene(story.moments[-1])["verdict"] if story.done else None
     return {
-        "id": path.stem,
+        "id": saves.id_of(path),
         "game": record.game.name,
         "players": shown_names(record.players)[1],
         "time": modified // 10**6,

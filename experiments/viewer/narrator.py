@@ -77,6 +77,10 @@ class Narrator(ABC):
         """What there is to show of the move that led to `after`."""
         return [after]
 
+    def last_moment(self, moment: Moment) -> Moment:
+        """A record's last position, marked as done if the game ended there outside our rules."""
+        return moment
+
     def beliefs(self, moment: Moment) -> Any:
         """What each seat can work out by counting the cards. Only for replays."""
         return None

@@ -1,17 +1,23 @@
 """Which agents a table offers, and which of them advises and reviews."""
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from agents import pretrained
 from agents.loading import load
 from agents.registry import AGENTS
 from agents.search.base import Search
+from agents.search.hanamikoji.cfr import Equilibrium
+from agents.search.hanamikoji.tree import is_solvable
 from experiments.viewer.games import kit_of
 from experiments.viewer.names import unnumbered
 from game_core.errors import InputError
 from game_core.game import CHEATING, Game
 from game_core.policy import Policy
+from game_core.registry import blame
+
+DEFAULT_PERSON = "human"
 
 _AIMLESS = "random"
 
@@ -35,6 +41,24 @@ def listed(game: Game) -> dict[str, str]:
     bots = {e.name: e.summary for e in AGENTS.entries() if e.game in (None, game.name)}
     order = [*kit.bots, *(name for name in bots if name != _AIMLESS), _AIMLESS]
     return lines | {name: bots[name] for name in order}
+
+
+def offered(game: Game) -> dict[str, str]:
+    """Those of the `listed` agents that play under the game's rules."""
+    return {
+        name: line
+        for name, line in listed(game).items()
+        if name not in AGENTS or _takes_rules(name, AGENTS[name], game)
+    }
+
+
+def person_seat(players: Sequence[str], person: str = DEFAULT_PERSON) -> int:
+    """The seat of `person`, or else the first whose player is not a known agent, or else 0."""
+    names, agents = unnumbered(players), {*AGENTS, *pretrained.shipped()}
+    if person in names:
+        return names.index(person)
+    cores = (name.partition(",")[0].rpartition(":")[2] for name in names)
+    return next((seat for seat, core in enumerate(cores) if core not in agents), 0)
 
 
 def load_listed(name: str, game: Game) -> Partner:
@@ -77,6 +101,19 @@ def without_search(partner: Partner) -> Partner:
     if isinstance(partner.policy, Search):
         return Partner(partner.name.removeprefix("search:").split(",")[0], partner.policy.agent)
     return partner
+
+
+@functools.lru_cache(maxsize=1024)
+def _takes_rules(name: str, factory: Callable[..., Policy], game: Game) -> bool:
+    """A bot refuses rules when it is made, so this makes it, unless that would solve the game."""
+    if factory is Equilibrium:
+        return is_solvable(game)
+    try:
+        with blame(AGENTS.entry(name)):
+            _load(name, game)
+    except InputError:
+        return False
+    return True
 
 
 def _load(name: str, game: Game) -> Partner:

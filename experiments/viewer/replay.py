@@ -8,9 +8,10 @@ import numpy as np
 
 from agents.loading import load
 from experiments.viewer import page
-from experiments.viewer.advice import is_greedy, probabilities_of
+from experiments.viewer.advice import advice_of
 from experiments.viewer.games import kit_of
 from experiments.viewer.narrator import Json, Narrator
+from experiments.viewer.partners import person_seat
 from experiments.viewer.story import Story
 from game_core.errors import InputError, check_integer
 from game_core.files import target_path, write_atomically
@@ -39,7 +40,10 @@ class ReplayPage:
 
 
 def replay_page(
-    record: GameRecord, agent: Policy | str | None = None, name: str | None = None, turn: int = 0
+    record: GameRecord,
+    agent: Policy | str | None = None,
+    name: str | None = None,
+    turn: int | None = None,
 ) -> ReplayPage:
     """The page of a game.
 
@@ -48,17 +52,17 @@ def replay_page(
         agent: A policy or its name. It follows the game from every seat, and the page shows its
             probabilities for each move.
         name: What the page calls the agent.
-        turn: The page opens after so many moves.
+        turn: The page opens after so many moves; by default where its link points, or at the start.
     """
     if not isinstance(record, GameRecord):
         raise InputError(f"expected one game's record, not a {type(record).__name__}")
-    check_integer("`turn=`", turn, 0, record.turns)
+    more = {} if turn is None else {"turn": check_integer("`turn=`", turn, 0, record.turns)}
     if isinstance(agent, str):
         name, agent = (
             name or agent,
             load(agent, record.game.name, **record.game.config.model_dump()),
         )
-    return page_of(record, agent, name, {"turn": turn})
+    return page_of(record, agent, name, more)
 
 
 def page_of(record: GameRecord, agent: Policy | None, name: str | None, more: Json) -> ReplayPage:
@@ -66,14 +70,18 @@ def page_of(record: GameRecord, agent: Policy | None, name: str | None, more: Js
     kit, story = kit_of(record.game), Story(record)
     story.catch_up()
     narrators = [kit.narrator(record, viewer) for viewer in (None, *range(record.game.players))]
-    spectator, moments = narrators[0], story.moments
+    spectator = narrators[0]
+    moments = [*story.moments[:-1], spectator.last_moment(story.moments[-1])]
+    last = moments[-1].states[0]
     data = {
         "views": [
             {"scenes": list(map(narrator.scene, moments)), "log": narrator.log(moments)}
             for narrator in narrators
         ],
         "turns": [moment.turn for moment in moments],
-        "standing": None if story.done else spectator.standing(moments[-1].states[0]),
+        "standing": None if last["done"] else spectator.standing(last),
+        "turn": record.bookmark,
+        "home": person_seat(record.players),
         "beliefs": list(map(spectator.beliefs, moments)),
         "advice": agent
         and _advice(story, agent, spectator) | {"name": name or type(agent).__name__},
@@ -86,7 +94,8 @@ def _advice(story: Story, agent: Policy, spectator: Narrator) -> Json:
     record, moves = story.record, {}
     states = {moment.turn: moment.states[0] for moment in story.moments}
     made = dict(enumerate(record.actions))
-    for turn, chances in probabilities_of(agent, record, range(record.game.players)).items():
+    advice = advice_of(agent, record, range(record.game.players))
+    for turn, chances in advice.probabilities.items():
         moves[turn] = [
             {
                 "words": spectator.option(states[turn], action)["words"],
@@ -96,4 +105,4 @@ def _advice(story: Story, agent: Policy, spectator: Narrator) -> Json:
             for rank, action in enumerate(np.argsort(-chances, kind="stable").tolist())
             if action == made.get(turn) or (rank < _LIKELIEST and chances[action] > 0)
         ]
-    return {"moves": moves, "greedy": is_greedy(agent)}
+    return {"moves": moves, "greedy": advice.is_greedy, "sampled": advice.is_sampled}

@@ -1,13 +1,13 @@
 """The folder in which played games are kept, one in each file.
 
-A game's id is the stem of its file. Until its first move, the file is hidden: a restart finds the
-deal, and commands that read the folder do not count it as a game.
+A game's id is the stem of its file. Until its first move, the file is hidden: the start screen
+lists the deal and a restart finds it, but commands that read the folder do not count it as a game.
 """
 
 import re
 import secrets
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import filelock
@@ -22,14 +22,13 @@ _OURS = "????-??-??-??????-????????"  # No other file is resumed, and so rewritt
 
 
 def saved_files(root: Path) -> list[Path]:
-    """Those of all games, the latest first."""
-    return _latest_first(path for game in GAMES for path in (root / game).glob(f"{_OURS}.json"))
+    """Those of all games, even without a move, the latest first."""
+    return _latest_first(_files(root, _OURS))
 
 
 def find_saved(root: Path, game_id: str) -> GameRecord:
     """The game with this id, even if it has no move. Whoever supplies the id, it is no path."""
-    patterns = [f"{game_id}.json", f".{game_id}.*.json"] if _ID.fullmatch(game_id) else []
-    files = (path for game in GAMES for name in patterns for path in (root / game).glob(name))
+    files = _files(root, game_id) if _ID.fullmatch(game_id) else ()
     for record in filter(None, map(read_saved, files)):
         return record
     raise InputError("there is no such saved game, or it cannot be read")
@@ -78,7 +77,7 @@ class Saves:
             if record and (record.game, record.players) == (self._game, self._names):
                 if outcomes_of([record])[0]["finished"]:
                     return None
-                self._is_second = not self._try_to_hold(_id_of(path))
+                self._is_second = not self._try_to_hold(id_of(path))
                 return None if self._is_second else record
         return None
 
@@ -86,7 +85,7 @@ class Saves:
         """Turn to the file of a game that was read from this folder."""
         if outcomes_of([record])[0]["finished"]:
             raise InputError("that game is over")
-        if not self._try_to_hold(_id_of(record.file)):
+        if not self._try_to_hold(id_of(record.file)):
             raise InputError("that game is being played at another table")
         return record
 
@@ -118,9 +117,15 @@ class Saves:
         return True
 
 
+def _files(root: Path, ids: str) -> Iterator[Path]:
+    """The files of the games whose ids match a pattern."""
+    patterns = f"{ids}.json", f".{ids}.*.json"
+    return (path for game in GAMES for name in patterns for path in (root / game).glob(name))
+
+
 def _latest_first(paths: Iterable[Path]) -> list[Path]:
     return sorted(paths, key=lambda path: -path.lstat().st_mtime_ns)
 
 
-def _id_of(path: str | Path) -> str:
+def id_of(path: str | Path) -> str:
     return Path(path).name.lstrip(".").partition(".")[0]

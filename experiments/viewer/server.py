@@ -158,17 +158,22 @@ def _replay_routes(lobby: Lobby) -> APIRouter:
     def replay(game_id: str) -> HTMLResponse:
         record = lobby.finished(game_id)
         name, policy = lobby.commentator(record)
-        links = {
+        more = {
             "address": f"/games/{game_id}/replay",
+            "home": lobby.seat_in(record),
             "hasReview": bool(kit_of(record.game).stakes),
         }
-        return HTMLResponse(page_of(record, policy, name, links).html)
+        return HTMLResponse(page_of(record, policy, name, more).html)
 
     @routes.get("/games/{game_id}/review")
     def review(game_id: str) -> HTMLResponse:
         record = lobby.finished(game_id)
         agent = lobby.adviser(record)
-        more = {"address": f"/games/{game_id}/review", "review": Review(record, agent).summary()}
+        more = {
+            "address": f"/games/{game_id}/review",
+            "home": lobby.seat_in(record),
+            "review": Review(record, agent).summary(),
+        }
         return HTMLResponse(page_of(record, agent.policy, agent.name, more).html)
 
     @routes.get("/games/{game_id}/costs")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from experiments.viewer.advice import probabilities_of
+from experiments.viewer.advice import advice_of
 from experiments.viewer.games import kit_of
 from experiments.viewer.kit import dealt
 from experiments.viewer.names import unnumbered
@@ -35,6 +35,9 @@ class Session:
         folder: Where games are saved.
         seed: Fixes the deals and the agents' randomness; by default they differ every time.
         resume: A saved game to take up in place of the last, or False for a new deal.
+
+    Attributes:
+        is_resumed: Whether its first game was a saved one.
     """
 
     def __init__(
@@ -58,7 +61,9 @@ class Session:
         fresh = self._deal()  # Even if unused, so that a seed leads to the same later rounds.
         self.narrator = self.kit.narrator(fresh, seat, as_you=True)
         try:
-            self._sit(self._open(resume, fresh))
+            record = self._open(resume, fresh)
+            self.is_resumed = record is not fresh
+            self._sit(record)
         except OSError as error:
             self.close()
             raise InputError(
@@ -124,7 +129,7 @@ class Session:
         """The `option` that the adviser would choose in the person's seat, and its `name`."""
         self._require_turn()
         record, (name, policy) = self.story.record, self.adviser
-        action = probabilities_of(policy, record, [self.seat])[len(record.actions)].argmax()
+        action = advice_of(policy, record, [self.seat]).probabilities[len(record.actions)].argmax()
         view = self.narrator.view_of(self.story.moments[-1])
         return {"name": name, "option": self.narrator.option(view, int(action))}
 
@@ -140,11 +145,6 @@ class Session:
     def next_seed(self) -> int | None:
         """For the table that the person moves on to."""
         return self._new_seed() if self._is_seeded else None
-
-    def leave(self) -> None:
-        """Close, and forget a deal in which nobody has moved."""
-        self.saves.drop_deal()
-        self.close()
 
     def close(self) -> None:
         self.saves.close()

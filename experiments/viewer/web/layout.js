@@ -41,7 +41,7 @@ export const verdict = ({ headline, words }) =>
 
 export function toggle(label, checked, onChange) {
   const onchange = (event) => onChange(event.target.checked);
-  const box = h("input", { type: "checkbox", role: "switch", checked, onchange });
+  const box = h("input", { type: "checkbox", role: "switch", checked, autocomplete: "off", onchange });
   return h("label", { class: "toggle" }, box, label);
 }
 

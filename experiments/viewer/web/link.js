@@ -3,12 +3,13 @@
 import { CONFLICT, request } from "client";
 import { data } from "dom";
 
-const POLL = 1000; // Milliseconds between looks at whether another tab has moved.
+const POLL = 1000; // Milliseconds between looks at whether another tab has moved, or the server is back.
 
 /** `onChange(isNewPosition)` is called after every exchange. */
 export class Link {
   state = null; // The server's last word.
   problem = null; // Why the last exchange failed, if it did.
+  #isCutOff = false; // Whether that was for want of any answer.
   #queue = Promise.resolve();
   #pending = 0;
   #onChange;
@@ -34,9 +35,9 @@ export class Link {
       const before = this.state?.position;
       try {
         await task();
-        this.problem = null;
+        [this.problem, this.#isCutOff] = [null, false];
       } catch (error) {
-        this.problem = error.message;
+        [this.problem, this.#isCutOff] = [error.message, !error.status];
       }
       this.#pending -= 1;
       this.#onChange(this.state?.position !== before);
@@ -79,6 +80,7 @@ export class Link {
   async #look() {
     if (!this.isIdle || document.hidden) return;
     const seen = await request("/position").catch(() => null);
-    if (seen && this.isIdle && seen.position !== this.state?.position) this.run(() => this.sync());
+    const isStale = this.#isCutOff || seen?.position !== this.state?.position;
+    if (seen && this.isIdle && isStale) this.run(() => this.sync());
   }
 }

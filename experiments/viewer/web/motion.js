@@ -13,15 +13,20 @@ function centerOf(element) {
   return { x: x + width / 2, y: y + height / 2, width };
 }
 
+/** Replace what `container` holds, `smoothly`. */
+export const redraw = (container, ...children) =>
+  smoothly(container, () => fill(container, children));
+
 /**
- * Replace what `container` holds. An element is the same as an earlier one if its `data-id` is
- * (it glides from there, or else from its `data-from`), or its `data-key` (it keeps the focus).
+ * Let `change` replace elements in `container`. An element is the same as an earlier one if its
+ * `data-id` is (it glides from there, or else from its `data-from`), or its `data-key` (it keeps
+ * the focus).
  */
-export function redraw(container, ...children) {
+export function smoothly(container, change) {
   const pieces = () => [...container.querySelectorAll("[data-id]")];
   const places = new Map(pieces().map((piece) => [piece.dataset.id, centerOf(piece)]));
   const key = container.contains(document.activeElement) && document.activeElement.dataset.key;
-  fill(container, children);
+  change();
   if (key) container.querySelector(`[data-key="${key}"]`)?.focus({ preventScroll: true });
   if (isStill()) return;
   for (const piece of pieces()) {

@@ -7,6 +7,7 @@ import { announce, isPlainKey, phrase, sentence, showLog, toggle, verdict } from
 import { Link } from "link";
 import { celebrate, redraw, steer } from "motion";
 import { rulesButton } from "rules";
+import { revealSeat, showTable } from "stage";
 
 const PAUSE = 900; // Milliseconds in which to take in a move, before an agent makes the next.
 const SETTLING = 700; // Milliseconds for which a result outlasts the press that led to it.
@@ -106,14 +107,19 @@ function setPicks(places) {
 
 function pick(place) {
   const wasPicked = picks.some(({ seat, slot }) => seat === place.seat && slot === place.slot);
+  const option = !wasPicked && game.moveAt?.(place, picks, link.state.options, scene());
   lastPicked = `${place.seat}-${place.slot}`;
-  setPicks(game.pick(picks, place, wasPicked));
+  if (option) move(option);
+  else setPicks(game.pick(picks, place, wasPicked));
 }
 
 function draw() {
   if (link.state) drawTable();
-  redraw(byId("bar"), link.problem && problemLine(), link.state && barParts());
+  const hasFailed = link.problem || (unsent && link.isIdle);
+  redraw(byId("bar"), hasFailed && problemLine(), link.state && barParts());
   byId("bar").ariaBusy = Boolean(unsent) && !link.isIdle;
+  byId("bar").classList.toggle("picking", picks.length > 0);
+  revealSeat('[aria-pressed="true"]');
   keepFocus();
 }
 
@@ -122,7 +128,7 @@ function drawTable() {
   const touched = [...recentEvents(), ...log.slice(-1)].flatMap((event) => event.touched ?? []);
   const onPick = isMyTurn() && pick;
   const look = { home: data.seat, event: log.at(-1), touched, aids, picks, onPick };
-  redraw(byId("table"), game.drawTable(scene(), look));
+  showTable(game.drawTable(scene(), look));
   // To play from memory, the log must not remember either.
   showLog(aids || scene().verdict ? log : log.slice(-setup.names.length), game.suits);
   const end = scene().verdict;
@@ -144,7 +150,8 @@ const mainButton = (label, onclick) => h("button", { class: "button main", oncli
 function problemLine() {
   const retry = () => (unsent ? move(unsent) : link.run(() => link.sync()));
   const label = unsent ? h("span", {}, "Try again: ", phrase(unsent.words, game.suits)) : "Try again";
-  return h("div", { class: "row" }, h("p", { role: "alert" }, link.problem), mainButton(label, retry));
+  const words = link.problem ?? "Your move has not been made.";
+  return h("div", { class: "row" }, h("p", { role: "alert" }, words), mainButton(label, retry));
 }
 
 function barParts() {
@@ -262,9 +269,5 @@ fill(
   h("span", {}, game.goal),
   h("span", { class: "keys" }, game.help),
 );
-// On a small screen, the person's hand rests on the bar.
-new ResizeObserver(([{ target }]) => {
-  document.body.style.setProperty("--bar-height", `${target.offsetHeight}px`);
-}).observe(byId("bar"));
 document.addEventListener("keydown", onKey);
 link.run(() => link.sync());

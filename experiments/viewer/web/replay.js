@@ -4,12 +4,12 @@ import { picture } from "art";
 import { byId, data, fill, h, percent, range, s, setup } from "dom";
 import * as game from "game";
 import { announce, isPlainKey, phrase, sentence, showLog, toggle, verdict } from "layout";
-import { redraw } from "motion";
 import * as review from "review";
 import { rulesButton } from "rules";
+import { revealSeat, showTable } from "stage";
 
 const PACE = 1100; // Milliseconds a move, when it runs by itself.
-const QUIET = 300; // Milliseconds without a step, after which the address takes note of the turn.
+const QUIET = 300; // Milliseconds without a step, after which the address takes note of it.
 const HELP = "Keys: the arrows step, Home and End jump, Space runs.";
 const ICONS = {
   "First position": "M4 4h2v12H4ZM16 4v12L7 10Z",
@@ -38,6 +38,14 @@ const slider = h("input", {
 const counter = h("output", {});
 const caption = h("div", { class: "caption" });
 const runner = h("button", { class: "button main icon", onclick: () => run(!timer) });
+const views = ["All hands", ...setup.names.map((name) => `As ${name} sees it`)];
+const viewPicker = h(
+  "select",
+  { "aria-label": "View", autocomplete: "off", onchange: setViewer },
+  views.map((view) => h("option", {}, view)),
+);
+const beliefsSwitch = toggle("Beliefs", showBeliefs, setBeliefs);
+const reviewLink = serverLink(data.address?.replace(/replay$/, "review"), "Review");
 
 function draw() {
   const { scenes, log } = data.views[viewer === null ? 0 : viewer + 1];
@@ -46,9 +54,9 @@ function draw() {
   const believers = seats.filter((seat) => showBeliefs && [null, seat].includes(viewer));
   const beliefs = seats.map((seat) => believers.includes(seat) && data.beliefs[now]?.[seat]);
   const touched = event?.touched ?? [];
-  const look = { home: viewer ?? 0, event, touched, aids: true, believers, beliefs };
-  redraw(byId("table"), game.drawTable(scene, look));
-  showLog(log.slice(0, now), game.suits, goTo);
+  const look = { home: viewer ?? data.home, event, touched, aids: true, believers, beliefs };
+  showTable(game.drawTable(scene, look));
+  showLog(log.slice(0, now), game.suits, lookAt(goTo));
   drawAdvice(scene);
   drawReview();
   slider.value = now;
@@ -57,6 +65,10 @@ function draw() {
   const end = scene.verdict ?? (now === last && data.standing);
   fill(caption, end ? verdict(end) : h("p", {}, told));
   announce(caption.textContent);
+  revealSeat(".pointed");
+  viewPicker.selectedIndex = viewer === null ? 0 : viewer + 1;
+  beliefsSwitch.control.checked = showBeliefs;
+  reviewLink.hash = fragment();
   clearTimeout(addressTimer);
   addressTimer = setTimeout(noteAddress, QUIET);
 }
@@ -64,23 +76,37 @@ function draw() {
 function drawReview() {
   if (!data.review) return;
   const scene = data.views[viewer === null ? 0 : viewer + 1].scenes[now];
-  review.draw(scene, data.beliefs[now], data.turns[now], viewer, goToTurn);
+  review.draw(scene, data.beliefs[now], data.turns[now], viewer, lookAt(goToTurn));
+}
+
+/** For a control that may lie below the table: `go` to a position, and bring the table into view. */
+const lookAt = (go) => (position) => {
+  go(position);
+  scrollTo({ top: 0 });
+};
+
+/** All that the viewer has chosen, as the end of an address. */
+function fragment() {
+  const seat = viewer === null ? "" : `&seat=${viewer}`;
+  return `#turn=${data.turns[now]}${seat}${showBeliefs ? "" : "&beliefs=0"}`;
 }
 
 /** So that a reload or a copied link comes back here. A notebook's frame has no address. */
 function noteAddress() {
   if (location.protocol === "about:") return;
-  history.replaceState(null, "", `${data.address ?? location.pathname}#turn=${data.turns[now]}`);
+  history.replaceState(null, "", `${data.address ?? location.pathname}${fragment()}`);
 }
 
 function followAddress({ hash, search }) {
-  const asked = /[#?&]turn=(\d+)/.exec(hash + search);
-  goToTurn(asked ? Number(asked[1]) : (data.turn ?? 0));
+  const asked = (key) => new RegExp(`[#?&]${key}=(\\d+)`).exec(hash + search)?.[1];
+  viewer = seats[asked("seat")] ?? null;
+  showBeliefs = asked("beliefs") !== "0";
+  goToTurn(Number(asked("turn") ?? data.turn));
 }
 
 function drawAdvice(scene) {
   if (!data.advice) return;
-  const { name, moves, greedy } = data.advice;
+  const { name, moves, greedy, sampled } = data.advice;
   const rows = scene.seat !== null && moves[data.turns[now]];
   const isOpen = rows && [null, scene.seat].includes(viewer);
   const row = ({ words, chance, made }) =>
@@ -89,11 +115,17 @@ function drawAdvice(scene) {
       { class: made && "made", style: `--chance: ${chance}` },
       h("span", {}, phrase(words, game.suits)),
       made && h("small", {}, "made"),
-      h("b", {}, percent(chance)),
+      h("b", {}, share(chance)),
     );
+  // One run's yes or no is not the chance of a move.
+  const share = (chance) => (sampled && chance % 1 === 0 ? chance > 0 && "this time" : percent(chance));
+  const manner = sampled
+    ? ". It decides partly by chance, and this is a fresh search or draw, so it can differ even " +
+      "from its own move in the game"
+    : greedy && ". It always makes its likeliest move";
   const mover = h("bdi", {}, setup.names[scene.seat]);
   const note = isOpen
-    ? ["In the seat of ", mover, greedy && ". It always makes its likeliest move", "."]
+    ? ["In the seat of ", mover, manner, "."]
     : rows
       ? ["Hidden while ", mover, " is to move."]
       : "Nobody is to move.";
@@ -147,31 +179,31 @@ function onKey(event) {
 function setViewer({ target }) {
   viewer = target.selectedIndex ? target.selectedIndex - 1 : null;
   draw();
+  noteAddress();
 }
 
 function setBeliefs(on) {
   showBeliefs = on;
   draw();
+  noteAddress();
 }
 
-const serverLink = (href, name) => h("a", { class: "button quiet", href }, name);
-const views = ["All hands", ...setup.names.map((name) => `As ${name} sees it`)];
+function serverLink(href, name) {
+  return h("a", { class: "button quiet", href, onclick: noteAddress }, name);
+}
+
 fill(
   byId("tools"),
-  game.beliefsHelp && toggle("Beliefs", showBeliefs, setBeliefs),
-  h(
-    "select",
-    { "aria-label": "View", onchange: setViewer },
-    views.map((v) => h("option", {}, v)),
-  ),
+  game.beliefsHelp && beliefsSwitch,
+  viewPicker,
   rulesButton(),
-  data.hasReview && serverLink(data.address.replace(/replay$/, "review"), "Review"),
+  data.hasReview && reviewLink,
   data.address && serverLink("/start", "Tables"),
 );
 fill(
   byId("bar"),
   caption,
-  data.review && review.curve,
+  data.review && [review.brief, review.curve],
   h(
     "div",
     { class: "transport" },

@@ -16,8 +16,12 @@ const amount = (value) => (inPoints ? value.toFixed(2) : (100 * value).toFixed(0
 const result = (value) => (inPoints ? value.toFixed(1) : percent(value));
 const costOf = ({ cost, stderr }) => `${amount(cost)} ± ${amount(stderr)}${inPoints ? "" : "%"}`;
 const moverOf = ({ seat }) => h("bdi", {}, setup.names[seat]);
+const moveOf = (move) => [moverOf(move), ": ", phrase(move.words, game.suits)];
 
 export const curve = h("div", { class: "curve" });
+
+/** The judgement of the next move in a line, for a window in which its panel is out of view. */
+export const brief = h("div", { class: "brief" });
 
 /** Fetch the moves that the page did not come with, and call `onNews` as they arrive. */
 export async function load(onNews) {
@@ -42,6 +46,7 @@ export function draw(scene, counted, turn, viewer, goToTurn) {
   drawCostliest(costliest, mistakes.length, goToTurn);
   const move = scene.seat !== null && moves[turn];
   byId("judged").hidden = !(move && isOpen(move));
+  fill(brief);
   if (move && isOpen(move)) drawMove(move, scene, counted);
 }
 
@@ -96,7 +101,7 @@ function drawCostliest(costliest, count, goToTurn) {
         "button",
         { "data-key": `costly-${move.turn}`, onclick: () => goToTurn(move.turn) },
         h("i", { class: "mark" }, rank + 1),
-        h("span", {}, moverOf(move), ": ", phrase(move.words, game.suits)),
+        h("span", {}, h("small", {}, `Turn ${move.turn} `), moveOf(move)),
         h("b", {}, costOf(move)),
       ),
     );
@@ -129,8 +134,9 @@ function drawMove(move, scene, counted) {
   fill(
     byId("judged"),
     h("h2", {}, "The next move"),
-    h("div", {}, moverOf(move), ": ", phrase(move.words, game.suits)),
+    h("div", {}, moveOf(move)),
     h("p", {}, judgement, `. Expected after it: ${result(move.expected)}.`),
     move.beliefs && game.compareBeliefs(scene, counted, move.beliefs, name),
   );
+  fill(brief, "Next, ", moveOf(move), move.mistake && h("strong", {}, ` cost ${costOf(move)}`));
 }

@@ -229,7 +229,7 @@ def test_a_saved_game_cannot_bring_its_own_agent(connect, sit, play_on, tmp_path
     ("table", "message"),
     [
         ({"game": "chess"}, "unknown game"),
-        ({"rules": {"players": 9}}, "rules.players"),
+        ({"rules": {"players": 9}}, "Players: should be"),
         ({"rules": {"colors": 1, "ranks": 1}}, "need more cards"),
         ({"seat": 2}, "the seat must be"),
         ({"partner": "hgroup", "rules": {"observation_type": "minimal"}}, "hgroup"),

@@ -5,10 +5,11 @@ import pytest
 
 from experiments.analysis.hanabi.conventions.habits import counted_from_one
 from experiments.viewer import saves
+from experiments.viewer.advice import advice_of
 from experiments.viewer.games import read_any
 from experiments.viewer.narrator import plain
 from game_core import InputError
-from hanamikoji_env.piles import cards_of
+from hanamikoji_env.piles import cards_of, pile_of
 from hanamikoji_env.state import counted
 from tests.game_core.policies import Counter
 
@@ -185,3 +186,39 @@ def test_a_partners_habits_count_cards_from_one(sit):
         "share": pytest.approx(0.9, abs=0.1),
     } in (partner["habits"])
     assert counted_from_one("a play from slot 0, plays slot 4") == "a play of card 1, plays card 5"
+
+
+@pytest.mark.parametrize(
+    ("won", "lost", "words"),
+    [
+        (
+            "EFG",
+            "ABCD",
+            "Charm 12 to 9, geishas 3 to 4. 11 charm wins, and comes before 4 geishas.",
+        ),
+        ("EFG", "AB", "Charm 12 to 4, geishas 3 to 2. 11 charm wins."),
+        ("ABCD", "FG", "Charm 9 to 9, geishas 4 to 2. 4 geishas win, since nobody has 11 charm."),
+        ("FG", "ABC", "Charm 9 to 6, geishas 2 to 3. After the last round, most charm wins."),
+    ],
+)
+def test_the_verdict_on_a_match_says_why(sit, won, lost, words):
+    session = sit("random", "hanamikoji")
+    state = session.story.games.states.copy()[0]
+    state["markers"] = [pile_of(["ABCDEFG".index(g) for g in side]) for side in (won, lost)]
+    state["score"] = 1
+    assert session.narrator.verdict(state)["words"] == words
+
+
+@pytest.mark.parametrize(
+    ("agent", "game", "is_sampled"),
+    [
+        ("piers", None, False),
+        ("random", None, False),
+        ("pretrained/hanabi-2p", None, False),
+        ("forgetful:piers", None, True),
+        ("search:greedy,budget=1000", "hanamikoji", True),
+    ],
+)
+def test_advice_knows_whether_the_agent_drew_random_numbers(sit, play_on, agent, game, is_sampled):
+    session = play_on(sit(agent, game), 4)
+    assert advice_of(session.agents[0], session.story.record, [0, 1]).is_sampled == is_sampled

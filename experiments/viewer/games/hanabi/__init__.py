@@ -11,7 +11,7 @@ from experiments.viewer.kit import Kit, Stakes, dealt
 from game_core.game import Game
 from game_core.records.record import GameRecord
 from hanabi_env.game import Hanabi
-from hanabi_env.records import reading, writing
+from hanabi_env.records import endings, reading, writing
 
 _PARTICLES = 256
 
@@ -34,6 +34,7 @@ KIT = Kit(
     deal=_deal,
     checker=reading.checker,
     write=writing.write,
+    outcomes=endings.outcomes,
     summary="build fireworks together, seeing every hand but your own",
     rule_labels=RULE_LABELS,
     stakes=_stakes,

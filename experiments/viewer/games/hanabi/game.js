@@ -54,7 +54,10 @@ export function choices(picks, options, scene) {
     const prompt = touching.length === 1 ? "No discarding while every hint token is here." : "";
     return { prompt, options: touching.reverse() };
   }
-  return { prompt: scene.tokens ? "" : "No hint token is left.", options: [...touching, ...empty] };
+  // Many buttons, as a rainbow card has, leave out whom they hint, so that they share their rows.
+  const hints = [...touching, ...empty];
+  const brief = (hint) => (hints.length > 2 ? { ...hint, words: hint.words.slice(0, 2) } : hint);
+  return { prompt: scene.tokens ? "" : "No hint token is left.", options: hints.map(brief) };
 }
 
 /**
@@ -66,21 +69,26 @@ export function drawTable(scene, look) {
   const players = scene.hands.length;
   const partners = range(players - 1).map((offset) => (look.home + offset + 1) % players);
   const note = scene.turnsLeft === null ? "Deck" : `Turns left: ${scene.turnsLeft}`;
-  return [
-    h(
+  // How many hands share a row, in a wide window and in a narrow one.
+  const across = (cards) => Math.max(1, Math.min(players - 1, Math.floor(cards / setup.handSize)));
+  const style = `--wide: ${across(16)}; --narrow: ${across(9)}`;
+  return {
+    others: h(
       "div",
-      { class: "partners", "data-players": players },
+      { class: "partners", style, "data-players": players },
       partners.map((p) => hand(p, scene, look)),
     ),
-    h(
-      "div",
-      { class: "middle" },
-      h("div", { class: "supply" }, deck(scene.deck, back(), note), tokens(scene)),
-      fireworks(scene, look.event?.spent),
-      discards(scene, look.event?.spent),
-    ),
-    hand(look.home, scene, look),
-  ];
+    rest: [
+      h(
+        "div",
+        { class: "middle" },
+        h("div", { class: "supply" }, deck(scene.deck, back(), note), tokens(scene)),
+        fireworks(scene, look.event?.spent),
+        discards(scene, look.event?.spent),
+      ),
+      hand(look.home, scene, look),
+    ],
+  };
 }
 
 function hand(seat, scene, look) {
@@ -114,7 +122,7 @@ function hand(seat, scene, look) {
   });
   return h(
     "section",
-    { class: ["seat", seat === look.home && "home"] },
+    { class: ["seat", seat === look.home && "home"], style: `--cards: ${setup.handSize}` },
     nameplate(seat, scene),
     h("div", { class: "hand" }, slots),
   );
@@ -207,13 +215,13 @@ function tokens(scene) {
       h("small", {}, `${name} `, h("b", {}, left)),
       h(
         "div",
-        { class: name.toLowerCase() },
+        { class: [name.toLowerCase(), all > 8 && "many"] },
         range(all).map((i) => h("i", { class: i >= left && "spent" })),
       ),
     );
   return h(
     "div",
-    {},
+    { class: "counters" },
     row("Hints", scene.tokens, setup.tokens),
     row("Lives", scene.lives, setup.lives),
   );

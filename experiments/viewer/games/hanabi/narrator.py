@@ -12,6 +12,7 @@ from hanabi_env import actions, belief
 from hanabi_env.config import MAX_RANKS
 from hanabi_env.game import Hanabi
 from hanabi_env.records import suit_names
+from hanabi_env.records.endings import is_decided
 from hanabi_env.render import text as render
 from hanabi_env.state import COLOR_HINT, DISCARD, HIDDEN, MAX_CARDS, PLAY, RANK_HINT
 
@@ -43,6 +44,7 @@ class HanabiNarrator(Narrator):
         return {
             "suits": self.suit_names,
             "ranks": config.ranks,
+            "handSize": config.hand_size,
             "tokens": config.max_information_tokens,
             "lives": config.max_life_tokens,
         }
@@ -80,23 +82,32 @@ class HanabiNarrator(Narrator):
         words = [f"{verb} ", card, f" ({place})"]
         return {"seat": seat, "words": words, "spent": {"id": cards[0], "face": face, "how": verb}}
 
+    def last_moment(self, moment: Moment) -> Moment:
+        """A game that the site has stopped, or would have ended, is over."""
+        states = moment.states.copy()
+        states["done"] |= self._stop is not None or is_decided(self.game, states)[0]
+        return moment._replace(states=states)
+
     def verdict(self, view: Record) -> Json:
         config, fireworks = self.game.config, int(view["fireworks"].sum())
-        points = 0 if view["lost"] and config.scoring != "lenient" else fireworks
-        words = render.verdict(points, config.max_score)
+        is_perfect, lines = fireworks == config.max_score, []
         if view["lost"]:
             cause = "The last life is gone" if view["lives"] == 0 else "The show cannot be finished"
-            words = f"{cause}, with {fireworks} played. {words}"
-        return {"headline": f"{points} of {config.max_score}", "words": words, "cheer": points > 0}
+            lines.append(f"{cause}, with {fireworks} played.")
+        elif view["turns_left"] and not is_perfect:
+            if self._stop:
+                why = _STOPS[self._stop.reason]
+                words = f"The game was stopped early {why}, so hanab.live scores it 0."
+                return {"headline": self._score(view), "words": words, "cheer": False}
+            lines.append("No more cards can be played, so hanab.live ends the game here.")
+        if config.scoring == "perfect" and not is_perfect and not view["lost"]:
+            lines.append(f"With {fireworks} played, the show is not perfect.")
+        words = " ".join([*lines, render.reaction(view, config)])
+        return {"headline": self._score(view), "words": words, "cheer": bool(view["score"])}
 
     def standing(self, view: Record) -> Json:
-        headline = f"{view['fireworks'].sum()} of {self.game.config.max_score}"
-        if self._stop is None:
-            return {"headline": headline, "words": "The record ends here, before the game's end."}
-        words = (
-            f"The game was stopped early {_STOPS[self._stop.reason]}, so hanab.live scores it 0."
-        )
-        return {"headline": headline, "words": words}
+        words = "The record ends here, before the game's end."
+        return {"headline": self._score(view), "words": words}
 
     def action_name(self, action: int) -> str:
         kind, _, value = actions.table(self.game.config)[action]
@@ -145,6 +156,10 @@ class HanabiNarrator(Narrator):
         totals = np.array([np.bincount(slot, weights, MAX_CARDS) for slot in cards.T])
         chances = totals.reshape(-1, MAX_CARDS // MAX_RANKS, MAX_RANKS) / weights.sum()
         return chances[:, : config.suits, : config.ranks].round(3).tolist()
+
+    def _score(self, view: Record) -> str:
+        config = self.game.config
+        return f"{view['score']} of {1 if config.scoring == 'perfect' else config.max_score}"
 
     def _hint(self, kind: int, value: int, target: int) -> Words:
         named: Json = {"suit": None, "text": str(value + 1)}

@@ -31,21 +31,42 @@ export const keyOf = ({ kind }) => kind[0];
 const nameOf = (card) =>
   card === null ? "face down" : `${suits[card].name} ${suits[card].symbol}`;
 
-/** The picks after `place` is clicked: any cards of the hand, or one lot of an offer. */
+const isTile = ({ seat }) => seat === "tile";
+const cardPicks = (picks) => picks.filter((place) => !isTile(place));
+
+/**
+ * The picks after `place` is clicked: one lot of an offer, or any cards of the hand and one action
+ * tile. A tile leaves only as many of the latest cards as its action takes.
+ */
 export function pick(picks, place, wasPicked) {
-  if (wasPicked) return picks.filter(({ slot }) => slot !== place.slot);
-  return place.seat === "offer" ? [place] : [...picks, place];
+  if (wasPicked) return picks.filter(({ seat, slot }) => seat !== place.seat || slot !== place.slot);
+  if (place.seat === "offer") return [place];
+  const [tile, cards] = [[...picks, place].findLast(isTile), cardPicks([...picks, place])];
+  return tile ? [tile, ...cards.slice(-setup.tiles[tile.slot].size)] : cards;
 }
 
-/** The `options` that fit the picked cards, and a `prompt`. Their number decides the action. */
+/** The move that a click on `place` makes at once: that of a tile which the picked cards fill. */
+export function moveAt(place, picks, options, scene) {
+  const fitting = isTile(place) ? choices([place, ...cardPicks(picks)], options, scene).options : [];
+  return fitting.length === 1 && fitting[0];
+}
+
+/** The `options` that fit the picks, and a `prompt`. Without a tile, the cards' number decides. */
 export function choices(picks, options, scene) {
   const { hand, tiles } = scene.seats[scene.seat];
-  const cards = picks.flatMap(({ slot }) => (scene.offer ?? hand)[slot]).sort();
+  const cards = cardPicks(picks)
+    .flatMap(({ slot }) => (scene.offer ?? hand)[slot])
+    .sort();
   const fitting = options.filter((option) => String([...option.cards].sort()) === String(cards));
   if (scene.offer) {
     const lot = scene.offer[0].length > 1 ? "pair" : "card";
     return { prompt: picks.length ? "" : `Pick the ${lot} that you take.`, options: fitting };
   }
+  const chosen = setup.tiles[picks.find(isTile)?.slot];
+  if (chosen && chosen.size !== cards.length) {
+    return { prompt: `${chosen.rule} Picked: ${cards.length} of ${chosen.size}.`, options: [] };
+  }
+  if (fitting.length > 1) return { prompt: "Choose the two pairs that you offer.", options: fitting };
   const open = setup.tiles.filter((_, index) => tiles[index] === null);
   const tile = open.find(({ size }) => size === cards.length);
   const sizes = open.map(({ name, size }) => `${size} for the ${name}`).join(", ");
@@ -58,27 +79,31 @@ export function choices(picks, options, scene) {
  */
 export function drawTable(scene, look) {
   const columns = suits.map((_, card) => column(card, scene, look));
-  return [
-    seat(1 - look.home, scene, { ...look, onPick: null }),
-    h(
-      "div",
-      { class: "middle" },
-      deck(scene.deck, back(), `Round ${scene.round}`),
-      h("div", { class: "geishas" }, columns),
-      offer(scene, look),
-    ),
-    seat(look.home, scene, scene.offer ? { ...look, onPick: null } : look),
-  ];
+  return {
+    others: seat(1 - look.home, scene, { ...look, onPick: null }),
+    rest: [
+      h(
+        "div",
+        { class: "middle" },
+        deck(scene.deck, back(), `Round ${scene.round}`),
+        h("div", { class: "geishas" }, columns),
+        offer(scene, look),
+      ),
+      seat(look.home, scene, scene.offer ? { ...look, onPick: null } : look),
+    ],
+  };
 }
 
 function seat(index, scene, look) {
   const side = scene.seats[index];
   const unseen = look.believers?.includes(1 - index) && scene.seats[1 - index].unseen;
   const cards = side.hand.map((card, slot) => {
-    const attributes = { ...looks(card), "aria-label": `${setup.names[index]}: ${nameOf(card)}` };
-    return pickable({ seat: index, slot }, look, attributes, art(card));
+    const isNew = slot === side.drawn;
+    const label = `${setup.names[index]}: ${nameOf(card)}${isNew ? ", just drawn" : ""}`;
+    const tag = isNew && h("small", { class: "drawn" }, "new");
+    const attributes = { ...looks(card), "aria-label": label };
+    return pickable({ seat: index, slot }, look, attributes, art(card), tag);
   });
-  const picked = look.onPick ? look.picks.length : 0;
   const standing = h("span", {}, `charm ${side.charm} · geishas ${side.geishas}`);
   return h(
     "section",
@@ -88,7 +113,7 @@ function seat(index, scene, look) {
     h(
       "div",
       { class: "tiles" },
-      setup.tiles.map((kind, i) => tile(kind, side.tiles[i], picked)),
+      side.tiles.map((under, slot) => tile(slot, under, look)),
     ),
   );
 }
@@ -114,20 +139,17 @@ export const compareBeliefs = (scene, counted, inferred, name) => [
 ];
 
 /** An action. `cards` is null until it is used, and then what lies under it. */
-function tile({ name, size, rule }, cards, picked) {
-  const label = `${name}: ${cards ? ["used", ...cards.map(nameOf)].join(", ") : rule}`;
+function tile(slot, cards, look) {
+  const { name, size, rule } = setup.tiles[slot];
+  const isReady = look.onPick && cardPicks(look.picks).length === size;
+  const attributes = {
+    class: ["tile", name, cards ? "used" : isReady && "ready"],
+    "aria-label": `${name}: ${cards ? ["used", ...cards.map(nameOf)].join(", ") : rule}`,
+    title: rule,
+  };
   const pips = range(size).map(() => h("i", {}));
-  return h(
-    "div",
-    {
-      class: ["tile", name, cards ? "used" : size === picked && "ready"],
-      role: "img",
-      "aria-label": label,
-      title: rule,
-    },
-    h("div", {}, cards?.length ? cards.map(token) : pips),
-    h("small", {}, name),
-  );
+  const face = [h("div", {}, cards?.length ? cards.map(token) : pips), h("small", {}, name)];
+  return pickable({ seat: "tile", slot }, cards ? {} : look, attributes, face);
 }
 
 function column(card, scene, look) {

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from experiments.viewer.games.hanamikoji.rules import ACTIONS, rules_in_words
+from experiments.viewer.games.hanamikoji.rules import ACTIONS, majorities, rules_in_words
 from experiments.viewer.narrator import Json, Moment, Narrator, Words
 from game_core.types import Array, Record
 from hanamikoji_env import actions
@@ -82,11 +82,12 @@ class HanamikojiNarrator(Narrator):
 
     def verdict(self, view: Record) -> Json:
         if view["score"] == 0:
-            return {"headline": "A draw", "words": self._standing(view, 0), "cheer": False}
+            words = f"{self._standing(view, 0)} After the last round, equal charm is a draw."
+            return {"headline": "A draw", "words": words, "cheer": False}
         winner = int(view["score"] < 0)
         return {
             "headline": f"{self.names[winner]} won",
-            "words": self._standing(view, winner),
+            "words": f"{self._standing(view, winner)} {self._why_won(view, winner)}",
             "cheer": self.viewer in (None, winner),
         }
 
@@ -123,14 +124,17 @@ class HanamikojiNarrator(Narrator):
             None if view["used_on"][seat, kind] == NONE else self._under_tile(view, seat, kind)
             for kind in config.kinds
         ]
-        knows = self.viewer in (None, seat)
+        knows, hand = self.viewer in (None, seat), cards_of(view["hands"][seat])
+        has_drawn = view["seat"] == seat and view["offer"] == NONE and not view["done"]
+        drawn = view["deck"][view["turn"]] if has_drawn else NONE
         return {
-            "hand": cards_of(view["hands"][seat]) or [None] * int(hand_count(view, rules, seat)),
+            "hand": hand or [None] * int(hand_count(view, rules, seat)),
+            "drawn": hand.index(drawn) if drawn in hand else None,
             "tiles": tiles,
             "won": self._counts(face_up(view, seat)),
             "unseen": self._counts(unseen(view, rules, seat)) if knows else None,
             "charm": self._charm(view, seat),
-            "geishas": int(view["markers"][seat]).bit_count(),
+            "geishas": self._geishas(view, seat),
         }
 
     def _under_tile(self, view: Record, seat: int, kind: int) -> Sequence[int | None]:
@@ -151,10 +155,22 @@ class HanamikojiNarrator(Narrator):
     def _charm(self, view: Record, seat: int) -> int:
         return sum(self.game.config.charm[geisha] for geisha in cards_of(view["markers"][seat]))
 
+    def _geishas(self, view: Record, seat: int) -> int:
+        return int(view["markers"][seat]).bit_count()
+
+    def _why_won(self, view: Record, winner: int) -> str:
+        charm, geishas = majorities(self.game.config)
+        if self._charm(view, winner) >= charm:
+            rival = self._geishas(view, 1 - winner) >= geishas
+            return f"{charm} charm wins{f', and comes before {geishas} geishas' * rival}."
+        if self._geishas(view, winner) >= geishas:
+            return f"{geishas} geishas win, since nobody has {charm} charm."
+        return "After the last round, most charm wins."
+
     def _standing(self, view: Record, first: int) -> str:
         seats = first, 1 - first
         charm = " to ".join(str(self._charm(view, seat)) for seat in seats)
-        geishas = " to ".join(str(int(view["markers"][seat]).bit_count()) for seat in seats)
+        geishas = " to ".join(str(self._geishas(view, seat)) for seat in seats)
         return f"Charm {charm}, geishas {geishas}."
 
     def _named(self, cards: Sequence[int]) -> Words:

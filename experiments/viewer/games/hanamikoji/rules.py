@@ -14,6 +14,11 @@ ACTIONS = (
 )
 
 
+def majorities(config: HanamikojiConfig) -> tuple[int, int]:
+    """The charm, and the number of geishas, that win a match."""
+    return config.deck_size // 2 + 1, config.geishas // 2 + 1
+
+
 def rules_in_words(config: HanamikojiConfig) -> dict[str, list[str]]:
     return {
         "The goal": [
@@ -30,7 +35,7 @@ def rules_in_words(config: HanamikojiConfig) -> dict[str, list[str]]:
 
 
 def _scoring(config: HanamikojiConfig) -> Iterator[str]:
-    charm, geishas = config.deck_size // 2 + 1, config.geishas // 2 + 1
+    charm, geishas = majorities(config)
     yield (
         "The secrets are shown, and each geisha's marker moves to the player with more of her "
         "cards. On a tie it stays where it is."

@@ -13,4 +13,4 @@ export const keyOf = () => null;
 /** There is nothing to pick, so every move is on offer at once. */
 export const choices = (picks, options) => ({ prompt: "Choose a move.", options });
 
-export const drawTable = (scene) => h("pre", {}, scene.text);
+export const drawTable = (scene) => ({ others: h("pre", {}, scene.text), rest: [] });

@@ -50,6 +50,19 @@ def in_view(locator):
     return len(seen) > 0 and all(seen)
 
 
+def can_scroll_to(locator):
+    """Whether there are such elements, and each is `in_view` once it is scrolled to."""
+    check = f"(element) => (element.scrollIntoView({{block: 'nearest'}}), ({_IN_VIEW})(element))"
+    seen = locator.evaluate_all(f"(elements) => elements.map({check})")
+    return len(seen) > 0 and all(seen)
+
+
+def resize(page, width, height):
+    """Wait for a frame too, before which the page has not heard of its new size."""
+    page.set_viewport_size({"width": width, "height": height})
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+
+
 def least_contrast(locator, ink="color"):
     """By WCAG, between the text and any opaque colour of the nearest background that has one."""
     return min(locator.evaluate_all(_CONTRASTS, ink))

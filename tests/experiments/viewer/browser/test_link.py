@@ -45,6 +45,7 @@ def test_the_move_shown_is_the_move_made_after_a_restart(page, sit, serve):
     page.goto(serve(sit("piers"), "A bot plays."))
     expect(page.locator("#help")).to_contain_text("A bot plays.")
     awaits_me(page)
+    page.evaluate("window.isAsleep = true")
     serve.stop()
     page.keyboard.type("1p")
     expect(page.get_by_role("alert")).to_contain_text("does not answer")
@@ -59,9 +60,22 @@ def test_the_move_shown_is_the_move_made_after_a_restart(page, sit, serve):
     page.locator(".move").click()
     page.get_by_text("Try again: Play card 2").wait_for()
     serve(session := sit("piers"))
+    page.evaluate("window.isAsleep = false")
+    expect(page.get_by_role("alert")).to_have_text("Your move has not been made.")
     page.get_by_text("Try again: Play card 2").click()
     expect(page.locator("#log li")).to_have_count(2)
     assert session.story.record.actions[0] == PLAY_CARD + 2
+
+
+def test_the_page_recovers_from_a_restart_during_the_partners_turn(page, sit, serve, play_on):
+    page.route("**/advance", lambda route: route.abort())
+    page.goto(serve(play_on(sit("piers"), 1)))
+    expect(page.get_by_role("alert")).to_contain_text("does not answer")
+    serve.stop()
+    page.unroute("**/advance")
+    serve(sit("piers"))
+    expect(page.locator("#log li")).to_have_count(2)
+    expect(page.get_by_role("alert")).to_have_count(0)
 
 
 def test_a_restart_at_the_start_screen_leads_back_to_the_game_in_hand(page, sit, serve, play_on):

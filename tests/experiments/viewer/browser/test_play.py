@@ -14,6 +14,7 @@ from tests.experiments.viewer.browser.pages import (
     fits,
     in_view,
     least_contrast,
+    press_move,
 )
 
 
@@ -209,3 +210,38 @@ def test_a_game_without_a_table_is_played_through_its_text(page, sit, serve):
     expect(page.locator("#log li")).to_have_text(["Ben moved", "You chose move 1"])
     page.goto(page.url + "replay")
     expect(page.locator("output")).to_have_text("0 / 2")
+
+
+def test_the_score_is_that_of_the_rules_in_force(page, sit, serve, play_on):
+    session = play_on(sit("piers", scoring="perfect", colors=2))
+    played = session.story.games.states["fireworks"].sum()
+    assert 0 < played < 10
+    page.goto(serve(session))
+    verdict = f"0 of 1 With {played} played, the show is not perfect. The crowd boos."
+    expect(page.locator(".verdict")).to_have_text(verdict)
+    page.get_by_text("Tables").click()
+    expect(page.locator("#saved b")).to_have_text("Hanabi: 0 of 1")
+
+
+def test_action_tiles_can_be_clicked_and_the_card_just_drawn_is_marked(page, sit, serve):
+    session = sit("greedy", "hanamikoji", names=["Ann", "greedy"])
+    page.goto(serve(session))
+    cards, record = page.locator(".near .hand .card"), session.story.record
+    page.get_by_role("button", name="trade-off:").click()
+    expect(page.locator("#bar")).to_contain_text("Picked: 0 of 2")
+    page.keyboard.type("123")
+    expect(page.locator(".hand [aria-pressed=true]")).to_have_count(2)
+    expect(page.locator(".move")).to_contain_text("Trade-off")
+    page.keyboard.press("Escape")
+    cards.first.click()
+    with page.expect_response("**/move"):
+        page.get_by_role("button", name="secret:").click()
+    assert session.game.action_name(session.story.record.actions[0]).startswith("secret")
+
+    awaits_me(page)
+    if page.locator(".lot").count():
+        press_move(page, "1t")
+    # The deck has the card set aside, two hands of 6, and then the draws: this is the third.
+    drawn = session.narrator.setup()["suits"][record.deck[15]]
+    expect(cards.filter(has=page.locator(".drawn"))).to_have_text([f"{drawn}new"])
+    expect(page.get_by_role("button", name="secret:")).to_have_count(0)

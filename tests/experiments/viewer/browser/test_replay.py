@@ -1,5 +1,6 @@
 """The page of a recorded game."""
 
+import csv
 import json
 import re
 
@@ -11,6 +12,7 @@ from experiments.viewer import replay_page
 from hanabi_env import v0_beliefs
 from hanabi_env.config import HanabiConfig
 from tests.experiments.viewer.browser.pages import MARKUP, PHONE, fits
+from tests.hanabi_env.records.test_sources import LINK
 
 
 @pytest.mark.parametrize(
@@ -94,3 +96,50 @@ def test_a_game_that_the_site_stopped_has_its_colours_and_its_score(page, tmp_pa
     expect(page.locator("#log .chip")).to_have_text(["purple", "blue 1", "blue", "purple 1"])
     expect(page.locator(".verdict")).to_contain_text(re.compile("2 of 25.*time ran out.*it 0"))
     assert hanalab.review(file, "piers", budget=1000)[1]["move"] == "hint blue to player +1"
+
+
+def test_a_game_that_the_site_ended_early_has_a_final_result(page, shared_data, tmp_path):
+    folder = shared_data / "extra" / "hanab_live"
+    with (folder / "scores.csv").open() as file:
+        early = [row for row in csv.DictReader(file) if row["ended"] == "early_end"]
+    assert len(early) == 4
+    for row in early:
+        html = tmp_path / f"{row['file']}.html"
+        [entry] = hanalab.replay(folder / row["file"], html=html)
+        assert (entry["decided"], entry["finished"]) == (True, False)
+        page.goto(html.as_uri() + "#turn=999")
+        expect(page.locator(".verdict")).to_contain_text(f"{row['site_score']} of 25 No more cards")
+        expect(page.locator(".to-move")).to_have_count(0)
+
+
+def test_a_share_link_opens_at_the_sites_turn(page, tmp_path):
+    for turn, shown in (None, "2 / 3"), (0, "0 / 3"):
+        hanalab.replay(LINK + "#3", html=(html := tmp_path / f"{turn}.html"), turn=turn)
+        page.goto(html.as_uri())
+        expect(page.locator("output")).to_have_text(shown)
+
+
+def test_the_view_outlasts_a_review_and_a_reload(page, sit, serve, play_on):
+    session = play_on(sit("piers", seat=1, names=["Ben", "Ann"], colors=1, hand_size=2))
+    page.goto(f"{serve(session)}/replay")
+    expect(page.locator(".home .nameplate")).to_have_text("Ann")
+    page.get_by_label("View").select_option("As Ben sees it")
+    page.get_by_label("Beliefs").uncheck()
+    page.get_by_label("Next move").click()
+    for go in page.get_by_role("link", name="Review").click, page.go_back, page.reload:
+        with page.expect_navigation():
+            go()
+        expect(page.locator("output")).to_contain_text("1 /")
+        expect(page.get_by_label("View")).to_have_value("As Ben sees it")
+        expect(page.locator(".home .back")).to_have_count(2)
+        expect(page.get_by_label("Beliefs")).not_to_be_checked()
+
+
+def test_a_fresh_search_is_called_one_and_has_no_percentages(page, sit, play_on, tmp_path):
+    agent = "ismcts,simulations=500"
+    record = play_on(sit(agent, "hanamikoji", seat=1, names=[agent, "Ann"]), 1).story.record
+    replay_page(record, agent).save(tmp_path / "replay.html")
+    page.goto((tmp_path / "replay.html").as_uri())
+    expect(page.locator("#advice")).to_contain_text(re.compile("a fresh search.*this time"))
+    expect(page.locator("#advice")).not_to_contain_text("%")
+    expect(page.locator(".near .name")).to_have_text("Ann")

@@ -47,6 +47,7 @@ def test_a_whole_visit(page, sit, serve, screen):
     review = opened.value
     expect(review.locator("#costliest")).to_contain_text("in points, if everyone plays on as iggi")
     assert len(review.locator("polyline").get_attribute("points").split()) == turns
+    expect(review.locator("#costliest li").first).to_contain_text(re.compile(r"Turn \d+ Ann"))
     review.locator(".plot .mark").get_by_text("1").click()
     expect(review.locator("#judged")).to_contain_text(re.compile("Ann: Play card.3.*A mistake"))
     expect(review.locator("#judged .beliefs")).to_have_count(6)
@@ -55,19 +56,3 @@ def test_a_whole_visit(page, sit, serve, screen):
     expect(review.locator("#saved li")).to_contain_text("Hanabi: 0 of 10")
     review.get_by_role("link", name="Replay").click()
     expect(review.locator("output")).to_have_text(f"0 / {turns}")
-
-
-def test_the_start_screen_resumes_a_game_and_explains_a_refusal(page, sit, serve, play_on):
-    play_on(sit("greedy", "hanamikoji", names=["Ann", "greedy"]), 3).close()
-    page.goto(serve(sit("piers", names=["Ann", "piers"])) + "/start")
-    page.get_by_label(re.compile("^hgroup")).check()
-    page.get_by_text("Rule options").click()
-    page.get_by_label("What players see").select_option("minimal")
-    page.get_by_text("Start the game").click()
-    expect(page.locator("#problem")).to_contain_text(re.compile("hgroup", re.IGNORECASE))
-    page.get_by_label(re.compile("^Hanamikoji")).check()
-    expect(page.get_by_label(re.compile("^pretrained/hanamikoji-v2"))).to_be_checked()
-    expect(page.locator("#saved li")).to_contain_text("Hanamikoji: unfinished")
-    page.get_by_text("Resume").click()
-    expect(page.locator(".portrait")).to_have_count(7)
-    expect(page.locator("#log li").nth(2)).to_be_visible()
