@@ -118,7 +118,8 @@ function drawAdvice(scene) {
       h("b", {}, share(chance)),
     );
   // One run's yes or no is not the chance of a move.
-  const share = (chance) => (sampled && chance % 1 === 0 ? chance > 0 && "this time" : percent(chance));
+  const share = (chance) =>
+    sampled && chance % 1 === 0 ? chance > 0 && "this time" : percent(chance);
   const manner = sampled
     ? ". It decides partly by chance, and this is a fresh search or draw, so it can differ even " +
       "from its own move in the game"

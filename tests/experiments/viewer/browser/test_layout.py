@@ -18,7 +18,7 @@ def check_every_size(page, needed):
         resize(page, *size)
         assert fits(page), size
         assert in_view(page.locator(f"{needed}, #bar .button")), size
-        assert can_scroll_to(page.locator(".partners .slot, .far .hand")), size
+        assert can_scroll_to(page.locator(".partners .slot, .far :is(.card, .tile)")), size
 
 
 @pytest.mark.parametrize(
