@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from agents import pretrained
@@ -32,8 +33,11 @@ def listed(game: Game) -> dict[str, str]:
 
     A bot may still refuse the game's rules when it is loaded.
     """
-    kit, default, best = kit_of(game), pretrained.partner_for(game), pretrained.name_for(game)
-    networks = [name for name, own in pretrained.games() if own == game]
+    kit, trained = kit_of(game), _trained(tuple(pretrained.shipped().values()))
+    networks = [name for name, own in trained if own == game]
+    default, best = (
+        (pretrained.partner_for(game), pretrained.name_for(game)) if networks else ("", "")
+    )
     networks.sort(key=lambda name: name != default)
     lines = {name: f"a network: {pretrained.summary(name)}" for name in networks}
     if best and kit.stakes:
@@ -101,6 +105,12 @@ def without_search(partner: Partner) -> Partner:
     if isinstance(partner.policy, Search):
         return Partner(partner.name.removeprefix("search:").split(",")[0], partner.policy.agent)
     return partner
+
+
+@functools.lru_cache(maxsize=1)
+def _trained(folders: tuple[Path, ...]) -> list[tuple[str, Game]]:
+    """The games of the shipped agents, read once, since the start screen asks after every key."""
+    return list(pretrained.games())
 
 
 @functools.lru_cache(maxsize=1024)

@@ -1,6 +1,5 @@
 """Whatever the window's size, nothing covers what a player needs."""
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.experiments.viewer.browser.pages import awaits_me, can_scroll_to, fits, in_view, resize
@@ -13,23 +12,22 @@ NEEDED = {
 }
 
 
-def check_every_size(page, needed):
+def check_every_size(page, needed, game=None):
     for size in SIZES:
         resize(page, *size)
-        assert fits(page), size
-        assert in_view(page.locator(f"{needed}, #bar .button")), size
-        assert can_scroll_to(page.locator(".partners .slot, .far :is(.card, .tile)")), size
+        assert fits(page), (game, size)
+        assert in_view(page.locator(f"{needed}, #bar .button")), (game, size)
+        assert can_scroll_to(page.locator(".partners .slot, .far :is(.card, .tile)")), (game, size)
 
 
-@pytest.mark.parametrize(
-    ("game", "players"), [*(("hanabi", players) for players in range(2, 7)), ("hanamikoji", 2)]
-)
-def test_on_your_turn_all_that_you_need_is_in_view(page, sit, serve, play_on, game, players):
-    session = sit("piers" if game == "hanabi" else "greedy", game, players=players)
+def test_on_your_turn_all_that_you_need_is_in_view(page, sit, serve, play_on):
     # Late in a game of Hanabi, the discards take the most room. In Hanamikoji, the first hand does.
-    page.goto(serve(play_on(session, 36 // players * players if game == "hanabi" else 0)))
-    assert awaits_me(page)
-    check_every_size(page, NEEDED[game])
+    hanabi = [play_on(sit("piers", players=n), 36 // n * n) for n in range(2, 7)]
+    for session in *hanabi, sit("greedy", "hanamikoji"):
+        page.evaluate("window.isAsleep = true")  # Or the last table's page would load itself anew.
+        page.goto(serve(session))
+        assert awaits_me(page)
+        check_every_size(page, NEEDED[session.game.name], session.game)
 
 
 def test_six_hints_leave_the_hinted_hand_in_view(page, sit, serve):
