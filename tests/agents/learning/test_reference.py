@@ -17,7 +17,7 @@ def test_the_term_pulls_the_policy_to_a_reference_with_a_memory():
     records, accuracy = from_batch(shard.games, ["a", "b"]), {}
     for coef in 0, 10:
         learner = make_algorithm(tiny(1, *SIZES, f"losses.kl={{agent: hgroup, coef: {coef}}}"))
-        for _ in range(12):
+        for _ in range(16):
             learner.update(0)
         accuracy[coef] = predict(learner.policy(), records)["accuracy"]
     assert accuracy[10] > 2 * accuracy[0]
