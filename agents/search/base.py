@@ -19,6 +19,7 @@ from game_core.types import Array, Bools, Floats, Ints, Record
 
 _FEWEST_PARTICLES, _MOST_PARTICLES = 128, 4096
 _BUDGET_PER_PARTICLE = 48
+_LEAST_EFFECTIVE = 1 / 3  # The effective sample size that a belief needs, per particle asked for.
 LEAST_PRIOR = 1e-9  # So that a large gain outweighs any prior, a bot's too.
 
 
@@ -44,7 +45,7 @@ class Search(Policy):
         budget: About how many simulated moves it spends on the rollouts for one of its own.
         eta: It weighs a move by log pi + eta Q, which anchors it to the agent's policy pi. At
             infinity it is a best response.
-        particle_limit: How many particles its belief about the hidden cards may keep.
+        particle_limit: How many particles its belief about the hidden cards starts with.
     """
 
     game_type: ClassVar[type[Game]]
@@ -70,11 +71,24 @@ class Search(Policy):
     def consult(self, views: Array, legal: Bools, memory: Array, streams: Array) -> Blueprint:
         """Ask the agent alone. Like `act`, it updates `memory`."""
 
-    @abstractmethod
     def posterior(
         self, view: Record, memory: Record, limit: int, rng: np.random.Generator
     ) -> Posterior:
-        """The mover's beliefs in about `limit` particles, given its memory after `consult`."""
+        """The mover's beliefs in about `limit` particles, given its memory after `consult`.
+
+        Where the others' moves rule out most of those, it starts again with more.
+        """
+        for size in (limit, 4 * limit, 16 * limit):
+            belief = self._posterior(view, memory, min(size, _MOST_PARTICLES), rng)
+            if belief.effective_size >= _LEAST_EFFECTIVE * limit or size >= _MOST_PARTICLES:
+                break
+        return belief
+
+    @abstractmethod
+    def _posterior(
+        self, view: Record, memory: Record, limit: int, rng: np.random.Generator
+    ) -> Posterior:
+        """One attempt at `posterior`."""
 
     @abstractmethod
     def _search(

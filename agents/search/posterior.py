@@ -1,9 +1,11 @@
 """A seat's beliefs about all that it cannot see, as weighted particles."""
 
+import math
+
 import numpy as np
 
 from agents.search.particles import Particles
-from agents.search.resampling import systematic_resample
+from agents.search.resampling import resample
 from game_core.types import Array, Ints
 
 
@@ -15,6 +17,8 @@ class Posterior:
         weights: In proportion to their chances.
         is_importance_sample: Whether the particles were drawn from the prior and not listed. Two
             deals from one such particle are then no independent evidence.
+        effective_size: About how many independent draws the particles are worth. It is infinite if
+            they list all that is possible.
     """
 
     def __init__(
@@ -26,10 +30,13 @@ class Posterior:
     ) -> None:
         self.particles, self.weights, self._rng = particles, weights, rng
         self.is_importance_sample = is_importance_sample
+        self.effective_size = math.inf
+        if is_importance_sample:
+            self.effective_size = weights.sum() ** 2 / (weights @ weights)
 
     def draw(self, size: int) -> Ints:
         """Rows of the particles, by their chances."""
-        return systematic_resample(self.weights, size, self._rng)
+        return resample(self.weights, size, self._rng)
 
     def deals_of(self, rows: Ints) -> Particles:
         """Games to roll out, one for each of `rows`."""

@@ -84,7 +84,7 @@ class RegretEstimator:
     Attributes:
         search: Supplies the beliefs, and the agent that plays the rollouts.
         budget: About how many moves the rollouts for one decision make.
-        particles: The most that a belief keeps.
+        particles: How many a belief starts with.
         notable: A gain that may be this large is measured on twice the deals.
     """
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from agents.search.particles import Particles
 from agents.search.posterior import Posterior
-from agents.search.resampling import partial_resample
+from agents.search.resampling import thin
 from game_core.policy import Policy
 from game_core.types import Array, Bools, Ints, Record
 from hanabi_env import actions
@@ -53,6 +53,7 @@ class Belief(Posterior):
         self._fits = fits.astype(np.float32)
         unseen = _ONE_OF[game.cards].sum(axis=0) - _ONE_OF[deck[deck != HIDDEN]].sum(axis=0)
         self._left = unseen[None].astype(np.int8)  # Each particle's copies not yet placed.
+        self._inclusion = np.ones(1)  # The chance that each particle had of being kept so far.
         self._strayed, self._moved = np.full((2, game.players), [[_STRAYED], [_MOVED]])
 
         states = np.zeros(1, game.state_dtype)
@@ -93,8 +94,11 @@ class Belief(Posterior):
             weights = self.weights[rows] * self._left[rows, cards] * can_go_on
             if not weights.any():
                 self.particles, self.weights = self.particles.take(rows[:0]), weights[:0]
+                self.effective_size = 0
                 return False
-            kept, self.weights = partial_resample(weights, self._limit, self._rng)
+            kept, chances = thin(weights, self._limit, self._rng)
+            self.weights = weights[kept] / chances / weights.sum()
+            self._inclusion = self._inclusion[rows[kept]] * chances
             self.particles, self._left = self.particles.take(rows[kept]), left[kept]
             hands = self.particles.states["hands"][:, self._viewer]
             slot = (hands["position"][0] == position).argmax()
@@ -116,9 +120,10 @@ class Belief(Posterior):
         if len(weights) > 1:
             self._strayed[seat] += astray * self.weights.sum() / weights.sum()
             self._moved[seat] += 1
-            kept, self.weights = partial_resample(weights, self._limit, self._rng)
-            if len(kept) < len(weights):
-                self.particles, self._left = self.particles.take(kept), self._left[kept]
+            self.weights = weights / weights.sum()
+            # A particle that was sure to be kept adds no sampling error.
+            if variance := np.square(self.weights) @ (1 - self._inclusion):
+                self.effective_size = min(self.effective_size, 1 / variance)
 
 
 def _actions_of(game: Hanabi, history: Array) -> list[int]:

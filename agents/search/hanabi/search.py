@@ -97,7 +97,7 @@ class HanabiSearch(Search):
             tried &= (blueprint.prior * self.budget >= _LONG_SHOT) | (in_deck <= _LAST_CARDS)
         return blueprint._replace(candidates=tried)
 
-    def posterior(
+    def _posterior(
         self, view: Record, memory: Record, limit: int, rng: np.random.Generator
     ) -> Belief:
         history = memory["history"][: view["turn"]]

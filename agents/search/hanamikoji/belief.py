@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from agents.policies.trained import TrainedPolicy
 from agents.search.particles import Particles, new_streams
 from game_core.policy import Policy
 from game_core.streams import sample
@@ -92,7 +93,7 @@ def replayed(
     for actions in _history(game, deals):
         particles.watch(but=viewer)
         if (mover := particles.states["seat"][0]) != viewer:
-            probabilities = particles.probabilities()
+            probabilities = _probabilities(particles)
             made = probabilities[np.arange(len(deals)), actions] / probabilities.sum(axis=1)
             chances *= (1 - _PARTNER_NOISE) * made + _PARTNER_NOISE / particles.legal().sum(axis=1)
             if particles.states["offer"][0] == NONE:
@@ -103,9 +104,25 @@ def replayed(
     return particles, chances
 
 
+def information_sets(observations: Array) -> tuple[Ints, Ints]:
+    """The first row of each distinct observation, and for each row the number of its own."""
+    rows = observations.reshape(len(observations), -1).view(np.uint8)
+    keys = rows.view(f"V{rows.shape[1]}")[:, 0]
+    return np.unique(keys, return_index=True, return_inverse=True)[1:]
+
+
 def counts(piles: Any) -> Ints:
     """The copies of each card in an array of piles, along a new last axis."""
     return np.stack([np.asarray(copies(piles, card)) for card in _CARDS], axis=-1)
+
+
+def _probabilities(particles: Particles) -> Array:
+    """The movers' probabilities. A network without memory is asked once for each observation."""
+    agent, states = particles.agent, particles.states
+    if not isinstance(agent, TrainedPolicy) or agent.memory_dtype is not None:
+        return particles.probabilities()
+    first, sets = information_sets(agent.game.observed(states, states["seat"], agent.encoding))
+    return particles.take(first).probabilities()[sets]
 
 
 def _ways(piles: Ints, parts: Ints) -> Ints:

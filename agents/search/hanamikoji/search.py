@@ -8,7 +8,13 @@ import numpy as np
 from agents.policies.trained import TrainedPolicy
 from agents.search.base import LEAST_PRIOR, Blueprint, Search
 from agents.search.halving import Halving, Verdict, successive_halving
-from agents.search.hanamikoji.belief import counts, listed_deals, replayed, sampled_deals
+from agents.search.hanamikoji.belief import (
+    counts,
+    information_sets,
+    listed_deals,
+    replayed,
+    sampled_deals,
+)
 from agents.search.particles import Particles
 from agents.search.posterior import Posterior
 from game_core.errors import InputError
@@ -58,7 +64,7 @@ class HanamikojiSearch(Search):
     def consult(self, views: Array, legal: Bools, memory: Array, streams: Array) -> Blueprint:
         return self._blueprint(views, legal, memory, streams)
 
-    def posterior(
+    def _posterior(
         self, view: Record, memory: Record, limit: int, rng: np.random.Generator
     ) -> Posterior:
         # A player's last action takes all the cards left, so the last two turns branch little.
@@ -117,7 +123,7 @@ class HanamikojiSearch(Search):
         results = self._respond(children, weights[rows] * chances, seat)
         if is_own:
             seen = self.game.observed(particles.states, particles.states["seat"], "counts")
-            _, sets = np.unique(seen.view(f"V{seen.shape[1]}")[:, 0], return_inverse=True)
+            _, sets = information_sets(seen)
             chances *= _best_in_sets(sets[rows], actions, weights[rows] * results)
         return np.bincount(rows, chances * results) / np.bincount(rows, chances)
 

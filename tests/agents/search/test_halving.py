@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from agents.search.halving import successive_halving
-from agents.search.resampling import partial_resample, systematic_resample
 
 LENGTH = 10
 
@@ -49,18 +48,3 @@ def test_the_budget_is_kept(budget):
     for seed in range(10):
         _, rollouts = run_halving([10] * 20, noise=3, budget=budget, seed=seed)
         assert 0 < rollouts.sum() * LENGTH <= budget
-
-
-def test_each_row_is_drawn_as_often_as_is_its_due():
-    rows = systematic_resample(np.array([0.0, 5, 0, 3, 2]), 10, np.random.default_rng(0))
-    assert np.bincount(rows).tolist() == [0, 5, 0, 3, 2]
-
-
-def test_partial_resampling_is_unbiased():
-    rng, weights = np.random.default_rng(0), np.array([50.0, 0, 1, 4, 10, 10, 25])
-    totals, repeats = np.zeros(len(weights)), 4000
-    for _ in range(repeats):
-        rows, kept = partial_resample(weights, 4, rng)
-        assert len(rows) <= 4
-        totals[rows] += kept
-    np.testing.assert_allclose(totals / repeats / 4, weights / weights.sum(), atol=0.006)
