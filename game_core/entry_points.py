@@ -95,7 +95,7 @@ class EntryPoints:
         *,
         partners: Partners = None,
         seat: int | None = None,
-        autoreset_mode: AutoresetMode | str = AutoresetMode.SAME_STEP,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         encoding: str | None = None,
         threads: int = 1,
         render_mode: str | None = None,
