@@ -24,7 +24,8 @@ TRAINING_SEED, EVALUATION_SEED = 0, 1
 
 
 def make_env(games: int, seed: int) -> EnvBase:
-    vector = hanabi_env.vector_env(games, preset="very_small")
+    # TorchRL takes no vector environment that resets in the next step.
+    vector = hanabi_env.vector_env(games, autoreset_mode="same_step", preset="very_small")
     env = GymWrapper(vector, categorical_action_encoding=True)
     env.append_transform(DTypeCastTransform(torch.uint8, torch.float32, ["observation"]))
     env.append_transform(DTypeCastTransform(torch.int8, torch.bool, ["action_mask"]))

@@ -48,14 +48,14 @@ def as_action(action: Any) -> int:
     raise InputError(f"an action must be an integer, not {action!r}")
 
 
-def reset_option(options: Mapping[str, Any] | None, key: str) -> Any:
-    """The one option that a `reset` takes. Others only warn, since generic code may pass any."""
+def reset_option(options: Mapping[str, Any] | None, key: str, *also: str) -> Any:
+    """One option of a `reset`. Those not `also` known only warn, as generic code may pass any."""
     if options is None:
         return None
     if not isinstance(options, Mapping):
         raise InputError(f"options must be a dictionary, not {options!r}")
     for other in options:
-        if other not in (key, "options"):  # PettingZoo's api_test passes the second.
+        if other not in (key, *also, "options"):  # PettingZoo's api_test passes the second.
             warnings.warn(f"reset ignores the option {other!r}; it takes {key!r}", stacklevel=3)
     return options.get(key)
 

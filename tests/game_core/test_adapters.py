@@ -348,7 +348,7 @@ class TestGym:
 class TestVector:
     @any_game
     def test_its_first_game_is_the_single_environment(self, game):
-        vector, single = VectorEnv(game, 3), GymEnv(game)
+        vector, single = VectorEnv(game, 3, autoreset_mode="same_step"), GymEnv(game)
         assert_array_equal(vector.reset(seed=2)[0][0], single.reset(seed=2)[0])
         rng, endings = np.random.default_rng(0), 0
         while endings < 3:
@@ -414,18 +414,60 @@ class TestVector:
         _, rewards, dones, _, infos = env.step([-7, DISCARD])
         assert (rewards[0], dones.tolist(), infos["seat"][0]) == (0, [False, True], 0)
         with pytest.raises(InputError, match="unknown autoreset_mode"):
-            VectorEnv(HANABI, 2, autoreset_mode=AutoresetMode.DISABLED)
+            VectorEnv(HANABI, 2, autoreset_mode="never")
 
     def test_an_illegal_move_ends_its_own_game_alone(self):
-        env = started(VectorEnv(HANABI, 3, illegal_reward=-2))
+        env = started(VectorEnv(HANABI, 3, autoreset_mode="same_step", illegal_reward=-2))
         _, rewards, dones, _, infos = env.step([PLAY, DISCARD, PLAY])
         assert (rewards[1], dones.tolist()) == (-2, [False, True, False])
         assert infos["seat"].tolist() == [1, 0, 1]
         assert infos["action_mask"].any(axis=1).all()
 
-    def test_a_partial_reset_is_refused(self):
-        with pytest.raises(InputError, match="reset_mask"):
-            started(VectorEnv(HANABI, 2)).reset(options={"reset_mask": np.array([True, False])})
+    @any_game
+    @pytest.mark.parametrize("mode", AutoresetMode)
+    @pytest.mark.parametrize("partner", [None, Remembering, Uniform])
+    def test_seeds_and_partial_resets_are_gymnasiums(self, game, mode, partner):
+        game = Hanabi.create(players=3, scoring="lenient") if game == HANABI else game
+        company = {"partners": partner(game), "seat": game.players - 1} if partner else {}
+        envs = (
+            VectorEnv(game, 3, autoreset_mode=mode, **company),
+            SyncVectorEnv([partial(GymEnv, game, **company)] * 3, autoreset_mode=mode),
+        )
+        rng = np.random.default_rng(0)
+        assert_array_equal(*(env.reset(seed=[5, 1, 9])[0] for env in envs))
+        for step in range(40):
+            moves = [pick(mask, rng) for mask in envs[0].action_masks()]
+            ours, theirs = (env.step(moves)[:4] for env in envs)
+            assert_equal(ours, theirs)
+            mask = (ours[2] & (mode is AutoresetMode.DISABLED)) | (rng.random(3) < 0.08)
+            if mask.any():
+                seeds = [step, None, step] if step % 2 else None
+                ours, theirs = (env.reset(seed=seeds, options={"reset_mask": mask}) for env in envs)
+                assert_array_equal(ours[0], theirs[0])
+                assert_array_equal(ours[1]["_action_mask"], theirs[1]["_action_mask"])
+                assert_array_equal(ours[1]["action_mask"][mask], theirs[1]["action_mask"][mask])
+
+    def test_without_autoreset_a_finished_game_must_be_reset(self):
+        env = started(VectorEnv(HANABI, 2, autoreset_mode="disabled"))
+        env.step([PLAY, DISCARD])
+        with pytest.raises(InputError, match="game 1 is over"):
+            env.step([PLAY, PLAY])
+
+    @pytest.mark.parametrize(
+        ("arguments", "message"),
+        [
+            ({"seed": [1]}, "2 games need as many seeds"),
+            ({"seed": [1, -1]}, "seed must be"),
+            ({"options": {"reset_mask": [True]}}, "reset_mask must have shape"),
+            (
+                {"options": {"reset_mask": [1, 0], "decks": [HANABI.cards] * 2}},
+                "without reset_mask",
+            ),
+        ],
+    )
+    def test_a_bad_reset_is_refused(self, arguments, message):
+        with pytest.raises(InputError, match=message):
+            started(VectorEnv(HANABI, 2)).reset(**arguments)
 
     def test_results_are_not_overwritten_by_the_next_step(self):
         env = started(VectorEnv(HANABI, 4))

@@ -51,13 +51,13 @@ def test_gymnasium_makes_the_vector_environment_and_its_wrappers_fit():
     scores = []
     for _ in range(30):
         *_, done, _, info = env.step(np.full(8, 5))
-        scores += info["final_info"]["score"][done].tolist() if done.any() else []
+        scores += info["score"][done].tolist()
     assert list(env.return_queue) == scores
     assert max(scores) > 0
 
 
-def test_gymnasiums_observation_wrappers_fit_under_next_step():
-    env = gymnasium.make_vec(ID, 8, autoreset_mode="NextStep", scoring="lenient")
+def test_gymnasiums_observation_wrappers_fit():
+    env = gymnasium.make_vec(ID, 8, scoring="lenient")
     wrapped = gymnasium.wrappers.vector.DtypeObservation(env, np.float32)
     wrapped = gymnasium.wrappers.vector.NormalizeObservation(wrapped)
     wrapped = gymnasium.wrappers.vector.RecordEpisodeStatistics(wrapped)
