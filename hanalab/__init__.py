@@ -3,6 +3,9 @@
 Each command has a function of its name (`eval` is `evaluate`), which returns what `--json` prints.
 """
 
+from hanalab import _shadowing  # noqa: F401
+
+# isort: split
 from agents.loading import load
 from experiments.api.bench import bench
 from experiments.api.conventions import conventions
