@@ -116,6 +116,8 @@ def _carry_out(
     prepare_folder(folder)
     reports = output_paths({"html": html, "latex": latex})
     failures = [] if report_only else _train(missing, pool, progress)
+    for run in runs if missing and not report_only else ():
+        run.check()  # An agent may have been replaced meanwhile.
     report = Report(plan, measure_arms(runs, plan, pool), failures, folder)
     report.save()
     report.write(reports)

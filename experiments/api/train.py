@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +11,13 @@ from agents.learning.registry import ALGORITHMS
 from agents.learning.runtime.group import ProcessGroup
 from agents.loading import Spec, imported
 from experiments.training import loop
-from experiments.training.callbacks import Callback, Reporting
+from experiments.training.callbacks import Callback, Reporting, check_callback
 from experiments.training.config import Config
 from experiments.training.local_processes import training_group
 from experiments.training.overrides import Overrides, as_mapping
 from experiments.training.progress import training_progress
 from experiments.training.run import Run
-from experiments.training.run_folder import default_path
-from game_core.errors import InputError
+from experiments.training.run_folder import RunFolder, default_path_to_resume, new_default_path
 from game_core.files import target_path
 
 _log = logging.getLogger(__name__)
@@ -62,12 +61,13 @@ def train(
     for agent in imports:
         imported(agent)
     for callback in callbacks:
-        if not isinstance(callback, Callback):
-            raise InputError(f"a callback is an instance of hanalab.Callback, not {callback!r:.60}")
+        check_callback(callback)
     name = Path(config).stem if isinstance(config, str | os.PathLike) else settings.algorithm
-    folder = default_path(f"{settings.game}-{name}", resume) if out is None else target_path(out)
 
     with ExitStack() as stack:
+        folder = stack.enter_context(_folder(settings, out, f"{settings.game}-{name}", resume))
+        if resume:
+            settings = RunFolder(folder).with_own_partners(settings)
         group = stack.enter_context(_process_group(settings, folder, imports))
         if progress and group.rank == 0:
             callbacks.append(Reporting(stack.enter_context(training_progress())))
@@ -77,10 +77,26 @@ def train(
     return Run(folder)
 
 
+def _folder(
+    config: Config, out: str | os.PathLike[str] | None, name: str, resume: bool
+) -> AbstractContextManager[Path]:
+    if out is not None:
+        return nullcontext(target_path(out))
+    if resume and (path := default_path_to_resume(name, config)):
+        return nullcontext(path)
+    if _under_torchrun() and os.environ.get("RANK") != "0":
+        return nullcontext(Path("the folder of the first process"))  # The others write nothing.
+    return new_default_path(name)
+
+
+def _under_torchrun() -> bool:
+    return "TORCHELASTIC_RUN_ID" in os.environ  # Torch's own test.
+
+
 def _process_group(
     config: Config, out: Path, imports: Sequence[str]
 ) -> AbstractContextManager[ProcessGroup]:
-    if "TORCHELASTIC_RUN_ID" not in os.environ:  # Torch's own test for torchrun.
+    if not _under_torchrun():
         return training_group(config, out, imports)
     from agents.learning.runtime.distributed import TorchGroup
 

@@ -12,7 +12,8 @@ import numpy as np
 
 from agents.registry import make_game
 from experiments.training.config import Config, canonical_key
-from experiments.training.config_files import leaves, override, read_config
+from experiments.training.config_files import leaves, override, read_config, spelt_value
+from experiments.training.overrides import names_added, path_text
 from game_core.errors import InputError
 
 Overrides = Mapping[str, str]
@@ -100,11 +101,20 @@ def as_overrides(values: Mapping[str, Any]) -> Overrides:
 def layered(*layers: Overrides) -> Overrides:
     """Later layers win."""
     merged: dict[str, str] = {}
-    for layer in layers:
+    for layer in map(_with_a_key_for_each_name, layers):
         keys = [key for key, text in layer.items() if text != "{}"]  # It only adds a name.
         kept = (old for old in merged if not any(replaces(key, old) for key in keys))
         merged = {old: merged[old] for old in kept} | dict(layer)
     return merged
+
+
+def _with_a_key_for_each_name(layer: Overrides) -> Overrides:
+    """`losses=mine` as `losses.mine={}`, which no other layer's `losses=` replaces."""
+    result: dict[str, str] = {}
+    for key, text in layer.items():
+        names = names_added(key, spelt_value(key, text))
+        result |= {f"{key}.{name}": "{}" for name in names} or {key: text}
+    return result
 
 
 def replaces(key: str, other: str) -> bool:
@@ -126,7 +136,7 @@ def _plain(value: Any) -> Any:
     if isinstance(value, np.generic | np.ndarray):
         return value.tolist()
     if isinstance(value, os.PathLike):
-        return os.fspath(value)
+        return path_text(value)
     if isinstance(value, range):
         return list(value)
     raise InputError(f"a config cannot hold {value!r:.60}")

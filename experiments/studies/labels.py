@@ -7,6 +7,8 @@ from collections.abc import Iterable, Sequence
 from agents.learning.registry import ALGORITHMS
 from experiments.studies.arms import Arm, Overrides, replaces
 from experiments.training.config import FREE_KEYS, Config, canonical_key
+from experiments.training.config_files import spelt_value
+from experiments.training.overrides import names_added
 from game_core.errors import InputError
 
 # How long and where a study runs is the caller's to choose. Its report gives the true budgets.
@@ -65,7 +67,9 @@ def _rival(key: str, text: str, others: Overrides) -> str | None:
 
 
 def _leaves_no_room(key: str, text: str, other: str) -> bool:
-    """An empty section and an encoding's name do leave room for keys under them."""
+    """An empty section and an encoding's name leave room for keys under them, and losses add up."""
+    if names_added(key, spelt_value(key, text)):
+        return False
     is_open = text.strip() == "{}" or key == "encoding"
     return replaces(key, other) and (replaces(other, key) or not is_open)
 

@@ -2,15 +2,18 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from agents.learning.errors import DivergedError
+from agents.learning.registry import KL
 from experiments.analysis.evaluate import Metrics
 from experiments.studies.arms import Arm, run_path
 from experiments.training.config import Config, canonical_key
 from experiments.training.loop import train
+from experiments.training.population import digests
 from experiments.training.run_folder import CHECKPOINT, CONFIG, EVALUATION, VERSIONS, RunFolder
 from experiments.workers import Workers, cores
 from game_core.errors import InputError, unknown
@@ -58,6 +61,26 @@ class Run:
             raise InputError(f"{self.path} holds a run with {', '.join(changes)}: {remedy}")
         if missing := self.waits_for():
             raise InputError(f"{self.path} builds on a run that has left {missing[0]}: {remedy}")
+        if changed := self._changed_agents():
+            raise InputError(f"{self.path} ran before {changed} changed: {remedy}")
+
+    def _changed_agents(self) -> str | None:
+        """One of the config's trained agents that is not what the run recorded of it."""
+        config, recorded = self.config, self.versions()
+        others = config.off_belief.previous, config.losses.get(KL, {}).get("agent")
+        for field, key, names in (
+            ("weights", "partners", [*config.partners, *others]),
+            ("evaluated_with", "evaluation.against", config.evaluation.others),
+            ("start_from", "start_from", [config.start_from]),
+        ):
+            # With an agent gone, no run can join this one, and its report is still true.
+            with suppress(InputError):
+                if (then := recorded.get(field)) is not None:
+                    # Weights count, and names do not: the whole folder may have been moved.
+                    now = digests(config, key, names)
+                    if changed := set(now.values()) ^ set(then.values()):
+                        return next(x for x, d in (*now.items(), *then.items()) if d in changed)
+        return None
 
     def _changes(self, stored: Config) -> list[str]:
         # Unlike resuming, this minds the budget: an extended run has had other schedules.

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from inspect import getattr_static, getmembers
 from pathlib import Path
 
 from agents.policies.trained import TrainedPolicy
 from experiments.training.config import Config
+from game_core.errors import InputError, unknown
 
 Report = Callable[[float, int, Mapping[str, float]], None]
 """Hears of each update: the spent share of the budget, the steps so far, and the metrics."""
@@ -53,6 +55,21 @@ class Callback:
 
     def on_evaluation(self, event: Event) -> None:
         """The policy is scored: under `selection/` on the way, and `evaluation/` at the end."""
+
+
+_HOOKS = [name for name in vars(Callback) if name.startswith("on_")]
+
+
+def check_callback(callback: object) -> None:
+    """Refuse a callback with a hook that would never be called."""
+    if not isinstance(callback, Callback):
+        raise InputError(f"a callback is an instance of hanalab.Callback, not {callback!r:.60}")
+    name, hooks = type(callback).__name__, ", ".join(_HOOKS)
+    for method, _ in getmembers(type(callback), callable):
+        if method.lower().startswith("on_") and method not in _HOOKS:
+            raise InputError(f"{name}: {unknown('hook', method, _HOOKS)}")
+    if all(getattr_static(callback, hook) is vars(Callback)[hook] for hook in _HOOKS):
+        raise InputError(f"{name} would never be called: it defines none of {hooks}")
 
 
 @dataclass(frozen=True)

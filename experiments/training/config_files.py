@@ -14,7 +14,7 @@ from game_core.settings import Settings
 
 MAX_BYTES = 100_000
 _MAX_DEPTH = 8
-_SECTIONS_OF_NAMES = "losses", "rewards"  # In these, a bare key switches something on.
+SECTIONS_OF_NAMES = "losses", "rewards"  # In these, a bare key switches something on.
 # As in text copied from a web page.
 _STRAY_SPACE = re.compile(r"(^ *|[:-])\N{NO-BREAK SPACE}", re.MULTILINE)
 
@@ -49,7 +49,7 @@ class _Loader(yaml.SafeLoader):
                 problem = f"the key {key!r} is given twice"
                 raise yaml.MarkedYAMLError(problem=problem, problem_mark=key_node.start_mark)
             nodes[key] = value_node
-        self._sections_of_names |= {id(nodes.get(key)) for key in _SECTIONS_OF_NAMES}
+        self._sections_of_names |= {id(nodes.get(key)) for key in SECTIONS_OF_NAMES}
         keeps_empty = self.keeps_empty or id(node) in self._sections_of_names
         return {
             key: self.construct_object(value, deep=True)

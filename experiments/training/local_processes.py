@@ -70,9 +70,9 @@ def training_group(config: Config, out: Path, imports: Sequence[str]) -> Iterato
 def local_group(count: int, work: Callable[[ProcessGroup], object]) -> Iterator[ProcessGroup]:
     """A group of which this process is the first, and whose others do `work`."""
     packed, pipes = pack(work), []
-    with ExitStack() as stack:
+    with ExitStack() as stack, ExitStack() as starting:
         shared = SharedMemory(create=True, size=shared_size(count))
-        stack.callback(shared.unlink)
+        starting.callback(shared.unlink)
         for rank in range(1, count):
             ours, theirs = multiprocessing.Pipe()
             arguments = packed, rank, count, theirs, shared
@@ -83,14 +83,21 @@ def local_group(count: int, work: Callable[[ProcessGroup], object]) -> Iterator[
                 process.start()
             stack.callback(process.join)
             pipes.append(stack.enter_context(ours))  # Closing it ends the process.
-        yield LocalGroup(0, count, 0, count, pipes=pipes, shared=shared)
+        group = LocalGroup(0, count, 0, count, pipes=pipes, shared=shared)
+        # The memory needs no name once all have it. Unlinking it later would go through Python's
+        # resource tracker, which a SIGHUP kills.
+        group.gather({})
+        starting.close()
+        yield group
 
 
 def _serve(packed: bytes, rank: int, count: int, pipe: Connection, shared: SharedMemory) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The first process hears Ctrl-C too.
+    group = LocalGroup(rank, count, rank, count, pipes=[pipe], shared=shared)
     with suppress(EOFError, OSError):
         try:
-            unpacked(packed)(LocalGroup(rank, count, rank, count, pipes=[pipe], shared=shared))
+            group.gather({})
+            unpacked(packed)(group)
         except KeyboardInterrupt:
             pass  # All have agreed to stop, and the first has the checkpoint.
         except Exception as error:

@@ -13,6 +13,7 @@ import numpy as np
 
 from experiments.extras import require_extra
 from experiments.training.callbacks import Callback, Event
+from experiments.training.event_files import own_files
 from game_core.errors import InputError
 from game_core.files import naming, write_atomically
 from game_core.types import Array
@@ -90,7 +91,7 @@ def _line(steps: int, metrics: Mapping[str, float]) -> str:
 
 def _points(folder: Path) -> Iterator[_Point]:
     if not (path := folder / METRICS).exists():
-        if any(folder.glob("events.*")):
+        if own_files(folder):
             require_extra("train", "tensorboard", user="a run of release 1")
             from experiments.training.tensorboard_log import read_points
 

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from agents.networks import NETWORKS, NetworkConfig
-from experiments.training.config_files import leaves, replaced, spelt_value
+from agents.registry import AGENTS
+from experiments.training.config_files import SECTIONS_OF_NAMES, leaves, replaced, spelt_value
 from game_core.errors import InputError
 from game_core.pairs import parse_pairs
 
@@ -17,9 +18,22 @@ def as_mapping(overrides: Overrides) -> dict[str, Any]:
     """By dotted keys. From Python, a nested mapping changes only the keys that it names."""
     if isinstance(overrides, Mapping):
         pairs = leaves(overrides, keep_empty=True)
-        return {key: os.fspath(x) if isinstance(x, os.PathLike) else x for key, x in pairs}
+        return {key: _with_paths_as_text(value) for key, value in pairs}
     texts = parse_pairs([overrides] if isinstance(overrides, str) else overrides)
     return {key: spelt_value(key, text) for key, text in texts.items()}
+
+
+def path_text(path: str | os.PathLike[str]) -> str:
+    """A path as a config holds it: in a form that cannot be taken for a bot's name."""
+    text = os.fspath(path)
+    return f"./{text}" if text in AGENTS else text
+
+
+def names_added(key: str, value: Any) -> list[str]:
+    """The losses or rewards that a change adds by name alone, as `losses=mine` does."""
+    names = [value] if isinstance(value, str) else value
+    is_list = key in SECTIONS_OF_NAMES and isinstance(names, list | tuple)
+    return [str(name).lower() for name in names] if is_list else []
 
 
 def overridden(
@@ -39,12 +53,26 @@ def overridden(
         options = NETWORKS.entry(str(changes["network.kind"]), "network.kind").options
         kept = NetworkConfig.model_fields | options.model_fields
         values["network"] = {key: x for key, x in values["network"].items() if key in kept}
+    for key in SECTIONS_OF_NAMES:
+        if names := names_added(key, values.get(key)):
+            values[key] = {name: {} for name in names}
     for key, value in sorted(changes.items(), key=lambda change: change[0] != "encoding"):
+        section, _, rest = key.partition(".")
+        if section in SECTIONS_OF_NAMES and rest and "." not in rest and value in ({}, None):
+            key, value = section, rest
         if key.startswith("encoding."):
             values["encoding"] = _with_option(values.get("encoding"), key, value)
+        elif (names := names_added(key, value)) and isinstance(values.get(key, {}), Mapping):
+            values[key] = {name: {} for name in names} | values.get(key, {})
         else:
             values = _respelt(replaced(values, key, value), canonical)
     return values
+
+
+def _with_paths_as_text(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return [_with_paths_as_text(item) for item in value]
+    return path_text(value) if isinstance(value, os.PathLike) else value
 
 
 def _respelt(

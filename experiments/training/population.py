@@ -2,7 +2,7 @@
 
 import glob
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING, Self
 from pydantic import Field
 
 from agents.loading import Spec, load
-from agents.policies.trained import POLICY_FILE
+from agents.policies import archive
+from agents.policies.trained import POLICY_FILE, TrainedPolicy
 from agents.registry import AGENTS
 from experiments.analysis.evaluate import Metrics, evaluate, stderr_of_mean
 from experiments.training.config import Config
+from experiments.training.overrides import path_text
 from game_core.errors import InputError
 from game_core.files import user_path
 from game_core.policy import Policy
@@ -31,14 +33,20 @@ class _Share(Settings):
     seats: int | None = Field(default=None, ge=1)
 
 
-def members(names: Sequence[str], key: str) -> Iterator[tuple[Spec, _Share]]:
-    """Each agent, with its share. Those of a pattern or a sweep divide its weight among them."""
+def members(
+    names: Sequence[str], key: str, among: Collection[str] = ()
+) -> Iterator[tuple[Spec, _Share]]:
+    """Each agent, with its share. Those of a pattern or a sweep divide its weight among them.
+
+    If any of a pattern's matches are `among` some names, the others are left out.
+    """
     for name in names:
         spec = Spec.parse(name)
         own = {k: value for k, value in spec.options.items() if k in _Share.model_fields}
         share = _Share.parse(own if key == "partners" else {}, key)
         options = {k: value for k, value in spec.options.items() if k not in share.model_fields_set}
         cores = _expanded(str(spec.core), key)
+        cores = [core for core in cores if core in among] or cores
         share = share.model_copy(update={"weight": share.weight / len(cores)})
         yield from ((replace(spec, core=core, options=options), share) for core in cores)
 
@@ -53,7 +61,30 @@ def _expanded(core: str, key: str) -> list[str]:
         return [core]
     if not (matches := sorted(glob.glob(str(path)))):  # noqa: PTH207
         raise InputError(f"{key}: nothing matches {core}")
-    return [Path(match).as_posix() for match in matches]
+    return [path_text(Path(match).as_posix()) for match in matches]
+
+
+def spelt_out(partners: Sequence[str], among: Collection[str] = ()) -> tuple[str, ...]:
+    """The `members` of a config's partners, as a list that means the same without any pattern."""
+    return tuple(
+        str(replace(spec, options={**spec.options, **share.model_dump(exclude_none=True)}))
+        for spec, share in members(partners, "partners", among)
+    )
+
+
+def digests(config: Config, key: str, names: Sequence[str | None]) -> dict[str, str]:
+    """A digest of the weights of each trained agent among some that a `key` of the config names."""
+    specs = [spec for spec, _ in members([name for name in names if name], key)]
+    policies = {
+        str(spec.core): load_agent(config, key, replace(spec, wrappers=()))
+        for spec in specs
+        if spec.core != SELF and spec.core not in AGENTS
+    }
+    return {
+        core: archive.checksum({}, policy.weights)[:16]
+        for core, policy in policies.items()
+        if isinstance(policy, TrainedPolicy)
+    }
 
 
 def load_agent(config: Config, key: str, agent: str | Spec) -> Policy:

@@ -19,6 +19,18 @@ class Sitting(Settings):
     plugins: tuple[PluginRecord, ...]
 
 
+class Origin(Settings):
+    """How a run began.
+
+    Attributes:
+        budget: Its first, which a resume may have replaced.
+        start_from: A digest of the agent whose weights it started from, by name.
+    """
+
+    budget: dict[str, Any]
+    start_from: dict[str, str] | None = None
+
+
 class Provenance(Settings):
     """Resuming is checked against this, since a `config.yaml` is easily edited.
 
@@ -26,16 +38,21 @@ class Provenance(Settings):
         config: The values in effect.
         weights: A digest of each trained agent that it learns beside, by the config's name for it.
         sittings: Oldest first.
+        evaluated_with: A digest of each trained agent of `evaluation.against`, by name.
     """
 
     config: dict[str, Any]
     weights: dict[str, str]
     sittings: tuple[Sitting, ...]
+    origin: Origin | None = None
+    evaluated_with: dict[str, str] | None = None
 
     def following(self, earlier: "Provenance | None", steps: int, file: object) -> Self:
         """That of a run that goes on from a checkpoint `file`, which has `earlier` recorded."""
         for agent, digest in earlier.weights.items() if earlier else ():
-            if self.weights.get(agent) != digest:
+            if agent not in self.weights:
+                raise InputError(f"cannot resume: {agent}, which this run learns beside, is gone")
+            if self.weights[agent] != digest:
                 raise InputError(f"cannot resume: {agent} has had other weights in this run")
         past = earlier.sittings if earlier else ()
         for plugin in past[-1].plugins if past else ():
@@ -44,9 +61,12 @@ class Provenance(Settings):
         sittings = [sitting for sitting in past if sitting.from_step < steps]
         if not sittings or sittings[-1].model_copy(update={"from_step": 0}) != now:
             sittings.append(now.model_copy(update={"from_step": steps}))
-        return self.model_copy(update={"sittings": tuple(sittings)})
+        origin = earlier and (earlier.origin or Origin(budget=earlier.config["budget"]))
+        return self.model_copy(update={"sittings": tuple(sittings), "origin": origin})
 
     def summary(self) -> Mapping[str, Any]:
         """For `versions.json`: the latest sitting, and any others under `earlier`."""
         *earlier, latest = (sitting.model_dump(mode="json") for sitting in self.sittings)
-        return latest | {"weights": self.weights, "earlier": earlier}
+        agents = {"weights": self.weights, "evaluated_with": self.evaluated_with}
+        agents["start_from"] = self.origin.start_from if self.origin else None
+        return latest | agents | {"earlier": earlier}

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 from experiments.training.callbacks import Callback, Event
 from experiments.training.checkpoint import Checkpoint
-from experiments.training.config import Config
+from experiments.training.config import Budget, Config
 from experiments.training.metrics import MetricsLog
-from experiments.training.population import Panel
-from experiments.training.provenance import Provenance
+from experiments.training.population import Panel, digests
+from experiments.training.provenance import Origin, Provenance
 from experiments.training.run_folder import RunFolder
 from game_core.streams import Purpose
 
@@ -31,14 +31,23 @@ class Recorder:
         from experiments.training.tensorboard_log import TensorBoard  # It needs the `train` extra.
 
         self._config, self._algorithm, self._folder = config, algorithm, folder
-        self._provenance, self._panel, self._log = provenance, panel, MetricsLog()
+        origin = provenance.origin or Origin(
+            budget=config.budget.model_dump(),
+            start_from=digests(config, "start_from", [config.start_from]),
+        )
+        others = digests(config, "evaluation.against", config.evaluation.others)
+        self._provenance = provenance.model_copy(
+            update={"origin": origin, "evaluated_with": others}
+        )
+        self._later_budget = None if config.budget == Budget.parse(origin.budget) else config.budget
+        self._panel, self._log = panel, MetricsLog()
         # The log comes first: it may have to take over a run's curves from TensorBoard's files.
         self._callbacks = [self._log, TensorBoard(), *callbacks]
         self._steps = algorithm.steps
 
     def start(self, seconds: float) -> None:
         self._progress = self._config.budget.progress(self._steps, seconds)
-        self._folder.describe(self._config, self._provenance)
+        self._folder.begin(self._config, self._provenance)
         for callback in self._callbacks:
             callback.on_start(self._event(seconds))
 
@@ -48,7 +57,7 @@ class Recorder:
         progress = self._config.budget.progress(steps, seconds)
         for share in self._config.checkpoint.snapshots:
             if self._progress < share <= progress:
-                self._folder.keep_snapshot(self._algorithm.policy(), share)
+                self._folder.keep_snapshot(self._algorithm.policy(), share, self._later_budget)
         self._steps, self._progress = steps, progress
         for callback in self._callbacks:
             callback.on_update(self._event(seconds, {**metrics, **selection}))
@@ -76,7 +85,8 @@ class Recorder:
         config, policy = self._config, self._algorithm.policy()
         games = config.evaluation.selection_games
         result = self._panel.evaluate(policy, games, config.seed, Purpose.SELECTION)
-        self._folder.keep_if_best(policy, result["mean"], self._algorithm.steps)
+        steps = self._algorithm.steps
+        self._folder.keep_if_best(policy, result["mean"], steps, config, self._provenance)
         return _prefixed("selection", result)
 
     def _event(self, seconds: float, metrics: Mapping[str, float] | None = None) -> Event:

@@ -1,14 +1,13 @@
 """The folder of one training run."""
 
 import json
-import math
 import platform
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib import metadata
-from itertools import count
+from itertools import count, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -19,18 +18,22 @@ from agents.policies import archive
 from agents.policies.trained import POLICY_FILE, TrainedPolicy
 from experiments.training import checkpoint
 from experiments.training.checkpoint import Checkpoint, way_back
-from experiments.training.config import Config
+from experiments.training.config import Budget, Config
+from experiments.training.config_files import read_config
+from experiments.training.event_files import own_files
+from experiments.training.metrics import METRICS
+from experiments.training.population import spelt_out
 from experiments.training.provenance import Provenance
 from game_core.errors import InputError
-from game_core.files import read_bytes, write_atomically
+from game_core.files import move, read_bytes, write_atomically
 from game_core.settings import Settings
 
 FORMAT_VERSION = 1
 CONFIG, CHECKPOINT = "config.yaml", "checkpoint.safetensors"
 VERSIONS, EVALUATION, BEST = "versions.json", "evaluation.json", "best.safetensors"
-SNAPSHOTS = "snapshots"
+SNAPSHOTS, SUPERSEDED = "snapshots", "superseded"
 
-_FILES = CONFIG, CHECKPOINT, POLICY_FILE, VERSIONS, EVALUATION
+_FILES = CONFIG, CHECKPOINT, POLICY_FILE, VERSIONS, EVALUATION, BEST, METRICS
 _PACKAGES = "hanalab", "numba", "numpy", "torch"
 _MAX_JSON_BYTES = 1_000_000
 
@@ -42,17 +45,40 @@ class _Evaluation(Settings, extra="allow"):
     stderr: float | None
     steps: int = Field(ge=0)
     seconds: float = Field(default=0, ge=0)  # A pretrained agent has `cpu_hours` instead.
+    about: str | None = None  # What a pretrained agent is.
 
 
-def default_path(name: str, resume: bool) -> Path:
-    """`runs/NAME`, `runs/NAME-2` and so on: the first that is free, or to resume the last taken."""
-    taken = None
-    for number in count(1):
-        path = Path("runs", name if number == 1 else f"{name}-{number}")
-        if not path.exists():
+def default_paths(name: str) -> Iterator[Path]:
+    """`runs/NAME`, `runs/NAME-2` and so on."""
+    return (Path("runs", name if number == 1 else f"{name}-{number}") for number in count(1))
+
+
+@contextmanager
+def new_default_path(name: str) -> Iterator[Path]:
+    """The first that is free, made at once so that no other run takes it. Left empty, it goes."""
+    had_parent = Path("runs").exists()
+    for path in default_paths(name):
+        with _writing_to(path), suppress(FileExistsError):
+            path.mkdir(parents=True)
             break
-        taken = path
-    return taken if resume and taken else path
+    try:
+        yield path
+    finally:
+        with suppress(OSError):
+            path.rmdir()
+            if not had_parent:
+                path.parent.rmdir()
+
+
+def default_path_to_resume(name: str, config: Config) -> Path | None:
+    """The newest that holds this run, or else the newest that holds any."""
+    taken = takewhile(Path.exists, default_paths(name))
+    folders = [RunFolder(path) for path in taken if (path / CONFIG).exists()][::-1]
+    for folder in folders:
+        with suppress(InputError):
+            folder.require_same_run(config)
+            return folder.path
+    return folders[0].path if folders else None
 
 
 @dataclass(frozen=True)
@@ -60,24 +86,51 @@ class RunFolder:
     path: Path
 
     def check(self, config: Config, resume: bool) -> None:
-        """Refuse a folder in which training would overwrite another run."""
+        """Refuse a folder in which training would overwrite another run, or anyone else's files."""
         if self.path.exists() and not self.path.is_dir():
             raise InputError(f"{self.path} is a file, not a folder")
         present = [name for name in _FILES if (self.path / name).exists()]
+        present += [path.name for path in (*own_files(self.path), *self._snapshots())]
+        if present and not self._holds_a_run():
+            raise InputError(
+                f"{self.path} holds no run, but training would overwrite its {present[0]}: "
+                "give another `out=`"
+            )
         if present and not resume:
             raise InputError(
                 f"{self.path} already holds a run: go on with `resume=True`, or give another `out=`"
             )
         if CHECKPOINT in present:
-            config.require_same_run(self.trained_config())
+            self.require_same_run(config)
+            self._require_unspent(config.budget)
         elif POLICY_FILE in present:
             problem = f"{self.path} holds a trained policy, but no {CHECKPOINT} to resume"
             raise InputError(problem + way_back(self.path / CHECKPOINT))
 
+    def require_same_run(self, config: Config) -> None:
+        """Refuse a config that would make it another run. Patterns count by what they matched."""
+        stored = self.trained_config()
+        if stored.partners != config.partners:
+            with suppress(InputError):  # If a pattern matches nothing, the two lists just differ.
+                among = self._partner_weights()
+                if spelt_out(stored.partners, among) == spelt_out(config.partners, among):
+                    stored = stored.model_copy(update={"partners": config.partners})
+        config.require_same_run(stored)
+
+    def with_own_partners(self, config: Config) -> Config:
+        """The config, with the run's partners listed if their patterns now match others too."""
+        own = spelt_out(config.partners, self._partner_weights())
+        is_same = own == spelt_out(config.partners)
+        return config if is_same else config.model_copy(update={"partners": own})
+
+    def provenance(self) -> Provenance | None:
+        """That of the checkpoint, if there is one that records it."""
+        path = self.path / CHECKPOINT
+        return checkpoint.read(path)[0].provenance if path.exists() else None
+
     def trained_config(self) -> Config:
         """What the checkpoint says that it was trained with, or failing that `config.yaml`."""
-        path = self.path / CHECKPOINT
-        provenance = checkpoint.read(path)[0].provenance if path.exists() else None
+        provenance = self.provenance()
         try:
             return Config.load(provenance.config if provenance else self.path / CONFIG)
         except InputError as error:
@@ -93,39 +146,54 @@ class RunFolder:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Keep other processes out. The operating system frees the lock if this one dies."""
-        try:
+        with _writing_to(self.path):
             self.path.mkdir(parents=True, exist_ok=True)
-            held = filelock.FileLock(self.path / ".lock").acquire(blocking=False)
-        except filelock.Timeout:
-            raise InputError(f"another process is training in {self.path}") from None
-        except OSError as error:
-            raise InputError(f"cannot write to {self.path}: {error.strerror}") from None
+            try:
+                held = filelock.FileLock(self.path / ".lock").acquire(blocking=False)
+            except filelock.Timeout:
+                raise InputError(f"another process is training in {self.path}") from None
         with held:
             yield
 
-    def describe(self, config: Config, provenance: Provenance) -> None:
+    def begin(self, config: Config, provenance: Provenance) -> None:
+        """Describe the run, once the files that would be untrue of it are out of the way."""
+        best = self.path / BEST
+        if not (self.path / CHECKPOINT).exists():
+            self._supersede([best, *self._snapshots()])
+        elif best.exists() and self._selected_by() != _selection_test(config, provenance):
+            self._supersede([best])
+        (self.path / EVALUATION).unlink(missing_ok=True)
         write_atomically(self.path / CONFIG, config.to_yaml().encode())
         versions = {"python": platform.python_version()} | {x: _version(x) for x in _PACKAGES}
         self._write_json(VERSIONS, {**versions, **provenance.summary()})
 
     def save(self, taken: Checkpoint, provenance: Provenance) -> None:
-        """Write a checkpoint, and its policy alone. An earlier evaluation no longer holds."""
+        """Write a checkpoint, and its policy alone."""
         taken.write(self.path / CHECKPOINT, provenance)
-        (self.path / EVALUATION).unlink(missing_ok=True)
         taken.policy.save(self.path / POLICY_FILE)
 
-    def keep_if_best(self, policy: TrainedPolicy, mean: float, steps: int) -> None:
+    def keep_if_best(
+        self, policy: TrainedPolicy, mean: float, steps: int, config: Config, provenance: Provenance
+    ) -> None:
         """Write a policy, unless an earlier one has scored more on the selection decks."""
         path = self.path / BEST
-        best = archive.read(path)[0].get("selection", {}) if path.exists() else {}
-        if mean > best.get("mean", -math.inf):
+        if not path.exists() or mean > archive.read(path)[0]["selection"]["mean"]:
             header, weights = policy.contents()
-            archive.write(path, header | {"selection": {"mean": mean, "steps": steps}}, weights)
+            header["selection"] = {"mean": mean, "steps": steps}
+            header["selected_by"] = _selection_test(config, provenance)
+            archive.write(path, header, weights)
 
-    def keep_snapshot(self, policy: TrainedPolicy, share: float) -> None:
-        """Write the policy as it stands after this share of the budget."""
-        (self.path / SNAPSHOTS).mkdir(exist_ok=True)
-        policy.save(self.path / SNAPSHOTS / f"{share:g}.safetensors")
+    def keep_snapshot(self, policy: TrainedPolicy, share: float, budget: Budget | None) -> None:
+        """Write the policy after this share of a `budget`, or with None of the run's first.
+
+        One that was taken before a crash stays, since another run may have learnt beside it.
+        """
+        name = f"{share:g}"
+        if budget:
+            name += f"-of-{budget.steps}" if budget.steps else f"-of-{budget.seconds:g}s"
+        if not (path := self.path / SNAPSHOTS / f"{name}.safetensors").exists():
+            path.parent.mkdir(exist_ok=True)
+            policy.save(path)
 
     def write_evaluation(self, result: Mapping[str, float]) -> None:
         self._write_json(EVALUATION, result)
@@ -145,21 +213,79 @@ class RunFolder:
             raise InputError(
                 f"{path} has format version {stored.version}: it needs a newer hanalab"
             )
-        result = dict.fromkeys(values) | stored.model_dump()  # In the file's order.
+        result = dict.fromkeys(values) | stored.model_dump(exclude_none=True)  # In its order.
         del result["version"]
         return result
 
     def versions(self) -> dict[str, Any]:
-        """What `describe` has written of the packages, the hardware and the plug-ins."""
+        """What `begin` has written of the packages, the hardware and the plug-ins."""
         path = self.path / VERSIONS
         try:
             return dict(json.loads(read_bytes(path, _MAX_JSON_BYTES)))
         except (RecursionError, TypeError, ValueError) as error:
             raise InputError(f"{path} is damaged; resuming writes it again: {error}") from None
 
+    def _holds_a_run(self) -> bool:
+        """Whether hanalab has trained here. A run's first file is its config."""
+        if (self.path / CHECKPOINT).exists() or (self.path / POLICY_FILE).exists():
+            return True
+        try:
+            return {"version", "budget"} <= read_config(self.path / CONFIG).keys()
+        except InputError:
+            return False
+
+    def _require_unspent(self, budget: Budget) -> None:
+        """Refuse a budget that is smaller than before, and than what the run has spent."""
+        done = checkpoint.read(self.path / CHECKPOINT)[0].progress
+        before = self.trained_config().budget.progress(done.steps, done.seconds)
+        if budget.progress(done.steps, done.seconds) > max(1, before):
+            raise InputError(
+                f"cannot resume: the run has had {done.steps:,} steps in {done.seconds:.1f} s, "
+                f"which is over this budget; budget.steps={done.steps} ends it there"
+            )
+
+    def _partner_weights(self) -> Mapping[str, str]:
+        return provenance.weights if (provenance := self.provenance()) else {}
+
+    def _snapshots(self) -> list[Path]:
+        return sorted((self.path / SNAPSHOTS).glob("[0-9]*.safetensors"))
+
+    def _selected_by(self) -> Any:
+        """The `_selection_test` of the best policy. Release 2's files leave it to the config."""
+        header, _ = archive.read(self.path / BEST)
+        return header.get("selected_by") or _selection_test(self.trained_config())
+
+    def _supersede(self, paths: Sequence[Path]) -> None:
+        """Move those of some files that exist to a new folder, `superseded/N`."""
+        folders = (self.path / SUPERSEDED / str(number) for number in count(1))
+        folder = next(folder for folder in folders if not folder.exists())
+        for path in filter(Path.exists, paths):
+            target = folder / path.relative_to(self.path)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            move(path, target)
+
     def _write_json(self, name: str, values: Mapping[str, Any]) -> None:
         text = json.dumps({"version": FORMAT_VERSION, **values}, indent=2)
         write_atomically(self.path / name, f"{text}\n".encode())
+
+
+@contextmanager
+def _writing_to(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"cannot write to {folder}: {error.strerror}") from None
+
+
+def _selection_test(config: Config, provenance: Provenance | None = None) -> dict[str, Any]:
+    """What decides a selection score beside the policy. Scores of two tests do not compare."""
+    weights = (provenance and provenance.evaluated_with) or {}
+    evaluation = config.evaluation
+    return {
+        "against": [*evaluation.others],
+        "games": evaluation.selection_games,
+        "weights": weights,
+    }
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

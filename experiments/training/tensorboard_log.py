@@ -5,7 +5,6 @@ writes from a thread of its own, which a full disk kills with a traceback.
 """
 
 import os
-import re
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -19,27 +18,24 @@ from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.summary.writer.record_writer import RecordWriter
 
 from experiments.training.callbacks import Callback, Event
+from experiments.training.event_files import next_file, own_files
 from game_core.files import naming
 
-_PREFIX = "events.out.tfevents."
 _LENGTH, _CHECKSUM = 8, 4  # A record is a length, its checksum, an event and its checksum.
 
 
 class TensorBoard(Callback):
-    """Cuts the run folder's curves back to the checkpoint, and continues them in a new file."""
+    """Cuts the run's own curves back to the checkpoint, and continues them in a new file."""
 
     def on_start(self, event: Event) -> None:
-        folder, stamp = event.folder, int(time.time())
-        for path in folder.glob(f"{_PREFIX}*"):
-            _cut(path, event.steps)
-            # Readers take the files in the order of their names, and clocks differ among machines.
-            if earlier := re.match(r"\d+", path.name.removeprefix(_PREFIX)):
-                stamp = max(stamp, int(earlier[0]) + 1)
-        self._path = folder / f"{_PREFIX}{stamp}"
+        removed = sum(_cut(path, event.steps) for path in own_files(event.folder))
+        self._path = next_file(event.folder)
         self._append(file_version="brain.Event:2")
-        # A TensorBoard that was open all along has read the points that were cut. This drops them.
-        start = event_pb2.SessionLog(status=event_pb2.SessionLog.START)
-        self._append(step=event.steps + 1, session_log=start)
+        # A TensorBoard that was open all along has read the points that were cut. This event drops
+        # them, but it would hide another program's points too.
+        if removed and set(event.folder.glob("*tfevents*")) == set(own_files(event.folder)):
+            start = event_pb2.SessionLog(status=event_pb2.SessionLog.START)
+            self._append(step=event.steps + 1, session_log=start)
 
     def on_update(self, event: Event) -> None:
         values = [Summary.Value(tag=name, simple_value=x) for name, x in event.metrics.items()]
@@ -52,18 +48,22 @@ class TensorBoard(Callback):
 
 
 def read_points(folder: Path) -> Iterator[tuple[int, dict[str, float]]]:
-    """The steps and metrics in a folder's files. Release 1 stored them nowhere else."""
-    for path in sorted(folder.glob(f"{_PREFIX}*")):
+    """The steps and metrics in a run's files. Release 1 stored them nowhere else."""
+    for path in own_files(folder):
         for event, _ in _events(path):
             if event.HasField("summary"):
                 yield event.step, {value.tag: value.simple_value for value in event.summary.value}
 
 
-def _cut(path: Path, steps: int) -> None:
-    """Keep a file up to its first event that is after `steps`, or that a crash left half done."""
-    if not path.is_symlink():  # Someone else's folder must not lead us to a file outside it.
-        kept = takewhile(lambda record: record[0].step <= steps, _events(path))
-        os.truncate(path, max((end for _, end in kept), default=0))
+def _cut(path: Path, steps: int) -> int:
+    """Keep a file up to its first event that is after `steps`, or that a crash left half done.
+
+    Returns the number of bytes removed.
+    """
+    kept = takewhile(lambda record: record[0].step <= steps, _events(path))
+    size, length = path.stat().st_size, max((end for _, end in kept), default=0)
+    os.truncate(path, length)
+    return size - length
 
 
 def _events(path: Path) -> Iterator[tuple[Any, int]]:

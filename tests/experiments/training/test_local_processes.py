@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 import types
+from multiprocessing.shared_memory import SharedMemory
 
 import psutil
 import pytest
@@ -15,7 +16,7 @@ from agents.learning.errors import ProcessGroupError
 from experiments.training import local_processes
 from experiments.training.local_processes import local_group, process_count
 from experiments.training.run_folder import RunFolder
-from game_core import InputError
+from game_core import InputError, plugins
 from tests.experiments.runs import STEPS, learnt, overrides
 
 
@@ -90,6 +91,8 @@ def test_a_vector_longer_than_the_shared_memory_is_summed_and_an_error_comes_bac
         return vector
 
     with local_group(2, work) as group:
+        with pytest.raises(FileNotFoundError):  # A SIGHUP would find nothing to clean up.
+            SharedMemory(group.shared.name)
         assert torch.equal(work(group), 3 * torch.arange(1_200_000.0))
         with pytest.raises(InputError, match="the last is 3599997"):
             group.gather({})
@@ -124,3 +127,17 @@ def test_a_plugin_that_cannot_travel_trains_in_one(spreading, tmp_path, caplog, 
     train(tmp_path, "losses=rooted")
     assert processes_of(tmp_path) == 1
     assert "training in one process" in caplog.text
+
+
+def test_a_plugin_that_was_edited_after_its_import_runs_in_one_version(
+    spreading, tmp_path, caplog, own_names
+):
+    source = "import hanalab\n@hanalab.register.loss('mine')\ndef mine(batch):\n"
+    source += "    return 0 * batch.logits.mean() + {}\n"
+    (file := tmp_path / "edited_lab.py").write_text(source.format("1"))
+    plugins.load(file)
+    file.write_text(source.format("3.0"))
+    assert set(train(tmp_path / "run", "losses=mine").metrics["losses/mine"]) == {1}
+    assert "edited_lab.py has changed since the loss 'mine' was imported" in caplog.text
+    with pytest.raises(InputError, match=r"edited_lab\.py has changed"):
+        hanalab.evaluate("random", games=100, workers=2)

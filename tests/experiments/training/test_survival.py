@@ -77,7 +77,7 @@ def extend(hanalab, folder):
 def test_an_extended_run_plots_each_step_once_whatever_a_crash_left(folder, extend, tail):
     (events,) = folder.glob("events.*")
     events.write_bytes(events.read_bytes() + tail)
-    events.rename(folder / "events.out.tfevents.9000000000.fast-clock")
+    events.rename(folder / "events.out.tfevents.9000000000")  # As by a fast clock.
     assert extend()[0] == 0
     assert plotted(folder) == every_update(4)
 
