@@ -59,18 +59,34 @@ def source_digest(factory: Callable[..., Any]) -> str | None:
 
     What comes with hanalab has none: the version of the package speaks for it.
     """
-    while isinstance(factory, functools.partial):
-        factory = factory.func
+    factory = _unwrapped(factory)
     if factory.__module__.partition(".")[0] in _OWN_PACKAGES:
         return None
-    file = getattr(sys.modules.get(factory.__module__), "__file__", None)
-    if file and Path(file).is_file():
-        source = b"\n".join(Path(file).read_bytes().splitlines())  # Whatever ends its lines.
+    if file := _file_of(factory):
+        source = b"\n".join(file.read_bytes().splitlines())  # Whatever ends its lines.
     else:
         members = vars(factory).values() if isinstance(factory, type) else [factory]
         functions = filter(inspect.isfunction, members)
         source = repr([(f.__defaults__, [*_contents(f.__code__)]) for f in functions]).encode()
     return hashlib.sha256(source).hexdigest()[:16]
+
+
+def edited_file(factory: Callable[..., Any], digest: str | None) -> Path | None:
+    """The file from which other processes would import a plug-in, if it has another digest now."""
+    factory = _unwrapped(factory)
+    file = None if factory.__module__ == "__main__" else _file_of(factory)
+    return file if file and source_digest(factory) != digest else None
+
+
+def _unwrapped(factory: Callable[..., Any]) -> Callable[..., Any]:
+    while isinstance(factory, functools.partial):
+        factory = factory.func
+    return factory
+
+
+def _file_of(factory: Callable[..., Any]) -> Path | None:
+    file = getattr(sys.modules.get(factory.__module__), "__file__", None)
+    return Path(file) if file and Path(file).is_file() else None
 
 
 def _contents(code: CodeType) -> Iterator[object]:

@@ -7,7 +7,6 @@ import numpy as np
 
 from agents.networks.base import NORM_EPSILON, PortableNetwork
 from agents.policies import kernels
-from game_core.allocator import keep_freed_memory
 from game_core.types import Array, Floats
 
 
@@ -19,7 +18,6 @@ class NumpyBackend:
     weights: Mapping[str, Array]
 
     def outputs(self, inputs: Sequence[Floats], state: Array) -> tuple[Floats, Floats]:
-        keep_freed_memory()
         return self.network.forward(self, inputs, state)
 
     def next_state(self, inputs: Sequence[Floats], state: Array) -> Floats:

@@ -4,6 +4,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 from decimal import Decimal
 from pathlib import Path
 from typing import Annotated
@@ -11,9 +12,10 @@ from typing import Annotated
 from cyclopts import App, ArgumentCollection, CycloptsError, Group, Parameter
 
 from agents.learning.errors import DivergedError
-from experiments.cli.output import logged_problems, with_flags
+from experiments.cli.output import logged_problems, only_json_on_stdout, with_flags
 from experiments.reports.provenance import version
 from game_core import plugins
+from game_core.allocator import keep_freed_memory
 from game_core.errors import InputError
 
 USER_ERROR, FAILURE, INTERRUPTED = 2, 1, 130
@@ -81,14 +83,17 @@ def _run(
     Args:
         plugin: Import this Python file or module first, for what it registers. May be repeated.
     """
-    for source in plugin or ():
-        plugins.load(source)
-    app(tokens, exit_on_error=False, print_error=False, verbose=False)
+    as_json = {"--json", "--json=true"} & {token.lower() for token in tokens}
+    with only_json_on_stdout() if as_json else nullcontext():
+        for source in plugin or ():
+            plugins.load(source)
+        app(tokens, exit_on_error=False, print_error=False, verbose=False)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Redirected on Windows, it is cp1252.
+    keep_freed_memory()
     try:
         with logged_problems():
             app.meta(arguments, exit_on_error=False, print_error=False, verbose=False)

@@ -2,12 +2,14 @@
 
 import json
 import logging
+import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
+from contextvars import ContextVar
 from itertools import accumulate
-from typing import Any
+from typing import Any, TextIO
 
 from rich import box
 from rich.console import Console
@@ -23,10 +25,30 @@ err = Console(markup=False, highlight=False, emoji=False, stderr=True)
 _COLUMN_GAP = 3
 _KEYWORD = re.compile(r"`([a-z_]+)=(?:True)?`")
 _LOGGERS = "agents", "experiments", "game_core"
+_json_stream: ContextVar[TextIO | None] = ContextVar("json_stream", default=None)
 
 
 def print_json(value: Any) -> None:
-    print(json.dumps(value, indent=2, allow_nan=False))
+    print(json.dumps(value, indent=2, allow_nan=False), file=_json_stream.get(), flush=True)
+
+
+@contextmanager
+def only_json_on_stdout() -> Iterator[None]:
+    """Send all other output to standard error, that of C code and child processes too.
+
+    The file descriptor stays redirected, since buffers and exit handlers may write to it later.
+    """
+    stream = sys.stdout
+    if stream is sys.__stdout__:
+        stream.flush()
+        stream = os.fdopen(os.dup(stream.fileno()), "w", encoding="utf-8")
+        os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    token = _json_stream.set(stream)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        _json_stream.reset(token)
 
 
 def print_problems(problems: Iterable[object]) -> None:

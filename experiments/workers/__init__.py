@@ -11,11 +11,12 @@ from typing import Any, TypeVar
 
 import cloudpickle
 
-from experiments.workers.calls import pack, result_of
+from experiments.workers.calls import pack, require_unedited, result_of
 from experiments.workers.cluster import on_cluster
 from experiments.workers.gpus import gpu_environments
 from experiments.workers.processes import ONE_THREAD, in_processes
 from game_core.errors import InputError, check_integer
+from game_core.registry import plugin_entries
 
 MAX_WORKERS = 1024
 
@@ -82,8 +83,9 @@ class Workers:
     def _pack(self, function: Callable[..., Any]) -> bytes | None:
         """None if the function cannot travel, and nobody has asked that it should."""
         try:
+            require_unedited(plugin_entries())
             return pack(function)
-        except (pickle.PicklingError, AttributeError, TypeError) as error:
+        except (pickle.PicklingError, AttributeError, InputError, TypeError) as error:
             if self.ray is None and self.count is None:
                 return None
             raise InputError(f"an agent cannot be sent to other processes: {error}") from None

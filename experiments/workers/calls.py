@@ -11,13 +11,15 @@ import os
 import pickle
 import sys
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import cloudpickle
 
 from game_core import plugins, registry
+from game_core.allocator import keep_freed_memory
+from game_core.errors import InputError
 
 RETRIES = 3
 
@@ -72,6 +74,7 @@ def gave_up() -> ChildProcessError:
 
 @functools.lru_cache(maxsize=1)
 def unpacked(packed: bytes) -> Callable[[Any], Any]:
+    keep_freed_memory()
     parcel: _Parcel = pickle.loads(packed)
     sys.path += [folder for folder in parcel.search_path if folder not in sys.path]
     if parcel.entries:
@@ -79,13 +82,20 @@ def unpacked(packed: bytes) -> Callable[[Any], Any]:
     for source in parcel.sources:
         with _dispensable(source):
             plugins.load(source)
+    entries = []
     for name, pickled in parcel.entries.items():
         with _dispensable(name):
-            entry = pickle.loads(pickled)
-            # A file that was imported here has registered itself, with the digest that it has now.
-            if registry.registry_of(entry.kind).get(entry.name) is not entry.factory:
-                registry.adopt([entry])
+            entries.append(pickle.loads(pickled))
+    require_unedited(entries)
+    registry.adopt(entries)
     return pickle.loads(parcel.function)
+
+
+def require_unedited(entries: Iterable[registry.Entry[Any]]) -> None:
+    """Refuse plug-ins of which a worker would import another version than its parent has."""
+    for entry in entries:
+        if file := plugins.edited_file(entry.factory, entry.digest):
+            raise InputError(f"{file} has changed since {entry} was imported: restart Python")
 
 
 def portable(error: Exception) -> Exception:
