@@ -1,4 +1,4 @@
-"""A callback that logs a run to Weights & Biases. It needs `pip install wandb`.
+"""A callback that logs a run to Weights & Biases. It needs `pip install 'wandb>=0.19.10'`.
 
 WANDB_MODE=offline python examples/wandb_logging.py
 """
@@ -14,7 +14,10 @@ class WeightsAndBiases(hanalab.Callback):
 
     def on_start(self, event: hanalab.Event) -> None:
         config = event.config.in_effect()
-        self.run = wandb.init(project=self.project, name=event.folder.name, config=config)
+        # A script's second `init` would otherwise return its first run, which drops old steps.
+        self.run = wandb.init(
+            project=self.project, name=event.folder.name, config=config, reinit="finish_previous"
+        )
 
     def on_update(self, event: hanalab.Event) -> None:
         self.run.log(dict(event.metrics), step=event.steps)

@@ -1,8 +1,8 @@
 """A trained network as a policy. A built-in network plays on numpy alone."""
 
 import copy
+import os
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any, Protocol, Self
 
 import numpy as np
@@ -14,6 +14,7 @@ from agents.policies.inputs import Gather
 from agents.policies.numpy_backend import NumpyBackend
 from game_core.checked_policy import CheckedPolicy
 from game_core.errors import InputError
+from game_core.files import target_path, user_path
 from game_core.game import Game, make_game
 from game_core.policy import Policy
 from game_core.registry import PluginRecord, records_of
@@ -128,13 +129,13 @@ class TrainedPolicy(CheckedPolicy):
             arrays |= {_CRITIC + name: array for name, array in self.critic.weights.items()}
         return {"policy": description.model_dump(mode="json")}, arrays
 
-    def save(self, path: Path) -> None:
-        archive.write(path, *self.contents())
+    def save(self, path: str | os.PathLike[str]) -> None:
+        archive.write(target_path(path), *self.contents())
 
     @classmethod
-    def load(cls, path: Path, options: Mapping[str, Any] | None = None) -> Self:
+    def load(cls, path: str | os.PathLike[str], options: Mapping[str, Any] | None = None) -> Self:
         """The policy in a policy file, a checkpoint or a run folder."""
-        greedy = TrainedOptions.parse(options or {}).greedy
+        path, greedy = user_path(path), TrainedOptions.parse(options or {}).greedy
         if path.is_dir():
             if not (path / POLICY_FILE).exists():
                 raise InputError(f"{path} holds no trained agent: it has no {POLICY_FILE}")
@@ -156,8 +157,13 @@ class TrainedPolicy(CheckedPolicy):
 
 
 def soft_policy(policy: Policy) -> Policy:
-    """A network as it would play by its probabilities, and any other policy as it is."""
-    return policy.mixing() if isinstance(policy, TrainedPolicy) else policy
+    """A policy in which a network plays by its probabilities, behind any wrappers too."""
+    if isinstance(policy, TrainedPolicy):
+        return policy.mixing()
+    inner = {name: soft_policy(x) for name, x in vars(policy).items() if isinstance(x, Policy)}
+    if inner:
+        vars(policy := copy.copy(policy)).update(inner)
+    return policy
 
 
 def _under(prefix: str, arrays: Mapping[str, Array]) -> dict[str, Array]:

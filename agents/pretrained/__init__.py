@@ -3,7 +3,7 @@
 import json
 import logging
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -16,6 +16,10 @@ PREFIX = "pretrained/"
 FOLDER = Path(__file__).parent
 
 _SET_ASIDE = ".previous"
+
+# The defaults are listed, so that shipping an agent changes none. The first that fits is taken.
+_SELF_PLAY = "hanabi-2p-v2", "hanabi-3p-v2", "hanabi-4p-v2", "hanabi-5p-v2", "hanamikoji-v2"
+_FOR_STRANGERS = "hanabi-partner-2p", "hanabi-partner-3p"
 
 _log = logging.getLogger(__name__)
 
@@ -56,31 +60,28 @@ def folder_of(name: str) -> Path:
     return folders[name.lower()]
 
 
-def games(start: str = "") -> Iterator[tuple[str, Game]]:
-    """The name and the game of each whose own name begins with `start`.
+def games(names: Iterable[str] | None = None) -> Iterator[tuple[str, Game]]:
+    """The full name and the game of each agent, or of those with these `names`.
 
     One that is damaged, or lacks its plug-in, is passed over.
     """
-    for name, folder in shipped().items():
+    folders = shipped()
+    for name in folders if names is None else [PREFIX + name for name in names]:
         try:
-            if name.startswith(PREFIX + start):
-                yield name, TrainedPolicy.load(folder).game
+            if name in folders:
+                yield name, TrainedPolicy.load(folders[name]).game
         except InputError as error:
             _log.warning("%s cannot be loaded: %s", name, error)
 
 
 def name_for(game: Game) -> str | None:
-    """The newest self-play agent that was trained under exactly these rules, if there is one.
-
-    Its name, such as `hanabi-2p`, sorts before those with a role, such as `hanabi-partner-2p`.
-    """
-    return next((name for name, own in games() if own == game), None)
+    """The default self-play agent under exactly these rules, if there is one."""
+    return next((name for name, own in games(_SELF_PLAY) if own == game), None)
 
 
 def partner_for(game: Game) -> str | None:
-    """The newest agent that was trained to play with strangers, or else the self-play one."""
-    names = (name for name, own in games(f"{game.name}-partner-") if own == game)
-    return next(names, None) or name_for(game)
+    """The default agent that was trained to play with strangers, or else the self-play one."""
+    return next((name for name, own in games(_FOR_STRANGERS + _SELF_PLAY) if own == game), None)
 
 
 def summary(name: str) -> str:

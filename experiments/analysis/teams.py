@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from os import PathLike
 from typing import Any, Self
 
 from agents.loading import Agent, imported, load_team, name_of
@@ -35,7 +36,7 @@ class Team:
         if not (listed := as_list(agents)):
             raise InputError("name at least one agent; `hanalab list` shows the built-in ones")
         policies = load_team([*map(imported, listed)], game, **with_players(rules, players))
-        return cls(policies, [name_of(agent) for agent in listed])
+        return cls(policies, labels(listed))
 
     @property
     def game(self) -> Game:
@@ -47,6 +48,19 @@ class Team:
 
 def as_list(agents: Agents) -> list[Agent]:
     return [*agents] if isinstance(agents, Sequence) and not isinstance(agents, str) else [agents]
+
+
+def labels(agents: Sequence[Agent]) -> list[str]:
+    """What reports call these agents. Objects of one class are numbered, to tell them apart."""
+    names = [name_of(agent) for agent in agents]
+    objects: dict[str, list[int]] = {name: [] for name in names}
+    for name, agent in zip(names, agents, strict=True):
+        if not isinstance(agent, str | PathLike) and id(agent) not in objects[name]:
+            objects[name].append(id(agent))
+    return [
+        f"{name} #{alike.index(id(agent)) + 1}" if len(alike) > 1 and id(agent) in alike else name
+        for name, agent, alike in zip(names, agents, map(objects.__getitem__, names), strict=True)
+    ]
 
 
 def with_players(rules: Rules | None, players: int | None) -> dict[str, Any]:

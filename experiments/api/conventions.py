@@ -5,13 +5,13 @@ import os
 from collections.abc import Sequence
 from typing import Any, overload
 
-from agents.loading import Agent, name_of
+from agents.loading import Agent
 from agents.policies.trained import POLICY_FILE
 from agents.registry import AGENTS, make_game
 from experiments.analysis.evaluate import play
 from experiments.analysis.hanabi.conventions.measures import measure
 from experiments.analysis.hanabi.conventions.report import Comparison, Conventions
-from experiments.analysis.teams import Agents, Rules, Team, as_list, with_players
+from experiments.analysis.teams import Agents, Rules, Team, as_list, labels, with_players
 from experiments.reports.outputs import PathLike, output_paths
 from experiments.reports.provenance import provenance
 from game_core.errors import InputError, check_integer
@@ -63,7 +63,7 @@ def conventions(  # type: ignore[misc]
     check_integer("the number of games", games, 1, MAX_GAMES)
     if game:
         require_hanabi(make_game(game, {}), "conventions")
-    rules, names = with_players(rules, players), [name_of(subject) for subject in listed]
+    rules, names = with_players(rules, players), labels(listed)
     files = {i: names[i] for i, subject in enumerate(listed) if _is_recorded(subject)}
     inputs: list[PathLike] = [*names, *files_in(files.values())]
     reports = output_paths({"html": html, "csv": csv, "latex": latex}, inputs)
@@ -84,7 +84,8 @@ def _is_recorded(subject: Agent) -> bool:
     if not isinstance(subject, str | os.PathLike):
         return False
     path, text = user_path(subject), os.fspath(subject)
-    if not text or text.lower() in AGENTS or os.path.exists(path / POLICY_FILE):  # noqa: PTH110
+    is_bot = isinstance(subject, str) and text.lower() in AGENTS
+    if not text or is_bot or os.path.exists(path / POLICY_FILE):  # noqa: PTH110
         return False
     exists = os.path.exists(path)  # noqa: PTH110 (`Path.exists` raises for a very long name.)
     return holds_games(text) or (exists and path.suffix != ".safetensors")

@@ -14,9 +14,11 @@ from experiments.analysis.evaluate import evaluate
 from experiments.training import ship
 from experiments.training.config import Config
 from experiments.training.population import Panel
+from experiments.training.run import Run
 from game_core import InputError
 from hanabi_env import Hanabi
 
+INSTALLED = pretrained.FOLDER
 RUN = Path(__file__).parents[1] / "stored" / "run-1"
 
 
@@ -40,10 +42,28 @@ def test_a_shipped_run_plays_under_its_name(package):
     assert stored == {"version": 1, **figures, "steps": 64, "cpu_hours": 0.25}
 
 
-@pytest.mark.usefixtures("package")
-def test_an_agent_is_found_by_its_rules():
-    assert pretrained.name_for(load(RUN).game) == "pretrained/tiny"
-    assert pretrained.name_for(Hanabi.create()) is None
+def test_shipping_changes_no_default(package):
+    for name in "a-baseline", "hanabi-2p-v2", "hanabi-2p-v9", "hanabi-partner-2p-v9":
+        shutil.copytree(INSTALLED / "hanabi-2p-v2", package / name)
+    for default in pretrained.name_for, pretrained.partner_for:
+        assert default(Hanabi.create()) == "pretrained/hanabi-2p-v2"
+        assert default(load(RUN).game) is None
+
+
+def test_every_shipped_agent_opens_as_a_run():
+    for folder in pretrained.shipped().values():
+        stored = json.loads((folder / "evaluation.json").read_text())
+        evaluation = Run(folder).evaluation
+        assert (evaluation["mean"], evaluation.get("about")) == (
+            stored["mean"],
+            stored.get("about"),
+        )
+
+
+def test_a_policy_is_saved_and_loaded_by_text(tmp_path):
+    policy, path = load(RUN), f"{tmp_path}/mine.safetensors"
+    policy.save(path)
+    assert type(policy).load(path).weights.keys() == policy.weights.keys()
 
 
 @pytest.mark.parametrize(
@@ -56,7 +76,7 @@ def test_an_agent_is_found_by_its_rules():
         ({"game": "hanamikoji"}, "hanamikoji-v2", "hanamikoji-v2"),
     ],
 )
-def test_the_newest_agent_of_each_role_is_the_default(rules, self_play, partner):
+def test_each_role_has_its_default(rules, self_play, partner):
     game = load("random", **rules).game
     assert pretrained.name_for(game) == f"pretrained/{self_play}"
     assert pretrained.partner_for(game) == f"pretrained/{partner}"
@@ -132,7 +152,7 @@ def test_a_broken_agent_hides_no_other(package, hanalab, caplog):
     shutil.copytree(package / "tiny", package / "broken")
     (package / "broken" / "policy.safetensors").write_bytes(b"")
     (package / "tiny" / "evaluation.json").unlink()
-    assert pretrained.name_for(load(RUN).game) == "pretrained/tiny"
+    assert dict(pretrained.games()) == {"pretrained/tiny": load(RUN).game}
     assert "pretrained/broken cannot be loaded" in caplog.text
     *_, broken, tiny = json.loads(hanalab("list", "--json")[1])["agents"]
     assert "policy.safetensors is damaged" in broken["summary"]

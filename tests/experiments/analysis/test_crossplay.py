@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import agents
+import hanalab
 from agents.bots.uniform import Uniform
 from experiments.analysis.crossplay import crossplay
 from experiments.analysis.evaluate import evaluate, play
@@ -68,3 +69,11 @@ def test_opponents_results_mirror_each_other():
 
 def test_one_agent_has_no_cross_play():
     assert crossplay([agents.load("random")], 1).summary["cross_play"] is None
+
+
+def test_objects_of_one_class_get_a_label_each():
+    first, second = (Uniform(Hanabi.create()) for _ in range(2))
+    result = hanalab.crossplay([first, "random", second, first], games=2)
+    name = "agents.bots.uniform:Uniform"
+    assert result["agents"] == [f"{name} #1", "random", f"{name} #2", f"{name} #1"]
+    assert result["provenance"]["agents"] == result["agents"]

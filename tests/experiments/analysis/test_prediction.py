@@ -24,6 +24,13 @@ def games(tmp_path_factory):
     return path
 
 
+def test_a_network_predicts_by_its_probabilities_behind_a_wrapper_too(games):
+    wrapped = load(f"forgetful:{CLONE},rate=0")
+    plain, behind = (lab.predict(agent, games)["cross_entropy"] for agent in (CLONE, wrapped))
+    assert plain == pytest.approx(behind)
+    assert wrapped.agent.greedy
+
+
 def test_an_agent_with_a_memory_foretells_all_its_own_moves(games):
     own, other = (lab.predict("hgroup", games, player=name) for name in ("Ann", "Bob"))
     assert (own["accuracy"], own["cross_entropy"], own["games"]) == (1, 0, 30)

@@ -11,6 +11,7 @@ from game_core.types import Array, Ints, Record
 from hanabi_env.actions import decode
 from hanabi_env.config import COLOR_NAMES, MAX_HAND, MAX_RANKS
 from hanabi_env.game import Hanabi
+from hanabi_env.records import suit_names
 from hanabi_env.records.ids import require_hanabi
 from hanabi_env.rules import named_by
 from hanabi_env.state import (
@@ -22,7 +23,7 @@ from hanabi_env.state import (
     seat_after,
 )
 
-HINT_COLORS = (*COLOR_NAMES, "teal", "black")
+HINT_COLORS = (*COLOR_NAMES, "purple", "teal", "black")
 MOVES = (
     *(f"{verb} slot {slot}" for verb in ("discard", "play") for slot in range(MAX_HAND)),
     *(f"hint {color}" for color in HINT_COLORS),
@@ -70,7 +71,8 @@ class Notes:
 
 def take_notes(records: Sequence[GameRecord]) -> Notes:
     games = {game: _remembering(require_hanabi(game)) for game in {r.game for r in records}}
-    labels = {game: _labels(game) for game in games.values()}
+    tables = [(record.game, suit_names(record)) for record in records]
+    labels = {table: _labels(require_hanabi(table[0]), table[1]) for table in set(tables)}
     names = list(dict.fromkeys(name for record in records for name in record.players))
     numbers = {name: number for number, name in enumerate(names)}
 
@@ -80,9 +82,9 @@ def take_notes(records: Sequence[GameRecord]) -> Notes:
     for batch, rows, actions, places in positions(replayed):
         game = require_hanabi(batch.game)
         _note_moves(batch.states, game.tables, rows, actions, places, moves)
-        moves["move"][places] = labels[game][actions]
-    for record, start, end in zip(records, starts[:-1], starts[1:], strict=True):
+    for record, table, start, end in zip(records, tables, starts[:-1], starts[1:], strict=True):
         own, turns = moves[start:end], np.arange(end - start)
+        own["move"] = labels[table].take(np.array(record.actions, np.int64))
         seated = np.array([numbers[name] for name in record.players])
         own["player"] = seated[(record.first_seat + turns) % len(seated)]
         own["previous"] = np.where(turns > 0, np.roll(own["move"], 1), NO_MOVE)
@@ -95,10 +97,11 @@ def _remembering(game: Hanabi) -> Hanabi:
     return Hanabi(game.config.model_copy(update={"observation_type": "card_knowledge"}))
 
 
-def _labels(game: Hanabi) -> Ints:
-    """For each action id, its index in `MOVES`."""
-    names = (game.action_name(action) for action in range(game.actions.size))
-    return np.array([MOVES.index(name.partition(" to ")[0]) for name in names])
+def _labels(game: Hanabi, suits: Sequence[str]) -> Ints:
+    """For each action id, its index in `MOVES`, where the players call the suits `suits`."""
+    called = {f"hint {a}": f"hint {b}" for a, b in zip(game.config.suit_names, suits, strict=True)}
+    names = (game.action_name(action).partition(" to ")[0] for action in range(game.actions.size))
+    return np.array([MOVES.index(called.get(name, name)) for name in names])
 
 
 @kernel

@@ -136,3 +136,10 @@ def test_tables_of_different_sizes_add_up():
     both = measure([GAME, GameRecord(black, tuple("wxyz"), tuple(black.cards), (4,))])
     assert (both["moves"], len(both["strict_counts"])) == (12, 31)
     assert "hint black" in both["action_matrix"]["moves"]
+
+
+def test_a_game_from_hanab_live_has_the_sites_colours():
+    ours = under((13, 5))  # A hint of the fourth suit, and a play.
+    for source, hint in (ours.source, "hint white"), ("hanab.live", "hint blue"):
+        matrix = measure([dataclasses.replace(ours, source=source)])["action_matrix"]
+        assert matrix["moves"][np.sum(matrix["counts"], axis=1).argmax()] == hint
