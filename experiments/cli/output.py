@@ -40,8 +40,8 @@ def only_json_on_stdout() -> Iterator[None]:
     """
     stream = sys.stdout
     if stream is sys.__stdout__:
-        stream.flush()
-        stream = os.fdopen(os.dup(stream.fileno()), "w", encoding="utf-8")
+        sys.stdout.flush()
+        stream = os.fdopen(os.dup(sys.stdout.fileno()), "w", encoding="utf-8")
         os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     token = _json_stream.set(stream)
     try:

@@ -28,12 +28,13 @@ class TensorBoard(Callback):
     """Cuts the run's own curves back to the checkpoint, and continues them in a new file."""
 
     def on_start(self, event: Event) -> None:
-        removed = sum(_cut(path, event.steps) for path in own_files(event.folder))
+        for path in own_files(event.folder):
+            _cut(path, event.steps)
         self._path = next_file(event.folder)
         self._append(file_version="brain.Event:2")
         # A TensorBoard that was open all along has read the points that were cut. This event drops
         # them, but it would hide another program's points too.
-        if removed and set(event.folder.glob("*tfevents*")) == set(own_files(event.folder)):
+        if set(event.folder.glob("*tfevents*")) == set(own_files(event.folder)):
             start = event_pb2.SessionLog(status=event_pb2.SessionLog.START)
             self._append(step=event.steps + 1, session_log=start)
 
@@ -55,15 +56,10 @@ def read_points(folder: Path) -> Iterator[tuple[int, dict[str, float]]]:
                 yield event.step, {value.tag: value.simple_value for value in event.summary.value}
 
 
-def _cut(path: Path, steps: int) -> int:
-    """Keep a file up to its first event that is after `steps`, or that a crash left half done.
-
-    Returns the number of bytes removed.
-    """
+def _cut(path: Path, steps: int) -> None:
+    """Keep a file up to its first event that is after `steps`, or that a crash left half done."""
     kept = takewhile(lambda record: record[0].step <= steps, _events(path))
-    size, length = path.stat().st_size, max((end for _, end in kept), default=0)
-    os.truncate(path, length)
-    return size - length
+    os.truncate(path, max((end for _, end in kept), default=0))
 
 
 def _events(path: Path) -> Iterator[tuple[Any, int]]:
