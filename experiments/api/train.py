@@ -13,11 +13,12 @@ from agents.loading import Spec, imported
 from experiments.training import loop
 from experiments.training.callbacks import Callback, Reporting, check_callback
 from experiments.training.config import Config
+from experiments.training.default_folders import folder_to_resume, new_folder
 from experiments.training.local_processes import training_group
 from experiments.training.overrides import Overrides, as_mapping
 from experiments.training.progress import training_progress
 from experiments.training.run import Run
-from experiments.training.run_folder import RunFolder, default_path_to_resume, new_default_path
+from experiments.training.run_folder import RunFolder
 from game_core.files import target_path
 
 _log = logging.getLogger(__name__)
@@ -82,11 +83,11 @@ def _folder(
 ) -> AbstractContextManager[Path]:
     if out is not None:
         return nullcontext(target_path(out))
-    if resume and (path := default_path_to_resume(name, config)):
+    if resume and (path := folder_to_resume(name, config)):
         return nullcontext(path)
     if _under_torchrun() and os.environ.get("RANK") != "0":
         return nullcontext(Path("the folder of the first process"))  # The others write nothing.
-    return new_default_path(name)
+    return new_folder(name)
 
 
 def _under_torchrun() -> bool:

@@ -1,13 +1,14 @@
 """The folder of one training run."""
 
 import json
+import math
 import platform
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib import metadata
-from itertools import count, takewhile
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -48,39 +49,6 @@ class _Evaluation(Settings, extra="allow"):
     about: str | None = None  # What a pretrained agent is.
 
 
-def default_paths(name: str) -> Iterator[Path]:
-    """`runs/NAME`, `runs/NAME-2` and so on."""
-    return (Path("runs", name if number == 1 else f"{name}-{number}") for number in count(1))
-
-
-@contextmanager
-def new_default_path(name: str) -> Iterator[Path]:
-    """The first that is free, made at once so that no other run takes it. Left empty, it goes."""
-    had_parent = Path("runs").exists()
-    for path in default_paths(name):
-        with _writing_to(path), suppress(FileExistsError):
-            path.mkdir(parents=True)
-            break
-    try:
-        yield path
-    finally:
-        with suppress(OSError):
-            path.rmdir()
-            if not had_parent:
-                path.parent.rmdir()
-
-
-def default_path_to_resume(name: str, config: Config) -> Path | None:
-    """The newest that holds this run, or else the newest that holds any."""
-    taken = takewhile(Path.exists, default_paths(name))
-    folders = [RunFolder(path) for path in taken if (path / CONFIG).exists()][::-1]
-    for folder in folders:
-        with suppress(InputError):
-            folder.require_same_run(config)
-            return folder.path
-    return folders[0].path if folders else None
-
-
 @dataclass(frozen=True)
 class RunFolder:
     path: Path
@@ -101,15 +69,15 @@ class RunFolder:
                 f"{self.path} already holds a run: go on with `resume=True`, or give another `out=`"
             )
         if CHECKPOINT in present:
-            self.require_same_run(config)
-            self._require_unspent(config.budget)
+            self.require_same_run(config, stored := self.trained_config())
+            if config.budget != stored.budget:
+                self._require_unspent(config.budget, stored.budget)
         elif POLICY_FILE in present:
             problem = f"{self.path} holds a trained policy, but no {CHECKPOINT} to resume"
             raise InputError(problem + way_back(self.path / CHECKPOINT))
 
-    def require_same_run(self, config: Config) -> None:
+    def require_same_run(self, config: Config, stored: Config) -> None:
         """Refuse a config that would make it another run. Patterns count by what they matched."""
-        stored = self.trained_config()
         if stored.partners != config.partners:
             with suppress(InputError):  # If a pattern matches nothing, the two lists just differ.
                 among = self._partner_weights()
@@ -119,7 +87,7 @@ class RunFolder:
 
     def with_own_partners(self, config: Config) -> Config:
         """The config, with the run's partners listed if their patterns now match others too."""
-        own = spelt_out(config.partners, self._partner_weights())
+        own = spelt_out(config.partners, self._partner_weights() if config.partners else ())
         is_same = own == spelt_out(config.partners)
         return config if is_same else config.model_copy(update={"partners": own})
 
@@ -146,7 +114,7 @@ class RunFolder:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Keep other processes out. The operating system frees the lock if this one dies."""
-        with _writing_to(self.path):
+        with writing_to(self.path):
             self.path.mkdir(parents=True, exist_ok=True)
             try:
                 held = filelock.FileLock(self.path / ".lock").acquire(blocking=False)
@@ -160,7 +128,7 @@ class RunFolder:
         best = self.path / BEST
         if not (self.path / CHECKPOINT).exists():
             self._supersede([best, *self._snapshots()])
-        elif best.exists() and self._selected_by() != _selection_test(config, provenance):
+        elif best.exists() and self._selected_by(provenance) != _selection_test(config, provenance):
             self._supersede([best])
         (self.path / EVALUATION).unlink(missing_ok=True)
         write_atomically(self.path / CONFIG, config.to_yaml().encode())
@@ -177,7 +145,8 @@ class RunFolder:
     ) -> None:
         """Write a policy, unless an earlier one has scored more on the selection decks."""
         path = self.path / BEST
-        if not path.exists() or mean > archive.read(path)[0]["selection"]["mean"]:
+        best = archive.read(path)[0].get("selection", {}) if path.exists() else {}
+        if mean > best.get("mean", -math.inf):
             header, weights = policy.contents()
             header["selection"] = {"mean": mean, "steps": steps}
             header["selected_by"] = _selection_test(config, provenance)
@@ -234,10 +203,10 @@ class RunFolder:
         except InputError:
             return False
 
-    def _require_unspent(self, budget: Budget) -> None:
-        """Refuse a budget that is smaller than before, and than what the run has spent."""
+    def _require_unspent(self, budget: Budget, last: Budget) -> None:
+        """Refuse a budget that is smaller than the `last`, and than what the run has spent."""
         done = checkpoint.read(self.path / CHECKPOINT)[0].progress
-        before = self.trained_config().budget.progress(done.steps, done.seconds)
+        before = last.progress(done.steps, done.seconds)
         if budget.progress(done.steps, done.seconds) > max(1, before):
             raise InputError(
                 f"cannot resume: the run has had {done.steps:,} steps in {done.seconds:.1f} s, "
@@ -250,10 +219,10 @@ class RunFolder:
     def _snapshots(self) -> list[Path]:
         return sorted((self.path / SNAPSHOTS).glob("[0-9]*.safetensors"))
 
-    def _selected_by(self) -> Any:
+    def _selected_by(self, provenance: Provenance) -> Any:
         """The `_selection_test` of the best policy. Release 2's files leave it to the config."""
         header, _ = archive.read(self.path / BEST)
-        return header.get("selected_by") or _selection_test(self.trained_config())
+        return header.get("selected_by") or _selection_test(self.trained_config(), provenance)
 
     def _supersede(self, paths: Sequence[Path]) -> None:
         """Move those of some files that exist to a new folder, `superseded/N`."""
@@ -270,21 +239,21 @@ class RunFolder:
 
 
 @contextmanager
-def _writing_to(folder: Path) -> Iterator[None]:
+def writing_to(folder: Path) -> Iterator[None]:
+    """Refuse a folder that the system does not let us make."""
     try:
         yield
     except OSError as error:
         raise InputError(f"cannot write to {folder}: {error.strerror}") from None
 
 
-def _selection_test(config: Config, provenance: Provenance | None = None) -> dict[str, Any]:
+def _selection_test(config: Config, provenance: Provenance) -> dict[str, Any]:
     """What decides a selection score beside the policy. Scores of two tests do not compare."""
-    weights = (provenance and provenance.evaluated_with) or {}
     evaluation = config.evaluation
     return {
         "against": [*evaluation.others],
         "games": evaluation.selection_games,
-        "weights": weights,
+        "weights": provenance.evaluated_with,
     }
 
 

@@ -1,6 +1,6 @@
 """How well search's beliefs about hidden cards match the truth, in self-play.
 
-python -m tests.agents.search.calibration hanabi pretrained/hanabi-5p-v2 200
+python -m tests.agents.search.calibration hanabi piers 200 players=5
 """
 
 import itertools
@@ -13,6 +13,7 @@ from agents import load
 from agents.search.hanamikoji.belief import counts
 from agents.search.regret import decisions
 from game_core import Batch
+from game_core.pairs import parse_pairs
 from game_core.streams import spawn
 from game_core.table import Table
 from hanabi_env.state import MAX_CARDS
@@ -104,8 +105,8 @@ def calibration(search, games):
 
 
 if __name__ == "__main__":
-    game, agent, games = sys.argv[1:]
-    search = load(f"search:{agent}", game)
+    game, agent, games, *rules = sys.argv[1:]
+    search = load(f"search:{agent}", game, **parse_pairs(rules))
     np.set_printoptions(precision=3, suppress=True, linewidth=100)
     print(search.particle_limit, "particles;", error_at_the_deal(search, int(games)))
     for name, value in vars(calibration(search, int(games))).items():
