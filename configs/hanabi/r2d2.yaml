@@ -17,6 +17,7 @@ optimizer:
   schedule: {start: 1, end: 0, after: 0.3}
 algorithm: r2d2
 r2d2:
+  max_moves: 80
   vdn: true
   num_envs: 256
   gradient_steps: 12

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from agents import pretrained
-from agents.learning.registry import ALGORITHMS, LOSSES, REWARDS
+from agents.learning.registry import ALGORITHMS, LOSSES, METHODS, REWARDS
 from agents.loading import load
 from agents.networks import NETWORKS
 from agents.registry import AGENTS, GAMES, WRAPPERS, make_game
@@ -20,6 +20,7 @@ _PARTS: dict[str, Registry[Any]] = {
     "encodings": ENCODINGS,
     "networks": NETWORKS,
     "algorithms": ALGORITHMS,
+    "methods": METHODS,
     "losses": LOSSES,
     "rewards": REWARDS,
 }

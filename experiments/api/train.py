@@ -1,27 +1,25 @@
 """`hanalab.train`"""
 
-import logging
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from pathlib import Path
 from typing import Any
 
-from agents.learning.registry import ALGORITHMS
 from agents.learning.runtime.group import ProcessGroup
 from agents.loading import Spec, imported
 from experiments.training import loop
 from experiments.training.callbacks import Callback, Reporting, check_callback
 from experiments.training.config import Config
+from experiments.training.config_files import read_config
 from experiments.training.default_folders import folder_to_resume, new_folder
+from experiments.training.idle_keys import require_effect
 from experiments.training.local_processes import training_group
 from experiments.training.overrides import Overrides, as_mapping
 from experiments.training.progress import training_progress
 from experiments.training.run import Run
-from experiments.training.run_folder import RunFolder
-from game_core.files import target_path
-
-_log = logging.getLogger(__name__)
+from experiments.training.run_folder import CHECKPOINT, RunFolder
+from game_core.files import target_path, user_path
 
 
 def train(
@@ -54,9 +52,6 @@ def train(
     settings = Config.load(config, overrides)
     callbacks = list(callbacks) if isinstance(callbacks, Iterable) else [callbacks]
     changes = as_mapping(overrides)
-    for key in changes:
-        if (section := key.lower().partition(".")[0]) in set(ALGORITHMS) - {settings.algorithm}:
-            _log.warning("%s has no effect without algorithm=%s", key, section)
     # The caller may name a module to import, though a file may not.
     imports = [agent for agent in settings.agents() if str(Spec.parse(agent).core) in str(changes)]
     for agent in imports:
@@ -67,6 +62,8 @@ def train(
 
     with ExitStack() as stack:
         folder = stack.enter_context(_folder(settings, out, f"{settings.game}-{name}", resume))
+        if not (resume and (folder / CHECKPOINT).exists()):  # A run goes on as it began.
+            require_effect(settings, _written(config), changes)
         if resume:
             settings = RunFolder(folder).with_own_partners(settings)
         group = stack.enter_context(_process_group(settings, folder, imports))
@@ -76,6 +73,13 @@ def train(
     if group.rank > 0:
         raise SystemExit(0)
     return Run(folder)
+
+
+def _written(config: str | os.PathLike[str] | Mapping[str, Any] | Config) -> Mapping[str, Any]:
+    """The keys that the caller wrote in a file or a mapping."""
+    if isinstance(config, Mapping | Config):
+        return {} if isinstance(config, Config) else config
+    return read_config(os.fspath(config)) if os.path.isfile(user_path(config)) else {}  # noqa: PTH113
 
 
 def _folder(

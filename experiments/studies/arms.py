@@ -12,13 +12,20 @@ import numpy as np
 
 from agents.registry import make_game
 from experiments.training.config import Config, canonical_key
-from experiments.training.config_files import leaves, override, read_config, spelt_value
+from experiments.training.config_files import (
+    SECTIONS_OF_NAMES,
+    leaves,
+    override,
+    read_config,
+    spelt_value,
+)
 from experiments.training.overrides import names_added, path_text
 from game_core.errors import InputError
 
 Overrides = Mapping[str, str]
 """Dotted keys, with their values spelt as on the command line."""
 
+_NAMED = tuple(f"{section}." for section in SECTIONS_OF_NAMES)
 _REFERENCE = re.compile(r'"\$([\w-]+)"')
 
 
@@ -90,7 +97,7 @@ def as_overrides(values: Mapping[str, Any]) -> Overrides:
     """A section of a file, whose keys may be dotted or nested."""
     overrides: dict[str, str] = {}
     for key, value in leaves(values, keep_empty=True):
-        if isinstance(value, dict) and not key.lower().startswith(("losses.", "rewards.")):
+        if isinstance(value, dict) and not key.lower().startswith(_NAMED):
             continue  # Sections merge, so an empty one says nothing, unless it names a part.
         if (key := key.lower()) in overrides:
             raise InputError(f"{key} is given twice")

@@ -4,10 +4,10 @@ import itertools
 import json
 from collections.abc import Iterable, Sequence
 
-from agents.learning.registry import ALGORITHMS
 from experiments.studies.arms import Arm, Overrides, replaces
-from experiments.training.config import FREE_KEYS, Config, canonical_key
+from experiments.training.config import FREE_KEYS, Config
 from experiments.training.config_files import spelt_value
+from experiments.training.idle_keys import why_idle
 from experiments.training.overrides import names_added
 from game_core.errors import InputError
 
@@ -46,7 +46,7 @@ def require_names_kept(changes: Overrides, arms: Sequence[Arm], is_grid: bool) -
 def require_effect(keys: Iterable[str], configs: Sequence[Config], where: str) -> None:
     """Refuse a key that none of these configs would read."""
     for key in keys:
-        if all(reasons := [_why_idle(canonical_key(key), config) for config in configs]):
+        if all(reasons := [why_idle(key, config) for config in configs]):
             raise InputError(f"{key} has no effect in {where}: {reasons[0]}")
 
 
@@ -72,16 +72,3 @@ def _leaves_no_room(key: str, text: str, other: str) -> bool:
         return False
     is_open = text.strip() == "{}" or key == "encoding"
     return replaces(key, other) and (replaces(other, key) or not is_open)
-
-
-def _why_idle(key: str, config: Config) -> str | None:
-    section, _, rest = key.partition(".")
-    if section in ALGORITHMS and section != config.algorithm:
-        return f"the algorithm is {config.algorithm}"
-    if section == "off_belief" and rest not in ("", "level") and not config.off_belief.level:
-        return "off_belief.level is 0"
-    if key == "optimizer.muon_learning_rate" and not config.optimizer.muon:
-        return "optimizer.muon is false"
-    if key == "evaluation.selection_games" and config.evaluation.every is None:
-        return "evaluation.every is not set"
-    return None

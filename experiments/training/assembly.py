@@ -17,7 +17,7 @@ from agents.registry import AGENTS
 from experiments.extras import require_extra
 from experiments.training.config import Config
 from experiments.training.migration import renamed_weights
-from experiments.training.population import SELF, load_agent, members, partners_of
+from experiments.training.population import SELF, digests, load_agent, members, partners_of
 from experiments.training.provenance import Provenance, Sitting
 from experiments.training.run_folder import CHECKPOINT
 from game_core.errors import InputError
@@ -119,16 +119,9 @@ def provenance_of(config: Config, algorithm: "Algorithm[Any]") -> Provenance:
         processes=hardware.group.world_size,
         plugins=tuple(records_of(_uses(config, algorithm.spec.network))),
     )
-    policies = {
-        str(agent.core): load(replace(agent, wrappers=()), config.game, **config.rules)
-        for agent in _agents(config)
-        if agent.core not in AGENTS
-    }
-    weights = {
-        core: archive.checksum({}, policy.weights)[:16]
-        for core, policy in policies.items()
-        if isinstance(policy, TrainedPolicy)
-    }
+    weights = digests(config, "partners", config.partners) | digests(
+        config, "agents", _models(config)
+    )
     return Provenance(config=config.in_effect(), weights=weights, sittings=(sitting,))
 
 
@@ -150,11 +143,15 @@ def _losses(config: Config, network: Architecture) -> dict[str, dict[str, Any]]:
     return config.losses
 
 
+def _models(config: Config) -> tuple[str | None, ...]:
+    """The agents, if any, whose play it models or keeps near."""
+    return config.off_belief.previous, config.losses.get(KL, {}).get("agent")
+
+
 def _agents(config: Config) -> list[Spec]:
     """Those that it learns beside."""
-    others = config.off_belief.previous, config.losses.get(KL, {}).get("agent")
     partners = [spec for spec, _ in members(config.partners, "partners") if spec.core != SELF]
-    return [*partners, *(Spec.parse(name) for name in others if name)]
+    return [*partners, *(Spec.parse(name) for name in _models(config) if name)]
 
 
 def _uses(config: Config, network: Architecture) -> Iterator[tuple[Entry[Any], Mapping[str, Any]]]:

@@ -14,7 +14,7 @@ from game_core.settings import Settings
 
 MAX_BYTES = 100_000
 _MAX_DEPTH = 8
-SECTIONS_OF_NAMES = "losses", "rewards"  # In these, a bare key switches something on.
+SECTIONS_OF_NAMES = "methods", "losses", "rewards"  # In these, a bare key switches something on.
 # As in text copied from a web page.
 _STRAY_SPACE = re.compile(r"(^ *|[:-])\N{NO-BREAK SPACE}", re.MULTILINE)
 

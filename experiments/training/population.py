@@ -2,7 +2,7 @@
 
 import glob
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -128,13 +128,18 @@ class Panel:
         return cls({str(spec): _load_member(config, key, spec) for spec in specs})
 
     def evaluate(
-        self, policy: Policy, games: int, seed: int, purpose: Purpose = Purpose.EVALUATION
+        self,
+        policy: Policy,
+        games: int,
+        seed: int,
+        purpose: Purpose = Purpose.EVALUATION,
+        score: Callable[..., Metrics] = evaluate,
     ) -> Metrics:
         """Several share the games evenly, on decks of their own. Each then has its `mean/NAME`."""
         size, parts = math.ceil(games / len(self.others)), []
         for i, other in enumerate(self.others.values()):
             team = [policy, *([other] * (policy.game.players - 1) if other else [])]
-            parts.append(evaluate(team, size, (seed + i) % (MAX_SEED + 1), purpose=purpose))
+            parts.append(score(team, size, (seed + i) % (MAX_SEED + 1), purpose=purpose))
         if len(parts) == 1:
             return parts[0]
         shared = [key for key in parts[0] if all(part.get(key) is not None for part in parts)]

@@ -1,8 +1,10 @@
 """The first process's part in a run: the folder, the evaluations and the callbacks."""
 
+import functools
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from experiments.analysis.evaluate import Metrics
 from experiments.training.callbacks import Callback, Event
 from experiments.training.checkpoint import Checkpoint
 from experiments.training.config import Budget, Config
@@ -10,6 +12,7 @@ from experiments.training.metrics import MetricsLog
 from experiments.training.population import Panel, digests
 from experiments.training.provenance import Origin, Provenance
 from experiments.training.run_folder import RunFolder
+from game_core.policy import Policy
 from game_core.streams import Purpose
 
 if TYPE_CHECKING:
@@ -73,7 +76,7 @@ class Recorder:
     def finish(self, seconds: float) -> dict[str, float]:
         """Make the final evaluation."""
         config, algorithm = self._config, self._algorithm
-        result = self._panel.evaluate(algorithm.policy(), config.evaluation.games, config.seed)
+        result = self._evaluate(algorithm.policy(), config.evaluation.games, Purpose.EVALUATION)
         result |= algorithm.assessment() | {"steps": algorithm.steps, "seconds": round(seconds, 1)}
         self._folder.write_evaluation(result)
         for callback in self._callbacks:
@@ -84,10 +87,16 @@ class Recorder:
         """Score the policy on the selection decks, and keep it if it is the best so far."""
         config, policy = self._config, self._algorithm.policy()
         games = config.evaluation.selection_games
-        result = self._panel.evaluate(policy, games, config.seed, Purpose.SELECTION)
+        result = self._evaluate(policy, games, Purpose.SELECTION)
         steps = self._algorithm.steps
         self._folder.keep_if_best(policy, result["mean"], steps, config, self._provenance)
         return _prefixed("selection", result)
+
+    def _evaluate(self, policy: Policy, games: int, purpose: Purpose) -> Metrics:
+        from experiments.training.gpu_evaluation import evaluate_on  # It needs torch.
+
+        score = functools.partial(evaluate_on, self._algorithm.spec.hardware)
+        return self._panel.evaluate(policy, games, self._config.seed, purpose, score)
 
     def _event(self, seconds: float, metrics: Mapping[str, float] | None = None) -> Event:
         algorithm, folder = self._algorithm, self._folder.path

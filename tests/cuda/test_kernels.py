@@ -71,6 +71,16 @@ def test_what_only_the_host_can_run_is_refused():
         hanamikoji_env.batch(3, device="cdua")
 
 
+class Listener(PretendedGpu):
+    """It runs no kernel, which spares compiling them for the CPU. Every move is legal to it."""
+
+    def launch(self, kernel, *arguments):
+        self.launches.append((kernel, [getattr(x, "array", x) for x in arguments]))
+
+    def read(self, array):
+        return np.ones(array.shape, array.dtype)
+
+
 @pytest.mark.skipif(not has_cuda_extra(), reason="it needs the `cuda` extra")
 def test_every_kernel_assembles_for_an_old_and_a_new_gpu(monkeypatch):
     from cuda.bindings import nvjitlink
@@ -79,7 +89,7 @@ def test_every_kernel_assembles_for_an_old_and_a_new_gpu(monkeypatch):
 
     from game_core.kernels.cuda import thread_of
 
-    gpu = PretendedGpu()
+    gpu = Listener()
     for game in GAMES[0], GAMES[-1]:
         play(game, gpu, size=2, steps=2)
     launches = {(kernel, typeof(tuple(arguments))) for kernel, arguments in gpu.launches}

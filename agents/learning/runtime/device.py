@@ -12,7 +12,6 @@ from threadpoolctl import ThreadpoolController
 
 from agents.learning.runtime.group import ALONE, ProcessGroup
 from agents.learning.settings import HardwareConfig
-from game_core.allocator import keep_freed_memory
 from game_core.capacity import require_memory
 from game_core.errors import InputError
 from game_core.kernels.devices import Device, has_cuda_extra
@@ -54,7 +53,6 @@ class Hardware:
             reason = str(error).splitlines()[0]
             raise InputError(f"device: cannot use {config.device!r}: {reason}") from None
         torch.set_num_threads(1 if group.single_threaded else config.threads or _DEFAULT_THREADS)
-        keep_freed_memory()
         precision: str = config.precision
         if precision == "auto":
             precision = "bfloat16" if _has_bfloat16(device) else "float32"

@@ -62,7 +62,7 @@ def test_callbacks_hear_of_updates_checkpoints_and_evaluations(tmp_path):
 
 def test_the_best_policy_is_picked_on_the_selection_decks(tmp_path):
     periodic = "evaluation.every=1", "evaluation.selection_games=300", "rules.scoring=lenient"
-    run = hanalab.train(tiny(6, *periodic), out=tmp_path)
+    run = hanalab.train(tiny(6, *periodic, "optimizer.learning_rate=0.05"), out=tmp_path)
     best, scores = hanalab.load(tmp_path / "best.safetensors"), run.metrics["selection/mean"]
     assert min(scores) < max(scores) == evaluate([best], 300, purpose=Purpose.SELECTION)["mean"]
     assert max(scores) != evaluate([best], 300)["mean"]
