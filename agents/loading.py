@@ -1,6 +1,7 @@
 """From an agent's name or path, with its options after commas, to a policy."""
 
 import importlib
+import logging
 import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
@@ -11,7 +12,8 @@ from pathlib import Path
 from typing import Any, Self
 
 from agents import outside, pretrained
-from agents.policies.trained import TrainedOptions, TrainedPolicy
+from agents.outside.program import agent as program
+from agents.policies.trained import POLICY_FILE, TrainedOptions, TrainedPolicy
 from agents.registry import AGENTS, DEFAULT_GAME, WRAPPERS, make_bot, make_game
 from game_core import plugins
 from game_core.errors import InputError, unknown
@@ -21,10 +23,13 @@ from game_core.options import Signature
 from game_core.pairs import parse_pairs as parse_pairs
 from game_core.policy import Policy
 from game_core.registry import HOW_TO_LOAD
+from hanabi_env.compat import rl_env
 
 MAX_WRAPPERS = 8
 
 _CLASS_PATH = re.compile(r"(?P<module>[\w.]+):(?P<name>[A-Za-z_]\w*)")
+
+_log = logging.getLogger(__name__)
 
 
 class _FileOptions(TrainedOptions):
@@ -36,19 +41,20 @@ class Spec:
     """An agent's description in parts: `wrapper:core,key=value`.
 
     Attributes:
-        core: A bot's name, a trained agent's name or path, `module:Class`, a class that takes the
-            game, or a policy.
+        core: A bot's name, a trained agent's name or path, `module:Class`, a program's command,
+            a class that takes the game, or a policy.
         options: The core's options.
         wrappers: The name and options of each wrapper, outermost first.
     """
 
-    core: str | Policy | Callable[..., Any]
+    core: str | program.Command | Policy | Callable[..., Any]
     options: Mapping[str, str] = field(default_factory=dict)
     wrappers: tuple[tuple[str, Mapping[str, str]], ...] = ()
 
     def __str__(self) -> str:
         """The text that `parse` reads. An object goes by its class."""
-        core = self.core if isinstance(self.core, str) else _class_path(self.core)
+        is_text = isinstance(self.core, str | program.Command)
+        core = str(self.core) if is_text else _class_path(self.core)
         layers = [*(options for _, options in self.wrappers), self.options]
         pairs = [f"{key}={value}" for options in layers for key, value in options.items()]
         return ",".join(["".join(f"{name}:" for name, _ in self.wrappers) + core, *pairs])
@@ -86,8 +92,10 @@ def load_team(agents: Sequence[Agent], game: str | None = None, /, **rules: Any)
 
     A trained agent, or a policy that is already made, brings its own game and rules. It is refused
     if `game`, `rules` or another agent differ from them, unless it has `transfer=true` and its
-    weights fit. Among bots alone, the default is two-player Hanabi. `module:Class` is looked up
-    among the modules that are already imported.
+    weights fit. Among bots alone, the default is two-player Hanabi.
+
+    The text may be a stored file's, so it imports nothing and starts nothing: `module:Class` is
+    looked up among the modules that are already imported, and a program must be `trusted`.
     """
     specs = [_resolved(_as_spec(agent)) for agent in agents]
     made = {i: policy for i, spec in enumerate(specs) if (policy := _with_own_game(spec))}
@@ -99,9 +107,19 @@ def load_team(agents: Sequence[Agent], game: str | None = None, /, **rules: Any)
     ]
 
 
-def imported(agent: Agent) -> Spec:
-    """With `module:name` imported. That runs code, so a stored file must never lead here."""
+def trusted(agent: Agent) -> Spec:
+    """With leave to start its program. A stored file or a page must never lead here."""
     spec = _as_spec(agent)
+    if not isinstance(spec.core, str):
+        return spec
+    if spec.core in AGENTS and _exists(f"{spec.core}/{POLICY_FILE}"):
+        _log.warning("%s is the bot; for the run of that name, write ./%s", spec.core, spec.core)
+    return replace(spec, core=program.Command(spec.core)) if _is_program(spec.core) else spec
+
+
+def imported(agent: Agent) -> Spec:
+    """`trusted`, and with `module:name` imported, which runs code."""
+    spec = trusted(agent)
     if not (match := _as_class_path(spec.core)):
         return spec
     if (folder := str(Path.cwd())) not in sys.path:
@@ -114,14 +132,19 @@ def imported(agent: Agent) -> Spec:
 
 def name_of(agent: Agent) -> str:
     """What reports call an agent. For all but an object, it is also text that `load` takes."""
-    return fspath(agent) if isinstance(agent, str | PathLike) else str(_as_spec(agent))
+    if isinstance(agent, PathLike):
+        path = fspath(agent)
+        first = re.split("[,:]", path)[0].lower()
+        reads_as_name = first in (*AGENTS, *WRAPPERS) or (":" in path and not Path(path).anchor)
+        return f"./{path}" if reads_as_name else path
+    return agent if isinstance(agent, str) else str(_as_spec(agent))
 
 
 def _as_spec(agent: Agent) -> Spec:
     if isinstance(agent, Spec):
         return agent
     if isinstance(agent, str | PathLike):
-        return Spec.parse(fspath(agent))
+        return Spec.parse(name_of(agent))
     if not (isinstance(agent, Policy) or callable(agent)):
         raise InputError(f"an agent is a name, a path, a Policy or its class, not {agent!r}")
     return Spec(agent)
@@ -144,13 +167,18 @@ def _resolved(spec: Spec) -> Spec:
 
     So it reaches only the policies that are already imported, and whatever a plug-in defines.
     """
+    if isinstance(spec.core, str) and _is_program(spec.core):
+        raise InputError(
+            f"{spec.core}: only a command line or a Python call can start a program, and never a "
+            "config, a stored file or a page"
+        )
     if not (match := _as_class_path(spec.core)):
         return spec
     module = sys.modules.get(match["module"])
     found: Any = vars(module).get(match["name"]) if module else None
     sources = {match["module"], getattr(module, "__file__", None)}
     is_own = getattr(found, "__module__", None) == match["module"]
-    is_policy = isinstance(found, type) and (issubclass(found, Policy) or outside.is_outside(found))
+    is_policy = isinstance(found, type) and issubclass(found, Policy | rl_env.Agent)
     if not (is_policy or (is_own and sources & set(plugins.imported))):
         raise InputError(f"{match[0]} is not a policy that has been imported{HOW_TO_LOAD}")
     return replace(spec, core=found)
@@ -159,6 +187,10 @@ def _resolved(spec: Spec) -> Spec:
 def _exists(path: str) -> bool:
     """Unlike `Path.exists`, it does not raise for a name that is too long, or take "" for "."."""
     return bool(path) and exists(user_path(path))  # noqa: PTH110
+
+
+def _is_program(text: str) -> bool:
+    return text.lower().startswith(program.PREFIX) and not _exists(text)
 
 
 def _wrapper_of(text: str) -> str | None:
@@ -170,7 +202,8 @@ def _core_of(text: str) -> str:
     """What precedes the options. A path may have commas too: the longest that exists wins."""
     parts = text.split(",")
     paths = (",".join(parts[:end]) for end in range(len(parts), 1, -1))
-    return next(filter(_exists, paths), parts[0])
+    command = program.COMMAND.match(text) if _is_program(parts[0]) else None
+    return next(filter(_exists, paths), command[0] if command else parts[0])
 
 
 def _with_own_game(spec: Spec) -> Policy | None:
@@ -199,11 +232,13 @@ def _path_of(name: str) -> Path:
     if Path(name).name != name or Path(name).suffix:
         raise InputError(f"no run folder or checkpoint at {name}")
     if colon:
-        raise unknown("wrapper", prefix, WRAPPERS)
+        raise unknown("wrapper", prefix, [*WRAPPERS, "program"])
     raise InputError(f"{unknown('agent', name, [*AGENTS, *pretrained.shipped()])}{HOW_TO_LOAD}")
 
 
 def _for_game(spec: Spec, game: Game) -> Policy:
+    if isinstance(spec.core, program.Command):
+        return program.ProgramAgent(game, spec.core, spec.options)
     if isinstance(spec.core, str) and outside.is_outside(AGENTS[spec.core], registered=True):
         AGENTS.entry(spec.core).require_game(game.name)
         return outside.adapt(AGENTS[spec.core], game, spec.options)
@@ -219,7 +254,7 @@ def _from_code(core: Any, game: Game, options: Mapping[str, str]) -> Policy:
     if not (isinstance(core, type) and issubclass(core, Policy)) or core.__abstractmethods__:
         raise InputError(
             f"{_class_path(core)} must be a subclass of game_core.Policy that defines act(), "
-            "a subclass of rl_env.Agent, or a function from a prompt to a move"
+            "a class with the methods of rl_env.Agent, or a function from a prompt to a move"
         )
     if not options:
         return core(game)

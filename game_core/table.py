@@ -1,21 +1,28 @@
 """Policies seated at a batch of games."""
 
 import inspect
+import logging
 from collections.abc import Callable, Sequence
-from typing import Any
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
 from game_core.batch import Batch
 from game_core.checked_policy import unchecked
 from game_core.errors import InputError, check_integers
-from game_core.game import Game
+from game_core.game import VIEW, Game
 from game_core.policy import Policy
+from game_core.sessions import SessionPolicy, session_policy_in, unwrapped
 from game_core.streams import Use, sample
 from game_core.types import Array, Bools, Floats, Ints
 
 VACANT = -1
 """In a seating, a seat that the caller plays; among actions, a move that is the caller's."""
+
+_Question = Callable[[slice, Array, Array], object]
+"""Asks a policy about a slice of some seats, given their memories and streams."""
+
+_log = logging.getLogger(__name__)
 
 
 def seat_in_order(policies: int, players: int) -> Ints:
@@ -33,10 +40,19 @@ class Table:
         policies: Who plays. Their encodings may differ.
         seating: For each game and seat, an index into `policies`, or `VACANT`. By default,
             `seat_in_order`.
+        skip_failed: Give up a game in which a policy that `skips_failures` raises an error.
+
+    Attributes:
+        failed: The games that it has given up. Nobody moves in them until the caller `forget`s.
     """
 
     def __init__(
-        self, games: Batch, policies: Sequence[Policy], seating: Array | None = None
+        self,
+        games: Batch,
+        policies: Sequence[Policy],
+        seating: Array | None = None,
+        *,
+        skip_failed: bool = False,
     ) -> None:
         shape = games.size, games.game.players
         if seating is None:
@@ -48,7 +64,9 @@ class Table:
         self.seating = check_integers("seating", seating, shape)
         if ((self.seating < VACANT) | (self.seating >= len(policies))).any():
             raise InputError(f"a seating holds indices of the {len(policies)} policies, or -1")
+        self.failed, self._skip_failed = np.zeros(games.size, np.bool_), skip_failed
         self._moves = np.zeros(games.size, np.int64)
+        self._guests = [session_policy_in(policy) for policy in policies]
         self.memories = [policy.new_memory(*shape) for policy in policies]
         self.streams = np.stack(
             [games.spawn_streams(Use.POLICIES, seat) for seat in range(shape[1])], axis=1
@@ -56,7 +74,7 @@ class Table:
 
     def forget(self, where: Bools | slice = slice(None)) -> None:
         """Blank the memories of some games. Call it after `Batch.reset`; autoreset is noticed."""
-        self._moves[where] = 0
+        self._moves[where] = self.failed[where] = 0
         for memory in self.memories:
             memory[where] = np.zeros((), memory.dtype)
 
@@ -67,79 +85,154 @@ class Table:
         the actions were drawn from is written to their rows of `probabilities`.
         """
         turn = self.games.turn
-        self.forget(turn.done)
-        in_play = self.games.autoreset | ~turn.done[:, None]
-        if where is not None:
-            in_play &= where[:, None]
+        self.finish()
+        in_play = (self.games.autoreset | ~turn.done) & (True if where is None else where)
         to_move = turn.seat[:, None] == np.arange(self.games.game.players)
         actions = np.full(self.games.size, VACANT)
         for index, policy in enumerate(self.policies):
-            seated = (self.seating == index) & in_play
-            if policy.memory_dtype is not None and (watching := seated & ~to_move).any():
-                self._consult(self._watch, index, *np.nonzero(watching))
+            seated = (self.seating == index) & (in_play & ~self.failed)[:, None]
+            if guest := self._guests[index]:
+                guest.hosts.add(self)
+            watches = guest.watches if guest is policy else policy.memory_dtype is not None
+            if watches and (watching := seated & ~to_move).any():
+                self._watch(index, *np.nonzero(watching))
             rows, seats = np.nonzero(seated & to_move)
             if len(rows):
-                actions[rows], weights = self._consult(self._act, index, rows, seats)
+                actions[rows], weights = self._act(index, rows, seats)
                 if probabilities is not None:
                     probabilities[rows] = weights / weights.sum(axis=1, keepdims=True)
-        self._moves += 1 if where is None else where
+        self._moves += in_play
+        actions[self.failed] = VACANT
         return actions
 
-    def _consult(self, ask: Callable[..., Any], index: int, rows: Ints, seats: Ints) -> Any:
-        policy, memories = self.policies[index], self.memories[index]
+    def finish(self) -> None:
+        """Tell the policies with sessions of the games that have just ended, and forget those.
 
-        def attempt(rows: Ints, seats: Ints) -> tuple[Array, Array, Any]:
-            memory, streams = memories[rows, seats], self.streams[rows, seats]
-            return memory, streams, ask(policy, rows, seats, memory, streams)
+        `choose` begins with this, so it is needed only after the last move of all.
+        """
+        done = self.games.turn.done
+        if not done.any():
+            return
+        for index, guest in enumerate(self._guests):
+            if guest:
+                ended = done & (self._moves > 0)
+                self._tell_end(guest, index, *np.nonzero((self.seating == index) & ended[:, None]))
+        self.forget(done & ~self.failed)
 
-        try:
-            memories[rows, seats], self.streams[rows, seats], answer = attempt(rows, seats)
-        except Exception as error:
-            error.add_note(self._whereabouts(policy, *_narrowed(attempt, error, rows, seats)))
-            raise
-        return answer
+    def memories_of(self, policy: SessionPolicy) -> list[Array]:
+        """Its own part of the memories of each seated policy that is `policy` or wraps it."""
+        pairs = zip(self._guests, self.memories, strict=True)
+        return [unwrapped(memory) for guest, memory in pairs if guest is policy]
 
-    def _watch(
-        self, policy: Policy, rows: Ints, seats: Ints, memory: Array, streams: Array
-    ) -> None:
+    def _watch(self, index: int, rows: Ints, seats: Ints) -> None:
+        policy = self.policies[index]
         observation = self.games.observe(seats, policy.encoding, games=rows)
-        unchecked(policy.watch)(observation, memory, streams)
+        watch = unchecked(policy.watch)
+        self._consult(lambda part, *own: watch(observation[part], *own), index, rows, seats)
 
-    def _act(
-        self, policy: Policy, rows: Ints, seats: Ints, memory: Array, streams: Array
-    ) -> tuple[Ints, Floats]:
-        games = self.games
+    def _act(self, index: int, rows: Ints, seats: Ints) -> tuple[Ints, Floats]:
+        games, policy = self.games, self.policies[index]
         if policy.encoding == games.encoding:
             observation = games.turn.observation.take(rows, axis=0)
         else:
             observation = games.observe(seats, policy.encoding, games=rows)
-        answer = unchecked(policy.act)(observation, games.turn.action_mask[rows], memory, streams)
-        weights = checked_probabilities(answer, games.turn.action_mask[rows], policy)
-        return sample(weights, streams), weights
+        act, mask = unchecked(policy.act), games.turn.action_mask[rows]
+        weights = mask.astype(np.float32)  # A failed game keeps these, and its move is dropped.
+        guest = self._guests[index]
+        if guest is policy:
+            guest.prepare(observation, mask, self.memories[index][rows, seats])
 
-    def _whereabouts(self, policy: Policy, rows: Ints, seats: Ints) -> str:
+        def ask(part: slice, memory: Array, streams: Array) -> None:
+            answer = act(observation[part], mask[part].copy(), memory, streams)
+            if guest is not policy:
+                answer = checked_probabilities(answer, mask[part], policy)
+            weights[part] = answer
+
+        self._consult(ask, index, rows, seats)
+        streams = self.streams[rows, seats]
+        actions, self.streams[rows, seats] = sample(weights, streams), streams
+        return actions, weights
+
+    def _tell_end(self, guest: SessionPolicy, index: int, rows: Ints, seats: Ints) -> None:
+        def tell(part: slice, memory: Array, streams: Array) -> None:
+            guest.finish(views[part], int(seats[part.start]), unwrapped(memory), streams)
+
+        if len(rows):
+            views = self.games.observe(seats, VIEW, games=rows, finished=True)
+            self._consult(tell, index, rows, seats)
+
+    def _consult(self, ask: _Question, index: int, rows: Ints, seats: Ints) -> None:
+        if guest := self._guests[index]:
+            self._consult_each(guest, ask, index, rows, seats)
+            return
+        memories = self.memories[index]
+
+        def attempt(part: slice) -> tuple[Array, Array]:
+            own = rows[part], seats[part]
+            ask(part, memory := memories[own], streams := self.streams[own])
+            return memory, streams
+
+        try:
+            memories[rows, seats], self.streams[rows, seats] = attempt(slice(0, len(rows)))
+        except Exception as error:
+            part = _narrowed(attempt, error, len(rows))
+            error.add_note(self._whereabouts(index, rows[part], seats[part]))
+            raise
+
+    def _consult_each(
+        self, guest: SessionPolicy, ask: _Question, index: int, rows: Ints, seats: Ints
+    ) -> None:
+        memories, places = (
+            self.memories[index],
+            list(zip(rows.tolist(), seats.tolist(), strict=True)),
+        )
+
+        def attempt(i: int) -> None:
+            (row, seat), part = places[i], slice(i, i + 1)
+            if self.failed[row]:
+                return
+            try:
+                ask(part, memories[row, seat : seat + 1], self.streams[row, seat : seat + 1])
+            except Exception as error:
+                whereabouts = self._whereabouts(index, rows[part], seats[part])
+                if not (self._skip_failed and guest.skips_failures):
+                    error.add_note(whereabouts)
+                    raise
+                self.failed[row] = True
+                _log.warning("%s, and failed: %s: %s", whereabouts, type(error).__name__, error)
+
+        if guest.concurrency == 1:
+            for i in range(len(rows)):
+                attempt(i)
+        else:
+            with ThreadPoolExecutor(guest.concurrency) as pool:
+                list(pool.map(attempt, range(len(rows))))
+
+    def _whereabouts(self, index: int, rows: Ints, seats: Ints) -> str:
+        guest = self._guests[index]
+        name = guest.name if guest else type(self.policies[index]).__name__
         others = f", and {len(rows) - 1} more games" if len(rows) > 1 else ""
         return (
-            f"{type(policy).__name__} was playing seat {seats[0]} of {self.games.game.name} game "
+            f"{name} was playing seat {seats[0]} of {self.games.game.name} game "
             f"{self.games.first + rows[0]}, at move {self._moves[rows[0]] + 1}{others}"
         )
 
 
-def _narrowed(
-    attempt: Callable[[Ints, Ints], object], error: Exception, rows: Ints, seats: Ints
-) -> tuple[Ints, Ints]:
+def _narrowed(attempt: Callable[[slice], object], error: Exception, size: int) -> slice:
     """The few rows in which a fault in a policy's code shows again, found by bisection."""
-    while len(rows) > 1 and not isinstance(error, InputError | MemoryError | OSError):
-        for half in np.array_split(np.arange(len(rows)), 2):
+    start, stop = 0, size
+    while stop - start > 1 and not isinstance(error, InputError | MemoryError | OSError):
+        middle = (start + stop + 1) // 2
+        for half in slice(start, middle), slice(middle, stop):
             try:
-                attempt(rows[half], seats[half])
+                attempt(half)
             except Exception as again:
                 if type(again) is type(error):
-                    rows, seats = rows[half], seats[half]
+                    start, stop = half.start, half.stop
                     break
         else:
             break
-    return rows, seats
+    return slice(start, stop)
 
 
 def _require_fit(policy: Policy, game: Game) -> None:

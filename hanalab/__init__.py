@@ -3,7 +3,7 @@
 Each command has a function of its name (`eval` is `evaluate`), which returns what `--json` prints.
 """
 
-from agents.loading import load
+from agents import load
 from experiments.api.bench import bench
 from experiments.api.conventions import conventions
 from experiments.api.crossplay import crossplay

@@ -8,16 +8,15 @@ from agents.outside.hle import HleAgent
 from agents.outside.prompted import PromptedAgent
 from game_core.game import Game
 from game_core.policy import Policy
-from hanabi_env.compat import rl_env
 
 
 def is_outside(code: object, *, registered: bool = False) -> bool:
-    """Whether `code` is an `rl_env.Agent` class, or a function from a prompt to a move.
+    """Whether `code` is a class with an `act` like HLE's, or a function from a prompt to a move.
 
     A registered function may also make a policy from a game, so it must call its argument `prompt`.
     """
     if isinstance(code, type):
-        return issubclass(code, rl_env.Agent)
+        return not issubclass(code, Policy) and callable(getattr(code, "act", None))
     if registered and callable(code):
         return next(iter(inspect.signature(code).parameters), None) == "prompt"
     return callable(code)

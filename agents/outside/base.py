@@ -1,72 +1,59 @@
-"""A policy that asks Python code for one move at a time, and checks its replies."""
+"""A policy that asks outside code for one move at a time, and checks its replies."""
 
-import hashlib
-import inspect
-import json
+import threading
+import zlib
 from abc import abstractmethod
-from collections import OrderedDict
-from collections.abc import Callable, Mapping
-from typing import Any, Generic, Literal, TypeVar
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any, Generic, TypeVar
+from weakref import WeakSet
 
 import numpy as np
-import pydantic
 
-from game_core.errors import IllegalMoveError, InputError, unknown
+from agents.outside.options import Handling
+from game_core.errors import IllegalMoveError, InputError
 from game_core.game import Game
-from game_core.policy import Policy
-from game_core.settings import Settings
-from game_core.types import Array, Bools
+from game_core.sessions import SessionPolicy
+from game_core.types import Array, Bools, Record
 
 Session = TypeVar("Session")
 
 _RETRIES = 3
 _SPARE_SESSIONS = 256
-_SCALARS = (bool, int, float, str)
+_SEED_BITS, _DIGEST_BITS = 31, 32  # Such a seed fits any language's integer.
+_BOOKKEEPING = threading.RLock()
 
 
-class ReplyRule(Settings):
-    """What follows a reply that is illegal or cannot be read.
-
-    Attributes:
-        illegal: `stop` raises; `retry` asks again, and then raises; `default` makes a default move.
-        retries: How often to ask again first: by default 3 times for `retry`, and otherwise never.
-    """
-
-    illegal: Literal["stop", "retry", "default"] = "stop"
-    retries: int | None = pydantic.Field(default=None, ge=0, le=100)
+class AgentError(InputError):
+    """Outside code has hung, ended, or broken its protocol."""
 
 
-class OutsideAgent(Policy, Generic[Session]):
+class OutsideAgent(SessionPolicy, Generic[Session]):
     """Code with a *session*, an object of its own, for each game and seat.
 
-    Callers copy and store memories as arrays, which an object cannot be. So a memory is a digest of
-    all that the seat has met, and the session waits here under that key. A memory that finds none,
-    having been copied for a search or read from a checkpoint, gets a session from `open`.
+    Callers copy and store memories as arrays, which an object cannot be. So a memory is the seat's
+    seed and a digest of all that it has met, and the session waits here under that key. A memory
+    that finds none, being a search's copy or read from a checkpoint, gets one from `open`.
 
     Attributes:
         illegal_replies: How many replies have been illegal or unreadable, in this process.
-        games_at_once: Tells an evaluation to finish each game before the next, so that a failure
-            costs one game.
     """
 
     memory_dtype: Any = np.uint64
-    games_at_once = 1
 
-    def __init__(self, game: Game, code: Callable[..., Any], options: Mapping[str, Any]) -> None:
-        super().__init__(game)
-        self.code, self.name = code, getattr(code, "__name__", type(code).__name__)
-        own = {key: value for key, value in options.items() if key in ReplyRule.model_fields}
-        self.rule = ReplyRule.parse(own, self.name)
-        self.options = {key: value for key, value in options.items() if key not in own}
+    def __init__(self, game: Game, name: str, handling: Handling) -> None:
+        super().__init__(game, name)
+        self.handling, self.concurrency = handling, handling.concurrency
+        self.skips_failures = handling.on_error == "skip"
         self.illegal_replies = 0
-        self._sessions: OrderedDict[int, Session] = OrderedDict()
-        self._capacity = _SPARE_SESSIONS
+        self._sessions: dict[int, Session] = {}  # Those that have waited longest come first.
+        self._spare = self._sweep_at = _SPARE_SESSIONS
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_sessions": OrderedDict()}
+        return vars(self) | {"_sessions": {}, "hosts": WeakSet()}
 
     @abstractmethod
-    def open(self, view: Array, is_lost: bool) -> Session:
+    def open(self, view: Array, seed: int, is_lost: bool) -> Session:
         """A session for the seat of this one view. If it `is_lost`, the seat had one before."""
 
     @abstractmethod
@@ -77,9 +64,16 @@ class OutsideAgent(Policy, Generic[Session]):
     def read(self, reply: Any) -> int:
         """The action id that a reply names, or else an InputError."""
 
+    @abstractmethod
+    def end(self, session: Session, view: Array, seat: int) -> None:
+        """Tell the code that this game is over."""
+
+    def abandon(self, session: Session) -> None:
+        """Drop a session whose game will not go on."""
+
     def act(self, observation: Array, action_mask: Bools, memory: Array, streams: Array) -> Array:
         def move(session: Session, view: Array, row: int) -> int:
-            action = self._choose(session, view, action_mask[row])
+            action = self.choose(session, view, action_mask[row])
             chosen[row, action] = 1
             return action
 
@@ -87,89 +81,89 @@ class OutsideAgent(Policy, Generic[Session]):
         self.visit(move, observation, memory, streams)
         return chosen
 
+    def finish(self, view: Array, seat: int, memory: Array, streams: Array) -> None:
+        self.visit(lambda session, view, _: self.end(session, view, seat), view, memory, streams)
+        if self.memory_dtype is not None:
+            self._sessions.pop(memory.item(), None)
+
     def visit(
         self,
-        call: Callable[[Session, Array, int], Any],
+        call: Callable[[Session, Array, int], int | None],
         views: Array,
         memory: Array,
         streams: Array,
     ) -> None:
         """Make a call with each game's session, view and row, and note it in the memory."""
-        if self.memory_dtype is None:
-            for row in range(len(views)):
-                call(self.open(views[row : row + 1], False), views[row : row + 1], row)
-            return
-        # No call says that a game is over, so the sessions that have waited longest make room.
-        self._capacity = max(self._capacity, _SPARE_SESSIONS + 4 * len(views))
-        for row, key in enumerate(memory.tolist()):
-            view, session = views[row : row + 1], self._sessions.pop(key, None)
-            if session is None:
-                session = self.open(view, is_lost=key != 0)
-            result = call(session, view, row)
-            met = f"{key} {result} {streams[row]}".encode() + view.tobytes()
-            memory[row] = key = int.from_bytes(hashlib.blake2b(met, digest_size=8).digest()) | 1
-            self._sessions[key] = session
-        while len(self._sessions) > self._capacity:
-            self._sessions.popitem(last=False)
+        remembers = self.memory_dtype is not None
+        for row, (stream,) in enumerate(streams.tolist()):
+            view, key = views[row : row + 1], memory.item(row) if remembers else 0
+            seed = key >> _DIGEST_BITS if key else stream >> 64 - _SEED_BITS
+            digest = zlib.crc32(view.tobytes(), zlib.crc32(b"%d %d" % (key, stream)))
+            session = self._sessions.pop(key, None)
+            with self.seeded(digest):
+                if session is None:
+                    session = self.open(view, seed, is_lost=key != 0)
+                result = call(session, view, row)
+            if remembers:
+                digest = zlib.crc32(str(result).encode(), digest)
+                memory[row] = key = seed << _DIGEST_BITS | digest | 1
+                self._keep(key, session, len(views))
 
-    def _choose(self, session: Session, view: Array, legal: Bools) -> int:
-        rule, complaint = self.rule, None
+    def seeded(self, seed: int) -> AbstractContextManager[object]:
+        """What surrounds each visit to the code. The seed differs from visit to visit."""
+        return nullcontext()
+
+    def _keep(self, key: int, session: Session, batch: int) -> None:
+        """Store a session. Nothing ends a search's games, so the oldest at no table make room."""
+        with _BOOKKEEPING:
+            if (twin := self._sessions.pop(key, None)) is not None:
+                self.abandon(twin)
+            self._sessions[key] = session
+            self._spare = max(self._spare, _SPARE_SESSIONS + 2 * self.game.players * batch)
+            if len(self._sessions) > self._sweep_at:
+                memories = (memory for host in self.hosts for memory in host.memories_of(self))
+                in_play = {key for memory in memories for key in memory.ravel().tolist()}
+                for idle in [key for key in [*self._sessions] if key not in in_play][
+                    : -self._spare
+                ]:
+                    if (dropped := self._sessions.pop(idle, None)) is not None:
+                        self.abandon(dropped)
+                self._sweep_at = 2 * len(self._sessions)
+
+    def choose(self, session: Session, view: Array, legal: Bools) -> int:
+        """A legal move, by the rule for illegal replies."""
+        rule, complaint = self.handling, None
         retries = _RETRIES * (rule.illegal == "retry") if rule.retries is None else rule.retries
         for _ in range(1 + retries):
             reply = self.ask(session, view, legal, complaint)
             try:
-                return self._checked(self.read(reply), view, legal)
+                return require_legal(self.game, self.read(reply), view[0], legal)
             except InputError as error:
-                self.illegal_replies += 1
                 complaint = str(error)
+                with _BOOKKEEPING:
+                    self.illegal_replies += 1
         if rule.illegal == "default":
-            return 0 if legal[0] else int(np.flatnonzero(legal)[-1])
+            return default_move(legal)
         raise IllegalMoveError(
             f"{self.name} in seat {view['seat'][0]} gave no legal move: {complaint}. "
             f"To go on, give it the option illegal={'retry or illegal=' * (not retries)}default"
         )
 
-    def _checked(self, action: int, view: Array, legal: Bools) -> int:
-        if not 0 <= action < len(legal):
-            raise IllegalMoveError(f"there is no move {action}")
-        if not legal[action]:
-            reason = self.game.why_illegal(view[0], action)
-            raise IllegalMoveError(f"{self.game.action_name(action)} is illegal: {reason}")
-        return action
+
+def require_legal(game: Game, action: int, view: Record, legal: Bools) -> int:
+    if not 0 <= action < len(legal):
+        raise IllegalMoveError(f"there is no move {action}")
+    if not legal[action]:
+        reason = game.why_illegal(view, action)
+        raise IllegalMoveError(f"{game.action_name(action)} is illegal: {reason}")
+    return action
 
 
-def keywords_of(code: Callable[..., Any]) -> dict[str, inspect.Parameter]:
-    """The parameters after the first that can be given by name."""
-    parameters = list(inspect.signature(code).parameters.values())[1:]
-    return {p.name: p for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)}
+def default_move(legal: Bools) -> int:
+    """Move 0, or else the last legal one. In Hanabi: discard the oldest card, or else hint."""
+    return 0 if legal[0] else int(np.flatnonzero(legal)[-1])
 
 
-def arguments_for(
-    code: Callable[..., Any], name: str, options: Mapping[str, Any]
-) -> dict[str, Any]:
-    """Options as the keywords of a call with one other argument, each of its parameter's type."""
-    signature, named = inspect.signature(code), keywords_of(code)
-    takes_any = any(p.kind == p.VAR_KEYWORD for p in signature.parameters.values())
-    for key in options:
-        if key not in named and not takes_any:
-            raise unknown(f"option of {name}", key, [*named, *ReplyRule.model_fields])
-    try:
-        signature.bind(None, **options)
-    except TypeError as error:
-        raise InputError(f"cannot call {name}{signature}: {error}") from None
-    return {key: typed(key, value, named.get(key)) for key, value in options.items()}
-
-
-def typed(key: str, value: Any, parameter: inspect.Parameter | None = None) -> Any:
-    """Text as the type of a parameter or of its default, or else as any JSON that it spells."""
-    hints = (parameter.annotation, type(parameter.default)) if parameter else ()
-    kind = next((t for hint in hints for t in _SCALARS if hint in (t, t.__name__)), None)
-    try:
-        if kind:
-            return pydantic.TypeAdapter(kind).validate_python(value)
-        return json.loads(value) if isinstance(value, str) else value
-    except pydantic.ValidationError as error:
-        problem = error.errors()[0]["msg"].removeprefix("Input ")
-        raise InputError(f"{key}: {problem}, not {value!r}") from None
-    except (RecursionError, ValueError):
-        return value
+def score_for(game: Game, view: Array, seat: int) -> int:
+    """A game's score is the team's, or else seat 0's. Its opponents get the opposite."""
+    return int(view["score"][0]) * (1 if game.cooperative or seat == 0 else -1)

@@ -1,4 +1,4 @@
-"""An `rl_env.Agent` of the Hanabi Learning Environment, as a policy."""
+"""A class with the methods of the Hanabi Learning Environment's `Agent`, as a policy."""
 
 import inspect
 from collections.abc import Callable, Mapping
@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from agents.outside.base import OutsideAgent, arguments_for, keywords_of, typed
+from agents.outside.base import score_for
+from agents.outside.in_process import PythonAgent
+from agents.outside.options import arguments_for, keywords_of, refuse_misspelt, typed
 from game_core import streams as random_streams
 from game_core.errors import InputError
 from game_core.game import VIEW, Game
@@ -19,7 +21,7 @@ from hanabi_env.records.ids import ids_in, require_hanabi
 _WATCH = inspect.Parameter("watch", inspect.Parameter.KEYWORD_ONLY, default=True)
 
 
-class HleAgent(OutsideAgent[rl_env.Agent]):
+class HleAgent(PythonAgent[rl_env.Agent]):
     """Each game and seat has an object, which is shown every position, as in HLE's own loop.
 
     With the option `watch=false` it is shown only its own turns. Options that its constructor names
@@ -29,22 +31,23 @@ class HleAgent(OutsideAgent[rl_env.Agent]):
     def __init__(self, game: Game, code: Callable[..., Any], options: Mapping[str, Any]) -> None:
         super().__init__(game, code, options)
         rules = require_hanabi(game, f"rl_env agents such as {self.name}").config.model_dump()
-        if code.act is rl_env.Agent.act:  # type: ignore[attr-defined]
-            raise InputError(f"{self.name} must define act()")
+        _require_act(code)
         self._rules = HanabiGame(rules)
         self._encoder = ObservationEncoder(self._rules)
-        self._watches = typed("watch", self.options.pop("watch", True), _WATCH)
+        self.watches = typed("watch", self.options.pop("watch", True), _WATCH)
         named = {key: value for key, value in self.options.items() if key in keywords_of(code)}
         self._keywords = arguments_for(code, self.name, named)
+        refuse_misspelt(self.name, self.options.keys() - named.keys(), ["watch"])
         self._config = rules | {
             "observation_type": self._rules.observation_type().value,
             "information_tokens": rules["max_information_tokens"],  # As HLE's SimpleAgent calls it.
             **{key: typed(key, value) for key, value in self.options.items() if key not in named},
         }
 
-    def open(self, view: Array, is_lost: bool) -> rl_env.Agent:
-        agent = self.code(dict(self._config), **self._keywords)
-        agent.reset(dict(self._config))
+    def open(self, view: Array, seed: int, is_lost: bool) -> rl_env.Agent:
+        config = {"seed": seed} | self._config
+        agent = self.call(self.code, dict(config), **self._keywords)
+        self.call(_reset, agent, config)
         if self._config["observation_type"] and view["turn"][0]:
             self._catch_up(agent, view)
         elif is_lost:
@@ -61,12 +64,22 @@ class HleAgent(OutsideAgent[rl_env.Agent]):
         def show(agent: rl_env.Agent, view: Array, row: int) -> None:
             self._show(agent, view, [])
 
-        if self._watches:
+        if self.watches:
             self.visit(show, observation, memory, streams)
 
+    def finish(self, view: Array, seat: int, memory: Array, streams: Array) -> None:
+        if memory.item():  # Without `watch`, a seat that never moved has no object.
+            super().finish(view, seat, memory, streams)
+
+    def end(self, session: rl_env.Agent, view: Array, seat: int) -> None:
+        if game_over := getattr(session, "game_over", None):
+            self.call(game_over, self._observation(view, []), score_for(self.game, view, seat))
+
     def _show(self, agent: rl_env.Agent, view: Array, legal: list[int]) -> Any:
-        seen = HanabiObservation(self._rules, view.copy(), legal)
-        return agent.act(rl_env.as_dict(seen, self._encoder))
+        return self.call(agent.act, self._observation(view, legal))
+
+    def _observation(self, view: Array, legal: list[int]) -> dict[str, Any]:
+        return rl_env.as_dict(HanabiObservation(self._rules, view.copy(), legal), self._encoder)
 
     def _catch_up(self, agent: rl_env.Agent, view: Array) -> None:
         """Show an agent the game so far. Any deal that fits the view looked the same to it."""
@@ -84,5 +97,24 @@ class HleAgent(OutsideAgent[rl_env.Agent]):
         for _ in replay.follow([record]):
             turn = replay.games.turn
             legal = np.flatnonzero(turn.action_mask[0] & (turn.seat[0] == seat)).tolist()
-            if legal or self._watches:
+            if legal or self.watches:
                 self._show(agent, replay.games.observe(seat, VIEW), legal)
+
+
+def _require_act(code: Any) -> None:
+    if code.act is rl_env.Agent.act:
+        raise InputError(f"{code.__name__} must define act()")
+    if sum(p.default is p.empty for p in keywords_of(code.act).values()) > 1:
+        raise InputError(
+            f"{code.__name__} must derive from hanalab.Policy, or define act(self, observation)"
+        )
+
+
+def _reset(agent: Any, config: Mapping[str, Any]) -> None:
+    """`reset` is optional. DeepMind's `Agent` has a stub that raises, which its bots inherit."""
+    if reset := getattr(agent, "reset", None):
+        try:
+            reset(config)
+        except NotImplementedError:
+            if getattr(reset, "__qualname__", None) != "Agent.reset":
+                raise

@@ -12,17 +12,18 @@ import numpy as np
 from experiments.reports.evaluation import ERRORS
 from experiments.workers import HERE, Progress, Workers
 from game_core.batch import Batch
-from game_core.errors import check_integer
+from game_core.errors import InputError, check_integer
 from game_core.policy import Policy
+from game_core.sessions import session_policy_in
 from game_core.streams import Purpose
-from game_core.table import Table, seat_in_order
-from game_core.types import Array
+from game_core.table import VACANT, Table, seat_in_order
+from game_core.types import Array, Bools
 
 MAX_GAMES = 10**10
 _SHARD = 2048  # Games in memory at once. Results do not depend on it.
 # Even a short evaluation comes in pieces, so that a slow agent shows progress and fills workers.
 _JOBS, _SMALLEST_JOB = 32, 16
-_REPLIES = "illegal_replies"
+_REPLIES, _FAILED = "illegal_replies", "failed_games"
 
 Metrics = dict[str, Any]
 """Means by name. A standard error among them is None if there was only one game."""
@@ -37,20 +38,28 @@ class Shard:
     """Finished games, and each one's results by seat, counted from the first policy's.
 
     Attributes:
-        counts: The `illegal_replies` that these games took, if any policy counts such replies.
+        counts: The `illegal_replies` that these games took, if any policy counts such replies, and
+            the `failed_games`, if any policy's failures are skipped.
+        failed: Which games those are, if any. Their metrics are NaN.
     """
 
     games: Batch
     results: Array
     counts: Counter[str] = field(default_factory=Counter)
+    failed: Bools | None = None
 
     def metrics(self, seat: int = 0) -> dict[str, Array]:
         """For each metric of an evaluation, what every game adds to it for that seat."""
         game, details, results = self.games.game, self.games.details(), self.results[:, seat]
-        metrics = {"mean": results} | {name: details[key] for name, key in game.reported.items()}
+        metrics = {"mean": results.astype(np.float64)}
+        for name, key in game.reported.items():
+            metrics[name] = np.full(len(results), np.nan)
+            metrics[name][self.games.turn.done] = details[key]
         if not game.cooperative:
-            metrics["win_rate"] = (np.sign(results) + 1) / 2
-        return {name: values.astype(np.float64) for name, values in metrics.items()}
+            metrics["win_rate"] = (np.sign(metrics["mean"]) + 1) / 2
+        if self.failed is None:
+            return metrics
+        return {name: np.where(self.failed, np.nan, values) for name, values in metrics.items()}
 
     figures = metrics  # Release 1's name.
 
@@ -85,14 +94,16 @@ def play(
     rotate: bool | None = None,
     purpose: Purpose = Purpose.EVALUATION,
     size: int | None = None,
+    skip_failed: bool = False,
 ) -> Iterator[Shard]:
     """Play one policy in all seats, or one in each.
 
     With `rotate`, everyone moves one seat on from each game to the next. By default they do if they
-    are opponents. A shard has at most `size` games.
+    are opponents. A shard has at most `size` games. With `skip_failed`, a policy that has
+    `on_error=skip` fails a game instead of raising.
     """
     for span in spans(games, size):
-        yield _play_out(policies, span, seed, rotate, purpose)
+        yield _play_out(policies, span, seed, rotate, purpose, skip_failed)
 
 
 def summarize(shards: Iterable[Shard]) -> Metrics:
@@ -123,10 +134,17 @@ def evaluate(
     the decks of `Purpose.SELECTION`, so that the winner's evaluation stays unbiased.
     """
     check_integer("the number of games", games, 1, MAX_GAMES)
-    # The jobs depend on the number of games alone, so that not even rounding depends on workers.
-    jobs = spans(games, max(_SMALLEST_JOB, math.ceil(games / _JOBS)))
+    # The jobs do not depend on the workers, so that not even rounding does.
+    at_once = concurrency(filter(None, [*policies, baseline])) or 1
+    jobs = spans(games, max(_SMALLEST_JOB, math.ceil(games / _JOBS), at_once))
     parts = workers.map(functools.partial(_measure, policies, baseline, seed, purpose), jobs)
     return _summary(parts, lambda done: progress and progress(done, games))
+
+
+def concurrency(policies: Iterable[Policy]) -> int | None:
+    """The most games that an outside agent among them takes at once; None if there is none."""
+    guests = filter(None, map(session_policy_in, policies))
+    return max((guest.concurrency for guest in guests), default=None)
 
 
 def declared(policies: Iterable[Policy], attribute: str) -> list[Any]:
@@ -147,35 +165,45 @@ def _play_out(
     seed: int,
     rotate: bool | None = None,
     purpose: Purpose = Purpose.EVALUATION,
+    skip_failed: bool = True,
 ) -> Shard:
     game = policies[0].game
     order = seat_in_order(len(policies), game.players)
     rotate = not game.cooperative if rotate is None else rotate
     batch = deal(policies[0], span, seed, purpose)
     first_seat = np.arange(span.start, span.stop) % game.players * rotate
-    table = Table(batch, policies, order[np.arange(game.players) - first_seat[:, None]])
+    seating = order[np.arange(game.players) - first_seat[:, None]]
+    table = Table(batch, policies, seating, skip_failed=skip_failed)
     totals = np.zeros((len(span), game.players))
     before = declared(policies, _REPLIES)
-    while not batch.turn.done.all():
-        totals += batch.step(table.choose()).reward
+    while ((actions := table.choose()) != VACANT).any():
+        totals += batch.step(actions, ~table.failed if table.failed.any() else None).reward
     seats = (first_seat[:, None] + np.arange(game.players)) % game.players
     counts = {_REPLIES: sum(declared(policies, _REPLIES)) - sum(before)} if before else {}
-    return Shard(batch, np.take_along_axis(totals, seats, axis=1), Counter(counts))
+    if skip_failed and any(declared(policies, "skips_failures")):
+        counts[_FAILED] = int(table.failed.sum())
+    return Shard(batch, np.take_along_axis(totals, seats, axis=1), Counter(counts), table.failed)
 
 
 def _measure(
     policies: Sequence[Policy], baseline: Policy | None, seed: int, purpose: Purpose, span: range
 ) -> _Sums:
     shard = _play_out(policies, span, seed, purpose=purpose)
-    metrics = shard.metrics()
+    metrics, counts = shard.metrics(), dict(shard.counts)
     if baseline:
-        theirs = _play_out([baseline, *policies[1:]], span, seed, purpose=purpose).metrics()["mean"]
+        other = _play_out([baseline, *policies[1:]], span, seed, purpose=purpose)
+        theirs = other.metrics()["mean"]
         metrics |= {"baseline_mean": theirs, "difference": metrics["mean"] - theirs}
-    return _sums(metrics, shard.counts)
+        if _FAILED in counts.keys() | other.counts.keys():
+            counts[_FAILED] = int(np.isnan(metrics["difference"]).sum())
+    return _sums(metrics, counts)
 
 
 def _sums(metrics: Mapping[str, Array], counts: Mapping[str, int]) -> _Sums:
-    sums = {name: np.array([len(x), x.sum(), np.square(x).sum()]) for name, x in metrics.items()}
+    """A failed game is left out. With a baseline, so is the other game on its deck."""
+    scored = ~np.isnan(metrics.get("difference", metrics["mean"]))
+    kept = {name: x[scored] for name, x in metrics.items()}
+    sums = {name: np.array([len(x), x.sum(), np.square(x).sum()]) for name, x in kept.items()}
     return sums | {name: np.array(count) for name, count in counts.items()}
 
 
@@ -183,7 +211,9 @@ def _summary(parts: Iterable[_Sums], tell: Callable[[int], object] = lambda done
     totals: _Sums = {}
     for part in parts:
         totals = {name: sums + totals.get(name, 0) for name, sums in part.items()}
-        tell(int(totals["mean"][0]))
+        tell(int(totals["mean"][0] + totals.get(_FAILED, 0)))
+    if totals and not totals["mean"][0]:
+        raise InputError("every game has failed, so there is no score")
     summary: Metrics = {}
     for name, sums in totals.items():
         if sums.ndim == 0:

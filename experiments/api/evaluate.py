@@ -2,7 +2,10 @@
 
 import logging
 from collections.abc import Iterator
+from itertools import compress
 from pathlib import Path
+
+import numpy as np
 
 from agents.loading import Agent
 from experiments.analysis import evaluate as analysis
@@ -11,6 +14,7 @@ from experiments.reports.evaluation import Evaluation
 from experiments.reports.outputs import PathLike, output_paths
 from experiments.workers import Progress, Workers
 from game_core.errors import InputError, check_integer
+from game_core.sessions import session_policy_in
 from hanabi_env.records.ids import require_hanabi
 from hanabi_env.records.writing import MAX_GAMES, from_batch, recording
 
@@ -52,26 +56,33 @@ def evaluate(
     Returns:
         The first agent's `mean` result with its `stderr`, the number of `games`, the game's own
         metrics and the `provenance`. With a baseline, also `baseline_mean` and the `difference`.
+        An agent with `on_error=skip` adds `failed_games`, which are neither scored nor recorded.
     """
     reports = output_paths({"record": record, "latex": latex})
     record = reports.pop("record", None)
-    if record and (baseline, workers, ray) != (None, None, None):
-        raise InputError("`record=` works without `baseline=`, `workers=` and `ray=`")
+    if record and (baseline is not None or ray is not None or workers not in (None, 1)):
+        raise InputError("`record=` works in one process, and without `baseline=` and `ray=`")
     seated = as_list(agents)
     compared = [baseline] if seated and baseline is not None else []
     loaded = Team.load([*seated, *compared], game, players, rules)
     team = Team(loaded.policies[: len(seated)], loaded.names[: len(seated)])
-    if record:
-        metrics = _recorded(team, games, seed, record, progress)
-    else:
-        metrics = analysis.evaluate(
-            team.policies,
-            games,
-            seed,
-            baseline=loaded.policies[-1] if compared else None,
-            workers=Workers(workers, ray),
-            progress=progress,
-        )
+    if (workers, ray) == (None, None) and (analysis.concurrency(loaded.policies) or 1) > 1:
+        workers = 1  # More would multiply the calls that the user has allowed.
+    try:
+        if record:
+            metrics = _recorded(team, games, seed, record, progress)
+        else:
+            metrics = analysis.evaluate(
+                team.policies,
+                games,
+                seed,
+                baseline=loaded.policies[-1] if compared else None,
+                workers=Workers(workers, ray),
+                progress=progress,
+            )
+    finally:
+        for guest in filter(None, map(session_policy_in, loaded.policies)):
+            guest.close()
     named = {"baseline": loaded.names[-1]} if compared else {}
     result = Evaluation(**metrics, **named, provenance=team.provenance(seed))
     result.write(reports)
@@ -84,23 +95,24 @@ def _recorded(
     """Write the games a shard at a time. If an agent fails, those before it are kept."""
     require_hanabi(team.game)
     check_integer("with `record=`, the number of games", games, 1, MAX_GAMES)
-    names, kept = _seat_names(team), 0
-    size = min(analysis.declared(team.policies, "games_at_once"), default=None)
+    names, size = _seat_names(team), analysis.concurrency(team.policies)
+    played = kept = 0
 
     def shards() -> Iterator[analysis.Shard]:
-        nonlocal kept
-        for shard in analysis.play(team.policies, games, seed, size=size):
-            file.add(from_batch(shard.games, names))
-            kept = file.count
+        nonlocal played, kept
+        for shard in analysis.play(team.policies, games, seed, size=size, skip_failed=True):
+            scored = ~np.isnan(shard.metrics()["mean"])
+            file.add(list(compress(from_batch(shard.games, names), scored)))
+            played, kept = played + len(scored), file.count
             if progress:
-                progress(kept, games)
+                progress(played, games)
             yield shard
 
     try:
         with recording(path) as file:
             return analysis.summarize(shards())
     finally:
-        if 0 < kept < games and path.exists():
+        if kept and played < games and path.exists():
             _log.warning("kept the first %s games in %s", f"{kept:,}", path)
 
 

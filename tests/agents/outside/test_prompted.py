@@ -87,27 +87,6 @@ def test_a_prompt_has_the_rules_the_history_the_position_and_the_moves():
     )
 
 
-@pytest.mark.parametrize(
-    ("reply", "action"),
-    [
-        *((reply, 6) for reply in (6, np.int64(6), "6", " **6**.", "Slot 2 is risky.\r\n\r\n6\n")),
-        *((reply, 6) for reply in ("Move: 6", "6: play slot 1", "Play slot 1.", '{"move": 6}')),
-        ("```\n16\n```", 16),
-        ("hint rank 2 to player +1", 16),
-        *((reply, None) for reply in ("", "-6", "6.5", "6 or 7", "5: play slot 1", "play slot 9")),
-        *((reply, None) for reply in (None, 6.0, True, "do not play slot 1", "9" * 5000)),
-    ],
-    ids=lambda value: repr(value)[:30],
-)
-def test_a_reply_is_read_only_if_it_names_one_move(reply, action):
-    policy = agents.load(last_move)
-    if action is None:
-        with pytest.raises(InputError):
-            policy.read(reply)
-    else:
-        assert policy.read(reply) == action
-
-
 def test_a_second_try_is_told_what_was_wrong_and_has_its_own_conversation():
     firsts = set()
 

@@ -1,0 +1,1 @@
+"""`program:COMMAND`: an agent in any language, over JSON lines on its standard streams."""
