@@ -1,12 +1,13 @@
 """The games and agents that have names. The built-in ones are registered here."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 from agents.bots.hanabi import BOTS as HANABI_BOTS
 from agents.bots.hanabi.forgetful import Forgetful
 from agents.bots.hanamikoji import Greedy
 from agents.bots.uniform import Uniform
+from agents.search.base import Search
 from agents.search.hanabi.search import HanabiSearch
 from agents.search.hanamikoji.cfr import Equilibrium
 from agents.search.hanamikoji.ismcts import Ismcts
@@ -20,7 +21,7 @@ from hanabi_env.game import Hanabi
 from hanamikoji_env.game import Hanamikoji
 from toy_env.games import LeverGame, MatrixGame
 
-__all__ = ["AGENTS", "DEFAULT_GAME", "GAMES", "WRAPPERS", "make_bot", "make_game"]
+__all__ = ["AGENTS", "DEFAULT_GAME", "GAMES", "WRAPPERS", "make_bot", "make_game", "search_over"]
 
 DEFAULT_GAME = Hanabi.name
 
@@ -47,6 +48,12 @@ for _name, _bot, _summary in (
 
 for _game in (Hanabi, Hanamikoji, MatrixGame, LeverGame):
     GAMES.register(_game.name)(_game)
+
+
+def search_over(agent: Policy) -> Search:
+    """`search:` of an agent, with the default options. A search stands for the agent inside it."""
+    inner = agent.agent if isinstance(agent, Search) else agent
+    return cast(Search, WRAPPERS.entry("search").build(inner, options={}))
 
 
 def make_bot(name: str, game: Game, options: Mapping[str, Any]) -> Policy:

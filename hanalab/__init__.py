@@ -4,6 +4,7 @@ Each command has a function of its name (`eval` is `evaluate`), which returns wh
 """
 
 from agents import load
+from agents.search.values import MoveValues
 from experiments.api.bench import bench
 from experiments.api.conventions import conventions
 from experiments.api.crossplay import crossplay
@@ -11,6 +12,7 @@ from experiments.api.evaluate import evaluate
 from experiments.api.hanamikoji import exploit, solve
 from experiments.api.importing import import_agent
 from experiments.api.listing import listing as _listing
+from experiments.api.move_values import move_values
 from experiments.api.play import play
 from experiments.api.predict import predict
 from experiments.api.replay import replay
@@ -18,6 +20,7 @@ from experiments.api.review import review
 from experiments.api.ship import ship
 from experiments.api.studies import reproduce, sweep
 from experiments.api.teamwork import teamwork
+from experiments.api.text_env import TextEnv, TextTurn, text_env
 from experiments.api.train import train
 from experiments.reports.provenance import version as _version
 from experiments.reports.results import Result
@@ -38,9 +41,12 @@ __all__ = [
     "Event",
     "Game",
     "InputError",
+    "MoveValues",
     "Policy",
     "Result",
     "Run",
+    "TextEnv",
+    "TextTurn",
     "bench",
     "conventions",
     "crossplay",
@@ -49,6 +55,7 @@ __all__ = [
     "games",
     "import_agent",
     "load",
+    "move_values",
     "play",
     "predict",
     "register",
@@ -59,5 +66,6 @@ __all__ = [
     "solve",
     "sweep",
     "teamwork",
+    "text_env",
     "train",
 ]

@@ -26,11 +26,11 @@ def command(
     Args:
         file: A file or folder of recorded games.
         agent: Who plays the rollouts; by default a teammate in the game that is a listed agent, or
-            else the pretrained one.
+            else the newest pretrained self-play agent.
         number: Which game, counted from 1 among those read; by default the first.
         rule: A rule option as key=value, in place of what the game states. May be repeated.
-        budget: About how many simulated moves go to each of the game's; by default 10,000 for a
-            network and 30,000 for a bot.
+        budget: The most simulated moves, roughly, for each of the game's; by default 24,000 for a
+            network and 100,000 for a bot.
         seed: Fixes the rollouts.
     """
     with counting("moves", seconds_between_lines=3) as progress:

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import cast
 
 from threadpoolctl import threadpool_limits
 
 from agents.policies.trained import TrainedPolicy
-from agents.registry import WRAPPERS
-from agents.search.base import Search
-from agents.search.regret import Decision, Regret, RegretEstimator, decisions
+from agents.registry import search_over
+from agents.search import positions
+from agents.search.costs import Cost, CostEstimator, best_possible
+from agents.search.values import MAX_BUDGET, MIN_BUDGET
 from experiments.viewer.games import kit_of
 from experiments.viewer.narrator import Json
 from experiments.viewer.partners import Partner, without_search
@@ -18,12 +18,12 @@ from experiments.workers import cores
 from game_core.errors import InputError, check_integer
 from game_core.records.record import GameRecord
 from game_core.streams import MAX_SEED
+from game_core.types import Array, Record
+from hanabi_env.game import Hanabi
 
-MIN_BUDGET, MAX_BUDGET = 1_000, 10_000_000
-
-_NETWORK_BUDGET, _BOT_BUDGET = 10_000, 30_000
+_NETWORK_BUDGET, _BOT_BUDGET = 24_000, 100_000
+_PRECISION = 0.15  # The error that suffices under the usual budget, per least cost of a mistake.
 _PROOF = 3  # Standard errors. At the usual 2, luck would make a mistake of a move in every game.
-_MOVES_A_JOB = 4  # They share their batches. The results do not depend on the number of threads.
 
 
 class Review:
@@ -31,7 +31,7 @@ class Review:
 
     Args:
         agent: Who plays the rollouts, and whom the other seats are taken to follow.
-        budget: About how many simulated moves go to one of the game's.
+        budget: The most simulated moves, roughly, that go to one of the game's.
     """
 
     def __init__(
@@ -44,14 +44,13 @@ class Review:
         self.name, self.policy = _, policy = without_search(agent)
         if policy.game != game:
             raise InputError(f"the agent plays {policy.game}, not {game}")
-        if budget is None:
-            budget = _NETWORK_BUDGET if isinstance(policy, TrainedPolicy) else _BOT_BUDGET
+        usual = _NETWORK_BUDGET if isinstance(policy, TrainedPolicy) else _BOT_BUDGET
+        budget = usual if budget is None else budget
+        budget = check_integer("`budget=`", budget, MIN_BUDGET, MAX_BUDGET)
+        precision = _PRECISION * self.stakes.mistake / self.stakes.scale * (usual / budget) ** 0.5
         self._seed = check_integer("`seed=`", seed, 0, MAX_SEED)
-        self._estimate = RegretEstimator(
-            cast(Search, WRAPPERS.entry("search").build(policy, options={})),
-            check_integer("`budget=`", budget, MIN_BUDGET, MAX_BUDGET),
-            self.stakes.particles,
-            self.stakes.mistake / self.stakes.scale,
+        self._estimate = CostEstimator(
+            search_over(policy), budget, self.stakes.particles, precision
         )
         self._narrator = kit.narrator(record, None)
 
@@ -65,33 +64,41 @@ class Review:
         story = Story(self.record)
         story.catch_up()
         states = [moment.states for moment in story.moments if not moment.interlude]
-        made = zip(states, self.record.actions, strict=False)
-        choices = list(decisions(self._estimate.search, made, self._seed))
-        starts = range(0, len(choices), _MOVES_A_JOB)
-        jobs = [choices[start : start + _MOVES_A_JOB] for start in starts]
+        actions = self.record.actions
+        known = list(
+            positions.along_game(self._estimate.search, states[: len(actions)], self._seed)
+        )
         pool = ThreadPoolExecutor(cores())
         try:
             with threadpool_limits(1, "blas"):  # The jobs already fill the cores.
-                regrets = (regret for job in pool.map(self._estimate, jobs) for regret in job)
-                for turn, measured in enumerate(zip(choices, regrets, strict=True)):
-                    yield self._describe(turn, *measured)
+                for turn, cost in enumerate(pool.map(self._estimate, known, actions)):
+                    described = self._describe(turn, known[turn].view, cost)
+                    yield described | self._limits(*states[turn : turn + 2])
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
-    def _describe(self, turn: int, decision: Decision, regret: Regret) -> Json:
-        stakes, narrator = self.stakes, self._narrator
-        cost, stderr = stakes.scale * regret.gain, stakes.scale * regret.stderr
-        posterior = regret.posterior
+    def _describe(self, turn: int, view: Record, measured: Cost) -> Json:
+        stakes, narrator, action = self.stakes, self._narrator, self.record.actions[turn]
+        cost, stderr = stakes.scale * measured.gain, stakes.scale * measured.stderr
+        posterior = measured.beliefs
         return {
             "turn": turn,
-            "seat": int(decision.view["seat"]),
-            "move": narrator.action_name(decision.action),
-            "best": narrator.action_name(regret.best),
+            "seat": int(view["seat"]),
+            "move": narrator.action_name(action),
+            "best": narrator.action_name(measured.best),
             "cost": cost,
             "stderr": stderr,
-            "mistake": cost >= max(stakes.mistake, _PROOF * stderr),
-            "expected": stakes.scale * regret.value + stakes.offset,
-            "words": narrator.option(decision.view, decision.action)["words"],
-            "best_words": narrator.option(decision.view, regret.best)["words"],
+            "mistake": cost > _PROOF * stderr and (cost >= stakes.mistake or measured.is_waste),
+            "expected": stakes.scale * measured.value + stakes.offset,
+            "words": narrator.option(view, action)["words"],
+            "best_words": narrator.option(view, measured.best)["words"],
             "beliefs": narrator.marginals(posterior.particles.states, posterior.weights),
         }
+
+    def _limits(self, before: Array, after: Array) -> Json:
+        """What a move did to the best score still possible, as the cards really lay."""
+        if not isinstance(game := self.record.game, Hanabi):
+            return {"best_possible": None, "note": ""}
+        was, now = best_possible(game, before[0]), best_possible(game, after[0])
+        note = f"It lowered the best score still possible from {was} to {now}." * (now < was)
+        return {"best_possible": now, "note": note}
