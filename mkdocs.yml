@@ -58,6 +58,8 @@ nav:
       - Agents: guides/agents.md
       - Callbacks: guides/callbacks.md
       - Outside agents: guides/outside-agents.md
+      - Programs: guides/programs.md
+      - Language models: guides/language-models.md
   - Experiments:
       - The command: cli.md
       - Training: training.md

@@ -117,7 +117,7 @@ class TextEnv:
         self._strikes = (self._strikes + 1) * illegal
         again = illegal & (rule.illegal == "retry") & (self._strikes <= rule.retries)
         self._complaints = {row: text for row, text in complaints.items() if again[row]}
-        for row in np.flatnonzero(illegal & ~again):
+        for row in np.flatnonzero(illegal & ~again).tolist():
             if rule.illegal == "default":
                 actions[row] = default_move(games.turn.action_mask[row])
             else:
@@ -245,10 +245,11 @@ def text_env(
     rule = _ReplyRule.parse(
         {"illegal": illegal, "retries": retries, "illegal_reward": illegal_reward}
     )
+    policies: list[Policy] = []
     if partners is None:
         if seat is not None:
             raise InputError("`seat=` needs partners: without them the caller plays every seat")
-        table, policies, seat = make_game(game or DEFAULT_GAME, with_players(rules, players)), [], 0
+        table, seat = make_game(game or DEFAULT_GAME, with_players(rules, players)), 0
     else:
         table, policies = _partners(partners, game, players, rules)
     games = Batch(table, size, seed=seed, autoreset=False, purpose=Purpose.TRAINING)

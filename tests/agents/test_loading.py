@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -176,3 +178,13 @@ def test_a_bad_name_says_what_is_wrong(agent, game, message):
 
 def test_a_value_may_hold_an_equals_sign():
     assert parse_pairs(["a = b=c", "d="]) == {"a": "b=c", "d": ""}
+
+
+@pytest.mark.parametrize("name", ["random", "Piers", "search", "search:piers", "program:true"])
+def test_a_path_is_never_a_bot(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(InputError, match="no run folder"):
+        load(Path(name))
+    save_agent(tmp_path / name)
+    assert isinstance(load(Path(name)), TrainedPolicy)
+    assert isinstance(load(name_of(Path(name))), TrainedPolicy)

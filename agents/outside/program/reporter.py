@@ -28,7 +28,7 @@ class Reporter:
         """The moves since the view `before`, in which this seat made the move `own`, or watched."""
         if before is None:
             return []
-        action = self._action(before, view) if own is None else own
+        action = own if (shown := self._action(before, view)) is None else shown
         return [members(seat=int(before["seat"]), action=action, view=self._position(view))]
 
     def view(self, view: Record) -> str:
@@ -38,7 +38,7 @@ class Reporter:
         return {name: _plain(view[name]) for name in view.dtype.names if name != "stream"}
 
     def _action(self, before: Record, view: Record) -> int | None:
-        """Another seat's move, if the two views show it."""
+        """The move between two views, if they show it."""
         return None
 
 

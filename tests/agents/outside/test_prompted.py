@@ -1,6 +1,8 @@
+import functools
 import json
 import re
 import runpy
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -157,3 +159,52 @@ def test_the_example_outlasts_a_slow_and_failing_server():
     assert (result["illegal_replies"], result["bombed"]) == (0, 1)
     assert requests[0] == requests[1] == requests[2] != requests[3]
     assert requests[0]["model"] == "7"
+
+
+@pytest.fixture
+def ask_stand_in(monkeypatch):
+    """The example, whose client has a mock in place of the network. It returns the request too."""
+    openai = pytest.importorskip("openai")
+    [client_class] = openai.DefaultHttpxClient.__bases__  # Its package depends on openai's version.
+    httpx = sys.modules[client_class.__module__.partition(".")[0]]
+    for variable, value in ("OPENAI_API_KEY", "secret"), ("OPENAI_ORG_ID", "us"), ("MINE", "own"):
+        monkeypatch.setenv(variable, value)
+    real = openai.OpenAI
+
+    def ask(url, choice=(), **options):
+        def respond(request):
+            requests.append(request)
+            return httpx.Response(
+                200, json={"choices": [{"message": {"content": "6"}} | dict(choice)]}
+            )
+
+        requests, client = [], httpx.Client(transport=httpx.MockTransport(respond))
+        monkeypatch.setattr(openai, "OpenAI", functools.partial(real, http_client=client))
+        return runpy.run_path(EXAMPLE)["ask"]("?", url, "model", **options), *requests
+
+    return ask
+
+
+@pytest.mark.parametrize(
+    ("url", "options", "key"),
+    [
+        ("https://api.openai.com/v1", {}, "secret"),
+        ("http://api.openai.com/v1", {}, "unused"),
+        ("https://api.openai.com.invalid/v1", {}, "unused"),
+        ("https://models.invalid/v1", {"key_variable": "MINE"}, "own"),
+    ],
+)
+def test_the_example_sends_openais_key_to_openai_alone(ask_stand_in, url, options, key):
+    _, request = ask_stand_in(url, **options)
+    assert request.headers["Authorization"] == f"Bearer {key}"
+    assert ("OpenAI-Organization" in request.headers) == (key == "secret")
+
+
+def test_the_example_sends_only_what_is_asked_and_takes_only_whole_replies(ask_stand_in):
+    url = "https://models.invalid/v1"
+    reply, request = ask_stand_in(url)
+    assert (reply, json.loads(request.content).keys()) == ("6", {"model", "messages"})
+    reply, request = ask_stand_in(url, {"finish_reason": "length"}, max_tokens=9, temperature=0)
+    sent = json.loads(request.content)
+    assert (reply, sent["max_tokens"], sent["temperature"]) == (None, 9, 0)
+    assert ask_stand_in(url, {"message": {"content": "6", "refusal": "No."}})[0] is None

@@ -13,10 +13,12 @@ from experiments.viewer.partners import Partner
 from experiments.viewer.review import Review
 from experiments.viewer.story import Story
 from game_core import Batch, InputError, Policy
+from game_core.records.record import GameRecord
 from game_core.table import Table
 from hanabi_env import actions
 from hanabi_env.records.writing import from_batch, write
 from hanabi_env.state import DISCARD
+from tests.hanabi_env.tables import stacked
 
 
 def played(agent, seed, moves=1000, interfere=lambda state: None):
@@ -207,3 +209,18 @@ def test_progress_is_told_and_the_table_counts_cards_from_one():
 def test_a_review_that_cannot_be_made_is_refused(agent, options, message):
     with pytest.raises(InputError, match=message):
         hanalab.review(played(agents.load("piers"), seed=1, moves=1).record, agent, **options)
+
+
+@pytest.mark.parametrize(("agent", "seed"), [(None, 0), (None, 1), ("piers", 0), ("piers", 1)])
+def test_a_known_five_that_is_discarded_early_is_never_best(agent, seed):
+    game = agents.load("piers").game
+    deck = stacked(game.config, "Y4 B2 R4 R3 W2 W3 B3 R4 Y3 B5")
+    hinted_and_discarded = 19, 4
+    record = GameRecord(game, ("Ann", "Ben"), tuple(deck), hinted_and_discarded)
+    costs = hanalab.review(record, agent, seed=seed)
+    hint, discard = costs
+    assert (discard["move"], discard["best"] != discard["move"]) == ("discard slot 4", True)
+    assert discard["stderr"] < 0.12
+    assert discard["mistake"] or agent == "piers"  # It seldom finishes a firework anyway.
+    assert (hint["best_possible"], hint["note"], discard["best_possible"]) == (25, "", 24)
+    assert "lowered the best score still possible from 25 to 24" in costs.to_latex()
