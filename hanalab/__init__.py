@@ -3,6 +3,9 @@
 Each command has a function of its name (`eval` is `evaluate`), which returns what `--json` prints.
 """
 
+from hanalab import _shadowing  # noqa: F401
+
+# isort: split
 from agents import load
 from agents.search.values import MoveValues
 from experiments.api.bench import bench
