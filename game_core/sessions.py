@@ -1,7 +1,7 @@
 """Policies that run code which takes one game at a time, and keeps its own objects for each."""
 
 from abc import abstractmethod
-from typing import Protocol
+from typing import Any, Protocol
 from weakref import WeakSet
 
 from game_core.game import Game
@@ -37,6 +37,12 @@ class SessionPolicy(Policy):
         super().__init__(game)
         self.name = name
         self.hosts: WeakSet[Host] = WeakSet()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"hosts": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, hosts=WeakSet())
 
     def prepare(self, views: Array, action_mask: Bools, memory: Array) -> None:
         """Hear of all the games in which it is about to `act`."""

@@ -6,7 +6,6 @@ from abc import abstractmethod
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Generic, TypeVar
-from weakref import WeakSet
 
 import numpy as np
 
@@ -50,7 +49,7 @@ class OutsideAgent(SessionPolicy, Generic[Session]):
         self._spare = self._sweep_at = _SPARE_SESSIONS
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_sessions": {}, "hosts": WeakSet()}
+        return super().__getstate__() | {"_sessions": {}}
 
     @abstractmethod
     def open(self, view: Array, seed: int, is_lost: bool) -> Session:

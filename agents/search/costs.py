@@ -21,7 +21,7 @@ from hanabi_env.game import Hanabi
 
 # Of the budget: for the values of all moves, and the least for the comparison with the rival.
 _VALUES_SHARE, _LEAST_SHARE = 0.25, 0.1
-_FIRST_DEALS, _MOST_DEALS = 64, 4096
+_FIRST_DEALS, _MOST_DEALS = 24, 4096
 _SAMPLE = 32  # What happens in so many deals is taken to be sure.
 
 

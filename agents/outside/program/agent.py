@@ -106,7 +106,7 @@ class ProgramAgent(OutsideAgent[_Seat]):
         )
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
+        super().__setstate__(state)
         self._begin()
 
     def _begin(self) -> None:

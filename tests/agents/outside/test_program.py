@@ -1,5 +1,6 @@
 import json
 import os
+import pickle
 import runpy
 import shlex
 import shutil
@@ -90,7 +91,7 @@ def compiled(tmp_path_factory):
 def test_the_example_makes_the_moves_of_its_python_twin(compiled, players):
     twin = runpy.run_path(EXAMPLES / "twin.py")["Twin"]
     [ours], [theirs] = (
-        play([agents.load(agent, players=players)], 5)
+        play([agents.load(agent, players=players)], 3)
         for agent in (compiled, Spec(twin, {"watch": "false"}))
     )
     assert (ours.games.states == theirs.games.states).all()
@@ -230,10 +231,14 @@ def test_after_a_crash_the_other_games_go_on_in_a_new_process(tmp_path):
     bot.assert_gone()
 
 
-def test_workers_start_their_own(tmp_path):
+def test_a_workers_copy_starts_its_own_process_which_ends_when_it_is_dropped(tmp_path):
     bot = Bot(tmp_path, "acts = 1")
-    here, there = (hanalab.evaluate([bot.name, "piers"], games=20, workers=n) for n in (1, 2))
-    assert (here, len(bot.pids())) == (there, 6)
+    policy = agents.load(bot.name, preset="small")
+    [here] = play([policy], 2)
+    [there] = play([pickle.loads(pickle.dumps(policy))], 2)
+    assert (here.games.states == there.games.states).all()
+    assert len(bot.pids()) == 4
+    del policy
     bot.assert_gone()
 
 

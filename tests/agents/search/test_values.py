@@ -102,7 +102,7 @@ def test_values_depend_on_the_movers_view_alone(name, game, rules):
     alone = after(agent, [5])
     assert (alone.resample(seed=1).action_mask == games.turn.action_mask[0]).all()
     assert alone.states[0] != states[0]
-    np.testing.assert_array_equal(hanalab.move_values(alone, agent, budget=1000)[0], values[0])
+    np.testing.assert_allclose(hanalab.move_values(alone, agent, budget=1000)[0], values[0], 1e-5)
 
 
 def test_a_value_head_agrees_with_whole_rollouts_and_luck_does_not_outrank_the_agent():

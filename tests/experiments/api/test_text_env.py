@@ -11,6 +11,7 @@ from agents.loading import Spec
 from game_core import InputError
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "grpo_groups.py"
+LENIENT = {"scoring": "lenient"}
 
 
 def last_moves(turn):
@@ -20,9 +21,9 @@ def last_moves(turn):
 @pytest.mark.parametrize(
     "options",
     [
-        {"partners": "piers", "players": 3},
-        {"partners": ["iggi", "piers"], "seat": 2},
-        {"rules": {"scoring": "lenient"}},
+        {"partners": "piers", "players": 3, "rules": LENIENT},
+        {"partners": ["iggi", "piers"], "seat": 2, "rules": LENIENT},
+        {"rules": LENIENT},
         {"game": "hanamikoji", "partners": "greedy"},
     ],
     ids=str,
@@ -49,10 +50,11 @@ def test_rewards_add_up_to_the_score_and_prompts_are_the_movers(options):
 
 def under_way(**options):
     """Two games with a point or more, and a legal reply for the first and none for the second."""
-    games = hanalab.text_env(2, partners="piers", **options)
+    games = hanalab.text_env(2, partners="piers", rules={"max_life_tokens": 30}, **options)
     turn = games.reset()
-    while turn.score.min() < 1:
-        turn = games.step(last_moves(turn))
+    for _ in range(10):
+        turn = games.step(["play slot 0"] * 2)
+    assert turn.score.min() > 0
     return games, turn, [last_moves(turn)[0], "I pass."]
 
 
