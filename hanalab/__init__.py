@@ -6,7 +6,8 @@ Each command has a function of its name (`eval` is `evaluate`), which returns wh
 from hanalab import _shadowing  # noqa: F401
 
 # isort: split
-from agents.loading import load
+from agents import load
+from agents.search.values import MoveValues
 from experiments.api.bench import bench
 from experiments.api.conventions import conventions
 from experiments.api.crossplay import crossplay
@@ -14,6 +15,7 @@ from experiments.api.evaluate import evaluate
 from experiments.api.hanamikoji import exploit, solve
 from experiments.api.importing import import_agent
 from experiments.api.listing import listing as _listing
+from experiments.api.move_values import move_values
 from experiments.api.play import play
 from experiments.api.predict import predict
 from experiments.api.replay import replay
@@ -21,6 +23,7 @@ from experiments.api.review import review
 from experiments.api.ship import ship
 from experiments.api.studies import reproduce, sweep
 from experiments.api.teamwork import teamwork
+from experiments.api.text_env import TextEnv, TextTurn, text_env
 from experiments.api.train import train
 from experiments.reports.provenance import version as _version
 from experiments.reports.results import Result
@@ -41,9 +44,12 @@ __all__ = [
     "Event",
     "Game",
     "InputError",
+    "MoveValues",
     "Policy",
     "Result",
     "Run",
+    "TextEnv",
+    "TextTurn",
     "bench",
     "conventions",
     "crossplay",
@@ -52,6 +58,7 @@ __all__ = [
     "games",
     "import_agent",
     "load",
+    "move_values",
     "play",
     "predict",
     "register",
@@ -62,5 +69,6 @@ __all__ = [
     "solve",
     "sweep",
     "teamwork",
+    "text_env",
     "train",
 ]

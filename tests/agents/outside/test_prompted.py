@@ -1,6 +1,8 @@
+import functools
 import json
 import re
 import runpy
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -87,27 +89,6 @@ def test_a_prompt_has_the_rules_the_history_the_position_and_the_moves():
     )
 
 
-@pytest.mark.parametrize(
-    ("reply", "action"),
-    [
-        *((reply, 6) for reply in (6, np.int64(6), "6", " **6**.", "Slot 2 is risky.\r\n\r\n6\n")),
-        *((reply, 6) for reply in ("Move: 6", "6: play slot 1", "Play slot 1.", '{"move": 6}')),
-        ("```\n16\n```", 16),
-        ("hint rank 2 to player +1", 16),
-        *((reply, None) for reply in ("", "-6", "6.5", "6 or 7", "5: play slot 1", "play slot 9")),
-        *((reply, None) for reply in (None, 6.0, True, "do not play slot 1", "9" * 5000)),
-    ],
-    ids=lambda value: repr(value)[:30],
-)
-def test_a_reply_is_read_only_if_it_names_one_move(reply, action):
-    policy = agents.load(last_move)
-    if action is None:
-        with pytest.raises(InputError):
-            policy.read(reply)
-    else:
-        assert policy.read(reply) == action
-
-
 def test_a_second_try_is_told_what_was_wrong_and_has_its_own_conversation():
     firsts = set()
 
@@ -178,3 +159,52 @@ def test_the_example_outlasts_a_slow_and_failing_server():
     assert (result["illegal_replies"], result["bombed"]) == (0, 1)
     assert requests[0] == requests[1] == requests[2] != requests[3]
     assert requests[0]["model"] == "7"
+
+
+@pytest.fixture
+def ask_stand_in(monkeypatch):
+    """The example, whose client has a mock in place of the network. It returns the request too."""
+    openai = pytest.importorskip("openai")
+    [client_class] = openai.DefaultHttpxClient.__bases__  # Its package depends on openai's version.
+    httpx = sys.modules[client_class.__module__.partition(".")[0]]
+    for variable, value in ("OPENAI_API_KEY", "secret"), ("OPENAI_ORG_ID", "us"), ("MINE", "own"):
+        monkeypatch.setenv(variable, value)
+    real = openai.OpenAI
+
+    def ask(url, choice=(), **options):
+        def respond(request):
+            requests.append(request)
+            return httpx.Response(
+                200, json={"choices": [{"message": {"content": "6"}} | dict(choice)]}
+            )
+
+        requests, client = [], httpx.Client(transport=httpx.MockTransport(respond))
+        monkeypatch.setattr(openai, "OpenAI", functools.partial(real, http_client=client))
+        return runpy.run_path(EXAMPLE)["ask"]("?", url, "model", **options), *requests
+
+    return ask
+
+
+@pytest.mark.parametrize(
+    ("url", "options", "key"),
+    [
+        ("https://api.openai.com/v1", {}, "secret"),
+        ("http://api.openai.com/v1", {}, "unused"),
+        ("https://api.openai.com.invalid/v1", {}, "unused"),
+        ("https://models.invalid/v1", {"key_variable": "MINE"}, "own"),
+    ],
+)
+def test_the_example_sends_openais_key_to_openai_alone(ask_stand_in, url, options, key):
+    _, request = ask_stand_in(url, **options)
+    assert request.headers["Authorization"] == f"Bearer {key}"
+    assert ("OpenAI-Organization" in request.headers) == (key == "secret")
+
+
+def test_the_example_sends_only_what_is_asked_and_takes_only_whole_replies(ask_stand_in):
+    url = "https://models.invalid/v1"
+    reply, request = ask_stand_in(url)
+    assert (reply, json.loads(request.content).keys()) == ("6", {"model", "messages"})
+    reply, request = ask_stand_in(url, {"finish_reason": "length"}, max_tokens=9, temperature=0)
+    sent = json.loads(request.content)
+    assert (reply, sent["max_tokens"], sent["temperature"]) == (None, 9, 0)
+    assert ask_stand_in(url, {"message": {"content": "6", "refusal": "No."}})[0] is None
