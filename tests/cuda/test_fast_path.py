@@ -122,8 +122,10 @@ def test_it_resumes_exactly(name, pretend):
 
 def test_work_that_repeats_is_captured_once_for_each_shape(pretend, caplog):
     captured, algorithm = pretend(), algorithm_for(FAST["plug-ins"])
+    plain = algorithm_for(FAST["plug-ins"] | {"cuda_graphs": False})
     for update in range(6):
-        algorithm.update(update / 6)
+        assert algorithm.update(update / 6) == plain.update(update / 6)
+    np.testing.assert_equal(algorithm.state(), plain.state())
     assert len(captured) == 3  # The rollout, a full minibatch, and the last one.
     assert (algorithm.slow_path, caplog.text) == (None, "")
 
@@ -160,7 +162,7 @@ def test_nothing_is_captured_that_is_not_known_to_be_safe(changes, reason, prete
     for update in range(6):
         algorithm.update(update / 6)
     assert reason in algorithm.slow_path
-    assert algorithm._learn_plainly not in captured
+    assert "_learn_from" not in [work.__name__ for work in captured]
 
 
 def test_a_subclass_does_not_inherit_the_claim(pretend):

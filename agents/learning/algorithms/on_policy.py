@@ -3,9 +3,9 @@
 import math
 import time
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 import numpy as np
 import torch
@@ -71,13 +71,10 @@ class OnPolicy(Algorithm[Model], Generic[ConfigT]):
                 raise InputError(f"compile: the network {spec.network.config.kind!r} runs numpy")
             self.actor.backend.prepare_for_compiling()
             model.compile(dynamic=False)
-        self._progress = torch.zeros((), device=spec.hardware.device)
-        self._collect: Callable[..., Any] = self._collect_plainly
-        self._learn_from: Callable[..., Any] = self._learn_plainly
+        self._progress = None if self.slow_path else torch.zeros((), device=games.device)
         if not self.slow_path and spec.hardware.cuda_graphs:
-            self._collect = Graphed(self._collect, self._trained, self._go_without_graphs)
-            self._learn_from = Graphed(self._learn_from, self._trained, self._go_without_graphs)
-        self._takes_tensors = not self.slow_path
+            for name in "_collect", "_learn_from":
+                setattr(self, name, Graphed(getattr(self, name), self._trained, self._warn))
 
     def make_model(self) -> Model:
         """The actor, with the algorithm's heads."""
@@ -110,7 +107,7 @@ class OnPolicy(Algorithm[Model], Generic[ConfigT]):
     def learn(self, progress: float) -> None:
         if (share := self.warm_up(progress)) is None:
             return
-        self._now: Progress = self._progress.fill_(share) if self._takes_tensors else share
+        self._now: Progress = share if self._progress is None else self._progress.fill_(share)
         start, halted = time.perf_counter(), self.optimizer.halted.zero_()
         self.model.eval()
         self._rollout, self._targets = self._collect()
@@ -133,7 +130,7 @@ class OnPolicy(Algorithm[Model], Generic[ConfigT]):
             raise IllegalMoveError("the model or a method has chosen a move that is illegal")
         return metrics
 
-    def _collect_plainly(self) -> tuple[Rollout, dict[str, Tensor]]:
+    def _collect(self) -> tuple[Rollout, dict[str, Tensor]]:
         with self.spec.hardware.autocast():
             rollout, metrics = self.collector.collect(self._now)
         ended = rollout.done.sum()
@@ -144,7 +141,7 @@ class OnPolicy(Algorithm[Model], Generic[ConfigT]):
         targets = self.targets(rollout) | rollout.targets
         return rollout, targets if games.on_host else self.collector.buffer.keep("target.", targets)
 
-    def _learn_plainly(self, indices: Tensor, block: int, games: Tensor | None) -> None:
+    def _learn_from(self, indices: Tensor, block: int, games: Tensor | None) -> None:
         batch = self.evaluate(Rows(self._rollout, indices, block, games), self._targets, self._now)
         weighs = declares(type(self).loss, "weighs_importance")
         self.optimize(self.loss(batch if weighs else batch.unweighted()), batch)
@@ -159,7 +156,7 @@ class OnPolicy(Algorithm[Model], Generic[ConfigT]):
         unknown = ", ".join(name for name, x in parts.items() if not declares(x, "capturable"))
         return f"no CUDA graphs without `capturable = True` on {unknown}" if unknown else None
 
-    def _go_without_graphs(self, reason: str) -> None:
+    def _warn(self, reason: str) -> None:
         if not self.slow_path:
             self.slow_path = f"no CUDA graph, since {reason}"
             warn_of_slow_path(self.slow_path)

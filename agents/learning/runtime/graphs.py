@@ -5,6 +5,7 @@ is captured only once it has been seen to be the same from call to call.
 """
 
 import functools
+import gc
 import inspect
 import logging
 from collections import Counter
@@ -123,6 +124,7 @@ class Graphed:
 
 def capture(work: Callable[..., Any], inputs: list[Any]) -> tuple[Callable[[], None], Any]:
     """A function that replays `work(*inputs)`, and the result that each replay rewrites."""
+    gc.collect()  # An earlier run's graph must not be freed in the midst of a capture.
     graph = torch.cuda.CUDAGraph()
     with torch.cuda.graph(graph, capture_error_mode="thread_local"):
         result = work(*inputs)
