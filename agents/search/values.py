@@ -8,6 +8,7 @@ from agents.policies.trained import TrainedPolicy
 from agents.search import positions
 from agents.search.base import LEAST_PRIOR, Search
 from agents.search.halving import MARGIN
+from agents.search.hanabi.trusting import trusting
 from agents.search.positions import Position
 from agents.search.posterior import Posterior
 from agents.search.rollouts import Rollouts, beliefs_in, has_value_head
@@ -47,7 +48,7 @@ def value_moves(games: Batch, search: Search, budget: int | None, seed: int) -> 
     """Those of a batch, [games, actions], spending about `budget` simulated moves on each game."""
     budget = _usual(search) if budget is None else budget
     budget = check_integer("`budget=`", budget, MIN_BUDGET, MAX_BUDGET)
-    seed = check_integer("`seed=`", seed, 0, MAX_SEED)
+    search, seed = trusting(search), check_integer("`seed=`", seed, 0, MAX_SEED)
     fewest = _FEWEST_PARTICLES if search.game.cooperative else _SAMPLED_PARTICLES
     particles = min(max(budget // _BUDGET_PER_PARTICLE, fewest), _MOST_PARTICLES)
     table = np.full((len(MoveValues._fields), games.size, games.game.actions.size), np.nan)

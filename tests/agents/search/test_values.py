@@ -20,7 +20,7 @@ def after(agent, turns, seed=0):
 
 
 def played_out(agent, states, action):
-    """The score of each state after an action, with a deterministic agent in all seats."""
+    """The score of each state after an action, with an agent without memory in all seats."""
     games = Batch(agent.game, len(states), autoreset=False)
     games.reset()
     games.states[:] = states
@@ -41,19 +41,29 @@ def assert_within_errors(measured, exact):
     assert np.nanmedian(gap_stderr) < 0.1 < np.nanmax(exact) - np.nanmin(exact)
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_hanabis_values_agree_with_a_count_over_every_deck(seed):
-    agent = agents.load("piers", preset="very_small")
-    games, game = after(agent, [0], seed), agent.game
-    deck = games.states["deck"][0, :10].tolist()
-    others = set(itertools.permutations(deck[:2] + deck[4:]))
-    every = Batch(game, len(others))
-    every.reset(decks=[(*rest[:2], *deck[2:4], *rest[2:]) for rest in others])
-    exact = [
-        played_out(agent, every.states, action).mean() if is_legal else np.nan
-        for action, is_legal in enumerate(games.turn.action_mask[0])
-    ]
-    assert_within_errors(hanalab.move_values(games, agent, errors=True), np.array(exact))
+@pytest.mark.parametrize(("seed", "turn"), [(0, 0), (1, 1), (2, 1), (3, 2), (4, 3)])
+def test_hanabis_values_agree_with_a_count_over_every_deck(seed, turn):
+    """The bot is deterministic, and its hints say more than they touch."""
+    agent = agents.load("hgroup", preset="very_small")
+    games, game = after(agent, [turn], seed), agent.game
+    seen = games.observe(encoding="view")
+    deck, hidden = games.states["deck"][0, :10], seen["deck"][0, :10] < 0
+    orders = list(set(itertools.permutations(deck[hidden].tolist())))
+    decks = np.tile(deck, (len(orders), 1))
+    decks[:, hidden] = orders
+    exact = np.full(game.actions.size, np.nan)
+    for action in np.flatnonzero(games.turn.action_mask[0]):
+        every = Batch(game, len(decks), autoreset=False)
+        every.reset(decks=decks)
+        table = Table(every, [agent])
+        for _ in range(turn):
+            every.step(table.choose())
+        fits = every.observe(encoding="view") == seen
+        every.step(np.where(fits, action, table.choose()))
+        while not every.turn.done.all():
+            every.step(table.choose())
+        exact[action] = every.turn.score[fits].mean()
+    assert_within_errors(hanalab.move_values(games, agent, budget=40_000, errors=True), exact)
 
 
 @pytest.mark.parametrize("turn", [0, 2])
