@@ -1,4 +1,4 @@
-"""Agents that were written for another interface, as policies."""
+"""Agents that were written for another interface or in another language, as policies."""
 
 import inspect
 from collections.abc import Callable, Mapping

@@ -28,7 +28,7 @@ def move_values(
         agent: Who plays every seat after the move, and whom the other seats are taken to have
             followed. By default the pretrained self-play agent for these rules, or else a bot.
         budget: About how many simulated moves go to each game; by default 6,000 for a network with
-            a value head, 40,000 for another, and 160,000 for a bot.
+            a value head, 40,000 for another, and 200,000 for a bot.
         seed: Fixes the rollouts.
         errors: Return the standard errors too, in a `MoveValues`.
 

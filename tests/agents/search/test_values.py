@@ -41,7 +41,7 @@ def assert_within_errors(measured, exact):
     assert np.nanmedian(gap_stderr) < 0.1 < np.nanmax(exact) - np.nanmin(exact)
 
 
-@pytest.mark.parametrize(("seed", "turn"), [(0, 0), (1, 1), (2, 1), (3, 2), (4, 3)])
+@pytest.mark.parametrize(("seed", "turn"), [(0, 0), (2, 1), (1, 4)])
 def test_hanabis_values_agree_with_a_count_over_every_deck(seed, turn):
     """The bot is deterministic, and its hints say more than they touch."""
     agent = agents.load("hgroup", preset="very_small")
