@@ -23,13 +23,13 @@ class SessionPolicy(Policy):
 
     Attributes:
         name: What messages call it.
-        concurrency: How many of those calls may run at once, in threads.
+        games_at_once: How many of those calls may run at once, in threads.
         skips_failures: Whether an evaluation may go on without a game in which it has failed.
         watches: Whether its `watch` does anything.
         hosts: The tables at which it sits. It must keep the sessions of their games.
     """
 
-    concurrency = 1
+    games_at_once = 1
     skips_failures = False
     watches = False
 

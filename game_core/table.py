@@ -201,11 +201,11 @@ class Table:
                 self.failed[row] = True
                 _log.warning("%s, and failed: %s: %s", whereabouts, type(error).__name__, error)
 
-        if guest.concurrency == 1:
+        if guest.games_at_once == 1:
             for i in range(len(rows)):
                 attempt(i)
         else:
-            with ThreadPoolExecutor(guest.concurrency) as pool:
+            with ThreadPoolExecutor(guest.games_at_once) as pool:
                 list(pool.map(attempt, range(len(rows))))
 
     def _whereabouts(self, index: int, rows: Ints, seats: Ints) -> str:

@@ -42,7 +42,7 @@ class OutsideAgent(SessionPolicy, Generic[Session]):
 
     def __init__(self, game: Game, name: str, handling: Handling) -> None:
         super().__init__(game, name)
-        self.handling, self.concurrency = handling, handling.concurrency
+        self.handling, self.games_at_once = handling, handling.concurrency
         self.skips_failures = handling.on_error == "skip"
         self.illegal_replies = 0
         self._sessions: dict[int, Session] = {}  # Those that have waited longest come first.

@@ -30,7 +30,7 @@ class PythonAgent(OutsideAgent[Session]):
 
     def seeded(self, seed: int) -> AbstractContextManager[object]:
         """Calls that run side by side share the global generators, which no seed can then fix."""
-        return _global_generators(seed) if self.concurrency == 1 else nullcontext()
+        return _global_generators(seed) if self.games_at_once == 1 else nullcontext()
 
     def call(self, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
         """Call the code. Python cannot stop a late call, so that is left to a daemon thread."""

@@ -14,7 +14,6 @@ from experiments.workers import HERE, Progress, Workers
 from game_core.batch import Batch
 from game_core.errors import InputError, check_integer
 from game_core.policy import Policy
-from game_core.sessions import session_policy_in
 from game_core.streams import Purpose
 from game_core.table import VACANT, Table, seat_in_order
 from game_core.types import Array, Bools
@@ -143,8 +142,7 @@ def evaluate(
 
 def concurrency(policies: Iterable[Policy]) -> int | None:
     """The most games that an outside agent among them takes at once; None if there is none."""
-    guests = filter(None, map(session_policy_in, policies))
-    return max((guest.concurrency for guest in guests), default=None)
+    return max(declared(policies, "games_at_once"), default=None)
 
 
 def declared(policies: Iterable[Policy], attribute: str) -> list[Any]:

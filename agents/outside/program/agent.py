@@ -95,7 +95,7 @@ class ProgramAgent(OutsideAgent[_Seat]):
         super().__init__(game, str(command), Handling.parse(options, "program"))
         if os.name != "posix":
             raise InputError(f"{command}: programs need Linux or macOS; on Windows, use WSL")
-        if self.concurrency > 1:
+        if self.games_at_once > 1:
             raise InputError(f"{command} answers one move at a time: use `workers=` for several")
         self._arguments, self._folder = command.arguments(), str(Path.cwd())
         self._begin()
