@@ -8,6 +8,7 @@ from agents.policies.trained import TrainedPolicy
 from agents.search import positions
 from agents.search.base import LEAST_PRIOR, Search
 from agents.search.halving import MARGIN
+from agents.search.hanabi.trusting import trusting
 from agents.search.positions import Position
 from agents.search.posterior import Posterior
 from agents.search.rollouts import Rollouts, beliefs_in, has_value_head
@@ -18,7 +19,7 @@ from game_core.types import Array
 
 MIN_BUDGET, MAX_BUDGET = 1_000, 10_000_000
 
-_HEAD_BUDGET, _NETWORK_BUDGET, _BOT_BUDGET = 6_000, 40_000, 160_000
+_HEAD_BUDGET, _NETWORK_BUDGET, _BOT_BUDGET = 6_000, 40_000, 200_000
 _FEWEST_PARTICLES, _MOST_PARTICLES, _BUDGET_PER_PARTICLE = 128, 4096, 400
 _SAMPLED_PARTICLES = 1024  # Hanamikoji's are drawn blindly, and most then weigh little.
 _PILOT_DEALS, _DEALS_PER_BUDGET = 8, 1 / 40
@@ -47,7 +48,7 @@ def value_moves(games: Batch, search: Search, budget: int | None, seed: int) -> 
     """Those of a batch, [games, actions], spending about `budget` simulated moves on each game."""
     budget = _usual(search) if budget is None else budget
     budget = check_integer("`budget=`", budget, MIN_BUDGET, MAX_BUDGET)
-    seed = check_integer("`seed=`", seed, 0, MAX_SEED)
+    search, seed = trusting(search), check_integer("`seed=`", seed, 0, MAX_SEED)
     fewest = _FEWEST_PARTICLES if search.game.cooperative else _SAMPLED_PARTICLES
     particles = min(max(budget // _BUDGET_PER_PARTICLE, fewest), _MOST_PARTICLES)
     table = np.full((len(MoveValues._fields), games.size, games.game.actions.size), np.nan)
