@@ -17,7 +17,7 @@ class KLToAgent:
     def __init__(
         self, spec: TrainingSpec, agent: str = "pretrained/hanabi-2p", strength: float = 1.0
     ) -> None:
-        self.reference = Actor.frozen(hanalab.load(agent)).to(spec.hardware.device)
+        self.reference = Actor.frozen(spec.load(agent)).to(spec.hardware.device)
         self.strength = strength
 
     def __call__(self, batch: Minibatch) -> torch.Tensor:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.search.base import Search
-from agents.search.hanabi.search import _ceiling
+from agents.search.hanabi.search import ceiling
 from agents.search.positions import Position
 from agents.search.posterior import Posterior
 from agents.search.rollouts import Rollouts, beliefs_in
@@ -93,7 +93,7 @@ class CostEstimator:
 
 def best_possible(game: Hanabi, state: Record) -> int:
     """The best score that the discards and the turns left still allow."""
-    return int(state["score"] if state["done"] else _ceiling(state, game.tables))
+    return int(state["score"] if state["done"] else ceiling(state, game.tables))
 
 
 def _wasteful(game: Game, position: Position, beliefs: Posterior) -> Bools:

@@ -53,7 +53,7 @@ class Shard:
         metrics = {"mean": results.astype(np.float64)}
         for name, key in game.reported.items():
             metrics[name] = np.full(len(results), np.nan)
-            metrics[name][self.games.turn.done] = details[key]
+            metrics[name][self.games.device.read(self.games.turn.done)] = details[key]
         if not game.cooperative:
             metrics["win_rate"] = (np.sign(metrics["mean"]) + 1) / 2
         if self.failed is None:

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from agents.loading import name_of
 from agents.registry import make_game
 from experiments.training.config import Config, canonical_key
 from experiments.training.config_files import (
@@ -19,7 +20,7 @@ from experiments.training.config_files import (
     read_config,
     spelt_value,
 )
-from experiments.training.overrides import names_added, path_text
+from experiments.training.overrides import names_added
 from game_core.errors import InputError
 
 Overrides = Mapping[str, str]
@@ -143,7 +144,7 @@ def _plain(value: Any) -> Any:
     if isinstance(value, np.generic | np.ndarray):
         return value.tolist()
     if isinstance(value, os.PathLike):
-        return path_text(value)
+        return name_of(value)
     if isinstance(value, range):
         return list(value)
     raise InputError(f"a config cannot hold {value!r:.60}")

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from agents.learning.registry import ALGORITHMS
-from agents.learning.settings import PPOConfig, QPGConfig, R2D2Config, RolloutConfig, Schedule
+from agents.learning.settings import QPGConfig, R2D2Config, RolloutConfig, Schedule
 from agents.networks import Architecture
 from experiments.training.config import Config, canonical_key
 from experiments.training.config_files import leaves
@@ -101,7 +101,3 @@ def _idle_in_algorithm(config: Config, network: Architecture) -> Iterator[_Idle]
         yield _Idle(("value_scale",), "its Q-network has no such factor", ())
     if isinstance(options, R2D2Config) and not options.alpha:
         yield _Idle(("beta", "eta"), "with an alpha of 0, the replay is uniform", ())
-    if isinstance(options, PPOConfig):
-        moves = options.num_envs * options.num_steps * options.subsample
-        if options.epochs == 1 and moves <= options.minibatch:
-            yield _Idle(("clip", "target_kl"), "an update is a single gradient step", ())

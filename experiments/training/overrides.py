@@ -4,8 +4,8 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+from agents.loading import name_of
 from agents.networks import NETWORKS, NetworkConfig
-from agents.registry import AGENTS
 from experiments.training.config_files import SECTIONS_OF_NAMES, leaves, replaced, spelt_value
 from game_core.errors import InputError
 from game_core.pairs import parse_pairs
@@ -21,12 +21,6 @@ def as_mapping(overrides: Overrides) -> dict[str, Any]:
         return {key: _with_paths_as_text(value) for key, value in pairs}
     texts = parse_pairs([overrides] if isinstance(overrides, str) else overrides)
     return {key: spelt_value(key, text) for key, text in texts.items()}
-
-
-def path_text(path: str | os.PathLike[str]) -> str:
-    """A path as a config holds it: in a form that cannot be taken for a bot's name."""
-    text = os.fspath(path)
-    return f"./{text}" if text in AGENTS else text
 
 
 def names_added(key: str, value: Any) -> list[str]:
@@ -72,7 +66,7 @@ def overridden(
 def _with_paths_as_text(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_with_paths_as_text(item) for item in value]
-    return path_text(value) if isinstance(value, os.PathLike) else value
+    return name_of(value) if isinstance(value, os.PathLike) else value
 
 
 def _respelt(

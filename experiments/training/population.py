@@ -2,6 +2,7 @@
 
 import glob
 import math
+import os
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,13 +10,12 @@ from typing import TYPE_CHECKING, Self
 
 from pydantic import Field
 
-from agents.loading import Spec, load
+from agents.loading import Spec, load, name_of
 from agents.policies import archive
 from agents.policies.trained import POLICY_FILE, TrainedPolicy
 from agents.registry import AGENTS
 from experiments.analysis.evaluate import Metrics, evaluate, stderr_of_mean
 from experiments.training.config import Config
-from experiments.training.overrides import path_text
 from game_core.errors import InputError
 from game_core.files import user_path
 from game_core.policy import Policy
@@ -61,7 +61,7 @@ def _expanded(core: str, key: str) -> list[str]:
         return [core]
     if not (matches := sorted(glob.glob(str(path)))):  # noqa: PTH207
         raise InputError(f"{key}: nothing matches {core}")
-    return [path_text(Path(match).as_posix()) for match in matches]
+    return [name_of(Path(match)).replace(os.sep, "/") for match in matches]
 
 
 def spelt_out(partners: Sequence[str], among: Collection[str] = ()) -> tuple[str, ...]:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from agents.loading import name_of
 from agents.policies import archive
 from agents.policies.trained import POLICY_FILE, TrainedPolicy
 from experiments.reports.evaluation import Evaluation
@@ -55,7 +56,7 @@ class Run(Mapping[str, Any]):
         return os.fspath(self.path)
 
     def __str__(self) -> str:
-        return os.fspath(self)
+        return name_of(self.path)
 
     def __repr__(self) -> str:
         return f"Run({os.fspath(self)!r})"

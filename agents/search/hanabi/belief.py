@@ -35,6 +35,7 @@ class Belief(Posterior):
         fits: Which cards the hints allow at each position of the deck, [positions, cards].
         limit: The most hands to keep at a time.
         rng: Decides which ones, if there are more.
+        strayed: The prior of the partner noise: in how many of two moves a partner has strayed.
     """
 
     def __init__(
@@ -46,6 +47,7 @@ class Belief(Posterior):
         fits: Bools,
         limit: int,
         rng: np.random.Generator,
+        strayed: float = _STRAYED,
     ) -> None:
         self._viewer, self._limit = int(view["viewer"]), limit
         deck = view["deck"][: len(game.cards)]
@@ -54,7 +56,7 @@ class Belief(Posterior):
         unseen = _ONE_OF[game.cards].sum(axis=0) - _ONE_OF[deck[deck != HIDDEN]].sum(axis=0)
         self._left = unseen[None].astype(np.int8)  # Each particle's copies not yet placed.
         self._inclusion = np.ones(1)  # The chance that each particle had of being kept so far.
-        self._strayed, self._moved = np.full((2, game.players), [[_STRAYED], [_MOVED]])
+        self._strayed, self._moved = np.full((2, game.players), [[strayed], [_MOVED]])
 
         states = np.zeros(1, game.state_dtype)
         game.deal(states, np.ones(1, np.bool_), deck.clip(min=0)[None])  # 0 holds a card's place.

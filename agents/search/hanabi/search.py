@@ -116,7 +116,7 @@ class HanabiSearch(Search):
         if not len(belief.particles):
             return Verdict(int(moves[0]), moves[:0], np.empty(0))
         rules = self.game.tables
-        enough = _ceiling(view, rules) - (0 if rules["perfect"] else _SHORTFALL)
+        enough = ceiling(view, rules) - (0 if rules["perfect"] else _SHORTFALL)
         return (yield from successive_halving(moves, belief.deal, self.budget, enough, 1, bonuses))
 
     def leaf_values(self, particles: Particles, moves: int) -> Array:
@@ -137,7 +137,7 @@ def _has_value_head(agent: Policy) -> bool:
 
 
 @kernel
-def _ceiling(view: Record, rules: Record) -> int:
+def ceiling(view: Record, rules: Record) -> int:
     """The best score that the discards and the turns left still allow."""
     reachable = worth(view, rules).reachable
     if not rules.all_or_nothing:

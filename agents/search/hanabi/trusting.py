@@ -14,18 +14,12 @@ from game_core.types import Record
 _STRAYED = 1e-6
 
 
-class _TrustingBelief(Belief):
-    def _replay(self, history: list[int]) -> None:
-        self._strayed[:] = _STRAYED
-        super()._replay(history)
-
-
 class _TrustingSearch(HanabiSearch):
     def _posterior(
         self, view: Record, memory: Record, limit: int, rng: np.random.Generator
     ) -> Belief:
         history, fits = memory["history"][: view["turn"]], ~memory["ruled_out"]
-        belief = _TrustingBelief(self.game, self.agent, view, history, fits, limit, rng)
+        belief = Belief(self.game, self.agent, view, history, fits, limit, rng, _STRAYED)
         belief.particles.remind(view["seat"], memory["agent"])
         return belief
 

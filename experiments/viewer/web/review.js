@@ -128,7 +128,7 @@ function drawMove(move, scene, counted) {
   const best = phrase(move.best_words, game.suits);
   const judgement = move.mistake
     ? [h("strong", {}, "A mistake."), ` It cost ${costOf(move)} against: `, best]
-    : move.cost
+    : move.cost || move.best !== move.move
       ? [`Too small or uncertain to be a mistake: ${costOf(move)} against: `, best]
       : "No better move was found";
   fill(
@@ -136,6 +136,7 @@ function drawMove(move, scene, counted) {
     h("h2", {}, "The next move"),
     h("div", {}, moveOf(move)),
     h("p", {}, judgement, `. Expected after it: ${result(move.expected)}.`),
+    move.note ? h("p", {}, move.note) : null,
     move.beliefs && game.compareBeliefs(scene, counted, move.beliefs, name),
   );
   fill(brief, "Next, ", moveOf(move), move.mistake && h("strong", {}, ` cost ${costOf(move)}`));

@@ -11,7 +11,7 @@ import numpy as np
 
 from agents import load
 from agents.search.hanamikoji.belief import counts
-from agents.search.regret import decisions
+from agents.search.positions import along_game
 from game_core import Batch
 from game_core.pairs import parse_pairs
 from game_core.streams import spawn
@@ -50,7 +50,8 @@ def self_play(agent, number):
 def beliefs(search, number, turns=None):
     """At each turn of a game: the state, the mover's chances of each outcome, and the truth."""
     moves = list(itertools.islice(self_play(search.agent, number), turns))
-    for (states, _), decision in zip(moves, decisions(search, moves, number), strict=True):
+    played = [states for states, _ in moves]
+    for states, decision in zip(played, along_game(search, played, number), strict=True):
         rng, truth = np.random.default_rng(decision.seed), hidden(search.game, states)[0]
         belief = search.posterior(decision.view, decision.memory, search.particle_limit, rng)
         chances = np.zeros_like(truth)

@@ -72,10 +72,10 @@ def test_hanamikoji_in_the_terminal(play, hanalab):
 
 
 def test_the_default_partner_is_pretrained_or_else_a_bot(play):
-    Path("shipped/hanabi-2p").mkdir(parents=True)
-    shutil.copy(POLICY, "shipped/hanabi-2p/policy.safetensors")
+    Path("shipped/hanabi-2p-v2").mkdir(parents=True)
+    shutil.copy(POLICY, "shipped/hanabi-2p-v2/policy.safetensors")
     output, errors = play([])
-    assert ("Seat 1: pretrained/hanabi-2p" in output, errors) == (True, "")
+    assert ("Seat 1: pretrained/hanabi-2p-v2" in output, errors) == (True, "")
     assert "the bot hgroup plays" in play([], "--players", 3)[1]
     assert "the bot piers plays" in play([], "--rule", "observation_type=minimal")[1]
 

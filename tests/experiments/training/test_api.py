@@ -112,11 +112,6 @@ def test_partners_keep_their_options_in_a_list():
     assert config.partners == ("search:piers,budget=1000,endgame=0", "iggi")
 
 
-def test_a_key_without_effect_is_pointed_out(tmp_path, caplog):
-    hanalab.train(tiny(1), {"q.vdn": True}, out=tmp_path)
-    assert "q.vdn has no effect without algorithm=q" in caplog.text
-
-
 def test_the_precision_that_auto_chose_is_recorded(run):
     versions = json.loads((run.path / "versions.json").read_text())
     assert (run.config.precision, versions["precision"] in ("float32", "bfloat16")) == ("auto", 1)

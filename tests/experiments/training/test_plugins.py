@@ -222,7 +222,8 @@ class Idle(PPO):
 def test_a_mistake_gets_one_message_before_anything_is_written(kind, code, key, message, tmp_path):
     def attempt():
         getattr(hanalab.register, kind)("bad")(code)
-        hanalab.train("hanabi/quick", overrides(1, SMALL, f"{key}=bad"), out=tmp_path / "run")
+        config = hanalab.Config.load("hanabi/quick", overrides(1, SMALL))
+        hanalab.train(config, f"{key}=bad", out=tmp_path / "run")
 
     with pytest.raises(InputError, match=message or "'bad': it must take before and after"):
         attempt()

@@ -150,10 +150,13 @@ def test_a_refused_config_leaves_no_folder(run, tmp_path, override, message):
     assert not (tmp_path / "run").exists()
 
 
-def test_the_memory_needed_counts_every_seat_that_a_method_observes(run, monkeypatch):
+def test_the_memory_needed_counts_every_seat_that_a_method_observes(hanalab, monkeypatch, tmp_path):
     monkeypatch.setattr("game_core.capacity.memory_limit", lambda: 20e6)
     canonical = "rules.players=5", "encoding=canonical", "network.kind=mlp"
-    status, _, err = run(*canonical, "algorithm=q", "q={games: 16, turns: 400}")  # 8 MB a seat.
+    sizes = "network.width=8", "threads=1", "q={games: 16, turns: 400}"  # 8 MB a seat.
+    status, _, err = hanalab(
+        "train", "hanabi/quick", *canonical, "algorithm=q", *sizes, "--out", tmp_path
+    )
     assert (status, "lower q.num_envs" in err) == (2, True)
 
 

@@ -11,7 +11,7 @@ import hanalab
 from agents.policies import archive
 from hanalab import InputError
 
-KEYS = {"threads": 1, "evaluation.games": 10, "evaluation.selection_games": 10}
+KEYS = {"threads": 1, "evaluation.games": 10}
 KEYS |= {"ppo": {"num_envs": 16, "num_steps": 4, "minibatch": 64}, "network.width": 8}
 STEPS = 64  # In one update.
 STORED = Path(__file__).parents[2] / "stored"
@@ -73,7 +73,16 @@ def test_a_file_that_is_no_runs_is_not_overwritten(name, resume):
 
 
 def test_the_policies_of_a_run_that_never_saved_are_set_aside():
-    crash("run", 4, {"checkpoint.snapshots": [0.5], "evaluation.every": STEPS}, "toy/levers")
+    crash(
+        "run",
+        4,
+        {
+            "checkpoint.snapshots": [0.5],
+            "evaluation.every": STEPS,
+            "evaluation.selection_games": 10,
+        },
+        "toy/levers",
+    )
     train("run")
     assert not [*Path("run").glob("best*"), *Path("run").glob("snapshots/*")]
     for name in "best", "snapshots/0.5":
@@ -82,7 +91,11 @@ def test_the_policies_of_a_run_that_never_saved_are_set_aside():
 
 @pytest.mark.parametrize("change", [{"against": "random"}, {"selection_games": 11}, "weights"])
 def test_a_best_policy_is_the_best_of_one_test(change):
-    keys = {"evaluation.every": STEPS, "evaluation.against": "judge"}
+    keys = {
+        "evaluation.every": STEPS,
+        "evaluation.selection_games": 10,
+        "evaluation.against": "judge",
+    }
     train("judge")
     train("run", 2, keys)
     train("run", 3, keys)
@@ -154,7 +167,12 @@ def test_a_partners_path_is_never_a_bot(partners):
 
 @pytest.mark.parametrize("key", ["partners", "evaluation.against", "start_from"])
 def test_a_sweep_refuses_runs_from_before_an_agent_was_replaced(key):
-    common = KEYS | {"budget.steps": STEPS, "evaluation.every": STEPS, key: "other"}
+    common = KEYS | {
+        "budget.steps": STEPS,
+        "evaluation.every": STEPS,
+        "evaluation.selection_games": 10,
+        key: "other",
+    }
     sweep = {"config": "toy/matrix", "seeds": 1, "set": common}
     train("other")
     hanalab.sweep(sweep | {"grid": {"ppo.entropy": [0.1]}}, out="sweep", workers=1)
