@@ -17,7 +17,7 @@ from game_core.streams import sample
 from game_core.table import checked_probabilities
 from game_core.types import Array, Bools, Floats, Ints, Record
 
-_FEWEST_PARTICLES, _MOST_PARTICLES = 128, 4096
+_MOST_PARTICLES = 4096
 _BUDGET_PER_PARTICLE = 48
 _LEAST_EFFECTIVE = 1 / 3  # The effective sample size that a belief needs, per particle asked for.
 LEAST_PRIOR = 1e-9  # So that a large gain outweighs any prior, a bot's too.
@@ -49,6 +49,7 @@ class Search(Policy):
     """
 
     game_type: ClassVar[type[Game]]
+    fewest_particles: ClassVar[int] = 128
 
     def __init__(self, agent: Policy, budget: int, eta: float = math.inf) -> None:
         super().__init__(agent.game)
@@ -58,7 +59,7 @@ class Search(Policy):
             raise InputError("search cannot use another search; raise the budget instead")
         self.agent, self.budget, self.eta = agent, budget, eta
         affordable = budget // _BUDGET_PER_PARTICLE
-        self.particle_limit = min(max(affordable, _FEWEST_PARTICLES), _MOST_PARTICLES)
+        self.particle_limit = min(max(affordable, self.fewest_particles), _MOST_PARTICLES)
 
     @classmethod
     @abstractmethod

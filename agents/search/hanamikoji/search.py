@@ -40,6 +40,7 @@ class HanamikojiSearch(Search):
     """
 
     game_type = Hanamikoji
+    fewest_particles = 512  # Deals come from the prior, so most of them get next to no weight.
     game: Hanamikoji
 
     def __init__(self, agent: Policy, budget: int, eta: float = math.inf) -> None:

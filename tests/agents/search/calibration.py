@@ -47,11 +47,12 @@ def self_play(agent, number):
         games.step(actions)
 
 
-def beliefs(search, number, turns=None):
+def beliefs(search, number, turns=None, every=1):
     """At each turn of a game: the state, the mover's chances of each outcome, and the truth."""
     moves = list(itertools.islice(self_play(search.agent, number), turns))
     played = [states for states, _ in moves]
-    for states, decision in zip(played, along_game(search, played, number), strict=True):
+    positions = list(zip(played, along_game(search, played, number), strict=True))
+    for states, decision in positions[number % every :: every]:
         rng, truth = np.random.default_rng(decision.seed), hidden(search.game, states)[0]
         belief = search.posterior(decision.view, decision.memory, search.particle_limit, rng)
         chances = np.zeros_like(truth)
@@ -91,8 +92,8 @@ class Calibration:
     log_loss: float
 
 
-def calibration(search, games):
-    turns = [turn[1:] for number in range(games) for turn in beliefs(search, number)]
+def calibration(search, games, every=1):
+    turns = [turn[1:] for number in range(games) for turn in beliefs(search, number, every=every)]
     turns = [(chances, truth) for chances, truth in turns if len(truth)]
     chances, truth = (np.concatenate(part).ravel() for part in zip(*turns, strict=True))
     bins = np.digitize(chances, EDGES) - 1

@@ -49,7 +49,9 @@ def test_beliefs_at_the_deal_equal_counting(game, rules):
 
 @pytest.mark.parametrize(("game", "rules"), GAMES, ids=str)
 def test_beliefs_are_calibrated(game, rules):
-    found = calibration(search_for(game, rules), games=3)
+    # A hidden pile stays the same for a round, so Hanamikoji gives one position of each.
+    games, every = (3, 1) if game == "hanabi" else (36, 12)
+    found = calibration(search_for(game, rules), games, every)
     assert found.ruled_out <= 0.02
     # The outcomes of one game are not independent, hence the margin.
     errors = np.sqrt(found.stated * (1 - found.stated) / found.given.clip(min=1))
