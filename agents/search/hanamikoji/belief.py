@@ -32,28 +32,28 @@ _WAYS = np.array([[math.comb(n, k) for k in range(MAX_DECK)] for n in range(MAX_
 
 def sampled_deals(
     game: Hanamikoji, view: Record, size: int, rng: np.random.Generator
-) -> tuple[Array, Array]:
-    """Deals drawn by their chances, and their weights, which are equal."""
+) -> tuple[Array, Array, bool]:
+    """Deals drawn by their chances, their weights, which are equal, and that they are not all."""
     deals = np.full(size, view)
     game.resample(deals, np.full(size, view["viewer"], np.int64), new_streams(size, rng))
-    return deals, np.ones(size)
+    return deals, np.ones(size), False
 
 
 def listed_deals(
     game: Hanamikoji, view: Record, limit: int, rng: np.random.Generator
-) -> tuple[Array, Array]:
+) -> tuple[Array, Array, bool]:
     """Every way to place the hidden cards, and its chance. There are few only late in a round.
 
     Each comes in every order of the opponent's draws while that makes at most `limit` deals. For
-    the draws that are then left, one order is drawn.
+    the draws that are then left, one order is drawn. The last result is whether none had to be.
     """
     rules, opponent = game.tables, 1 - int(view["viewer"])
-    deals, chances = np.full(1, view), np.ones(1)
+    deals, chances, is_whole = np.full(1, view), np.ones(1), True
     left = np.array([unseen(view, rules, view["viewer"])])
 
     def take(cards: int, limit: float = math.inf) -> Ints:
         """Split each deal by the cards taken from `left`, and return those."""
-        nonlocal deals, chances, left
+        nonlocal deals, chances, left, is_whole
         parts = np.array([pile_of(part) for part in multisets(_CARDS, cards)])
         ways = _ways(left[:, None], parts)
         probabilities = ways / ways.sum(axis=1, keepdims=True)
@@ -61,6 +61,7 @@ def listed_deals(
         if len(rows) <= limit:
             chances = chances[rows] * probabilities[rows, chosen]
         else:
+            is_whole = False
             rows, chosen = np.arange(len(left)), sample(probabilities, new_streams(len(left), rng))
         deals, left = deals.take(rows), left[rows] - parts[chosen]
         return parts[chosen]
@@ -77,7 +78,7 @@ def listed_deals(
         if owner(view, turn) == opponent:
             left = left + deals["played"][:, opponent] @ (view["used_on"][opponent] == turn)
             deals["deck"][:, turn] = _card_of(take(1, limit))
-    return deals, chances
+    return deals, chances, is_whole
 
 
 def replayed(
@@ -102,6 +103,15 @@ def replayed(
         particles.step(actions)
     particles.watch()
     return particles, chances
+
+
+def smoothed(prior: Array, posterior: Array) -> Array:
+    """Weights of sampled deals, as so many effective draws and one more from the prior.
+
+    A few heavy deals would otherwise claim certainty for whatever they happen to share.
+    """
+    effective_size = posterior.sum() ** 2 / (posterior @ posterior)
+    return effective_size * posterior / posterior.sum() + prior / prior.sum()
 
 
 def information_sets(observations: Array) -> tuple[Ints, Ints]:

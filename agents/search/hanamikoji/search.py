@@ -14,6 +14,7 @@ from agents.search.hanamikoji.belief import (
     listed_deals,
     replayed,
     sampled_deals,
+    smoothed,
 )
 from agents.search.particles import Particles
 from agents.search.posterior import Posterior
@@ -71,10 +72,11 @@ class HanamikojiSearch(Search):
         # A player's last action takes all the cards left, so the last two turns branch little.
         is_endgame = view["turn"] >= self.game.tables["turns"] - PLAYERS
         deals_of = listed_deals if is_endgame else sampled_deals
-        deals, weights = deals_of(self.game, view, limit, rng)
+        deals, prior, is_whole = deals_of(self.game, view, limit, rng)
         particles, likelihoods = replayed(self.game, self.agent, deals, rng)
         particles.remind(int(view["seat"]), memory)
-        return Posterior(particles, weights * likelihoods, rng, not is_endgame)
+        weights = prior * likelihoods if is_whole else smoothed(prior, prior * likelihoods)
+        return Posterior(particles, weights, rng, not is_endgame)
 
     def _search(
         self, view: Record, memory: Record, moves: Ints, bonuses: Array, rng: np.random.Generator

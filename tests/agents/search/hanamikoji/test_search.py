@@ -36,7 +36,7 @@ def test_a_replay_ends_in_the_deal_that_it_came_from(moves):
     games, rng = at_random(12, moves), np.random.default_rng(0)
     agent = load("random", "hanamikoji")
     for view in games.observe(encoding="view")[~games.turn.done]:
-        deals, _ = sampled_deals(games.game, view, 5, rng)
+        deals, *_ = sampled_deals(games.game, view, 5, rng)
         assert (replayed(games.game, agent, deals, rng)[0].states == deals).all()
 
 
@@ -44,8 +44,8 @@ def test_a_replay_ends_in_the_deal_that_it_came_from(moves):
 def test_the_listed_deals_are_those_that_resampling_draws(limit):
     games, rng = at_random(3, 9), np.random.default_rng(0)
     for view in games.observe(encoding="view"):
-        listed, chances = listed_deals(games.game, view, limit, rng)
-        sampled, _ = sampled_deals(games.game, view, 5000, rng)
+        listed, chances, _ = listed_deals(games.game, view, limit, rng)
+        sampled, *_ = sampled_deals(games.game, view, 5000, rng)
         assert chances.sum() == pytest.approx(1)
         assert (games.game.observed(listed, listed["seat"], "view") == view).all()
         for pile in np.unique(sampled["played"][:, 1 - view["seat"], 0]):
