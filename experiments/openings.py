@@ -1,4 +1,4 @@
-"""Release 1's path to `experiments.analysis.hanamikoji.openings`."""
+"""The public path of `experiments.analysis.hanamikoji.openings`."""
 
 from experiments.analysis.hanamikoji.openings import openings
 

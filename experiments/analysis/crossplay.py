@@ -36,11 +36,6 @@ class Cell:
     metrics: Metrics
     results: dict[int, int]
 
-    @property
-    def figures(self) -> Metrics:
-        """Release 1's name for `metrics`."""
-        return self.metrics
-
 
 @dataclass(frozen=True)
 class Crossplay:

@@ -60,8 +60,6 @@ class Shard:
             return metrics
         return {name: np.where(self.failed, np.nan, values) for name, values in metrics.items()}
 
-    figures = metrics  # Release 1's name.
-
 
 def spans(games: int, size: int | None = None) -> Iterator[range]:
     """The numbers of the games, a shard at a time."""

@@ -208,7 +208,7 @@ def test_they_play_without_torch():
     script = (
         "import sys; sys.modules['torch'] = None\n"
         "from agents import load, pretrained\n"
-        "from experiments.evaluate import evaluate\n"
+        "from experiments.analysis.evaluate import evaluate\n"
         "print(sum(evaluate([load(name)], 1)['games'] for name in pretrained.shipped()))"
     )
     played = subprocess.check_output([sys.executable, "-c", script], cwd=Path(__file__).parents[2])

@@ -5,7 +5,8 @@ import signal
 from contextlib import suppress
 
 from agents.bots.uniform import Uniform
-from experiments.train import train
+from experiments.training.callbacks import Reporting
+from experiments.training.loop import train
 
 
 def die(_=None):
@@ -33,7 +34,7 @@ def train_but_die_once(run):
         if share > 0.5:
             die_once(run.out / "died")
 
-    train(run.config, run.path, resume=True, report=report)
+    train(run.config, run.path, resume=True, callbacks=[Reporting(report)])
 
 
 def whereabouts(_):

@@ -13,9 +13,10 @@ import pytest
 
 from agents.learning.runtime.optimizer import Optimizer
 from agents.policies import archive
-from experiments.train import train
 from experiments.training.assembly import make_algorithm
+from experiments.training.callbacks import Reporting
 from experiments.training.checkpoint import Checkpoint, restore
+from experiments.training.loop import train
 from game_core import InputError
 from tests.experiments.runs import (
     STEPS,
@@ -36,7 +37,7 @@ def test_a_run_that_is_killed_20_times_ends_the_same(method, tmp_path):
     updates = KILLS * MOST_UPDATES
     config, whole, parts = tiny(updates, method=method), tmp_path / "whole", tmp_path / "parts"
     moments = []
-    train(config, whole, report=lambda *_: moments.append(time.perf_counter()))
+    train(config, whole, callbacks=[Reporting(lambda *_: moments.append(time.perf_counter()))])
     train(config, whole, resume=True)  # Nothing is left to do, but resuming has kernels to load.
     period, chance = np.median(np.diff(moments)), random.Random(0)  # An update and its checkpoint.
     for _ in range(KILLS):

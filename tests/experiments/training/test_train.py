@@ -13,8 +13,9 @@ from pathlib import Path
 import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from experiments.train import train
+from experiments.training.callbacks import Reporting
 from experiments.training.config import Config
+from experiments.training.loop import train
 from experiments.training.run_folder import RunFolder
 from game_core import InputError
 from tests.experiments.runs import learnt
@@ -94,7 +95,7 @@ def test_a_stopped_run_resumes_to_the_same_weights(run, tmp_path, crash):
         "hanabi/quick", [*TINY, f"budget.steps={6 * STEPS}", "checkpoint.seconds=0"]
     )
     with pytest.raises(KeyboardInterrupt):
-        train(config, parts, report=stop)
+        train(config, parts, callbacks=[Reporting(stop)])
     assert not (parts / "evaluation.json").exists()
     assert run("--resume", updates=6, out=parts)[0] == 0
     assert contents(parts)["policy.safetensors"] == contents(whole)["policy.safetensors"]
@@ -109,7 +110,9 @@ def test_a_hangup_saves_and_stops_a_run_unless_it_is_ignored(tmp_path, request, 
     request.addfinalizer(lambda: signal.signal(signal.SIGHUP, original))
     config = Config.load("hanabi/quick", [*TINY, f"budget.steps={4 * STEPS}"])
     with contextlib.suppress(KeyboardInterrupt):
-        train(config, tmp_path, report=lambda *_: signal.raise_signal(signal.SIGHUP))
+        train(
+            config, tmp_path, callbacks=[Reporting(lambda *_: signal.raise_signal(signal.SIGHUP))]
+        )
     assert learnt(tmp_path)[0] == updates * STEPS
     assert signal.getsignal(signal.SIGHUP) == before
 

@@ -1,1 +1,0 @@
-"""Release 1's path to `agents.networks`."""
