@@ -100,6 +100,19 @@ def try_out_plugins(config: Config, group: ProcessGroup) -> None:
             raise InputError(f"the algorithm {config.algorithm!r} must add to self.steps")
 
 
+def require_seats(config: Config, spec: "TrainingSpec") -> None:
+    """Refuse partners that would never move: each keeps its games for the whole run."""
+    from agents.learning.rollout.seating import partner_of_each
+
+    if (partners := spec.partners) and isinstance(options := config.options, RolloutConfig):
+        seated = set(partner_of_each(partners, spec.game.players, games := options.num_envs))
+        if unseated := len(partners) - len(seated):
+            raise InputError(
+                f"partners: {games} games at once leave {unseated} of the {len(partners)} without "
+                f"a seat: raise {config.algorithm}.num_envs, or the smallest weights"
+            )
+
+
 def require_learning(config: Config, algorithm: "Algorithm[Any]") -> None:
     """Refuse a budget of steps that would be spent before the first gradient step."""
     share = math.prod(1 - method.warm_up_share for method in algorithm.spec.methods)

@@ -13,6 +13,7 @@ from experiments.training.assembly import (
     make_algorithm,
     provenance_of,
     require_learning,
+    require_seats,
     threads_restored,
     try_out_plugins,
 )
@@ -54,6 +55,8 @@ def train(
             _spend_budget(config, algorithm, restore(algorithm, out / CHECKPOINT), out)
             return {}
 
+        if not (out / CHECKPOINT).exists():  # A run goes on as it began.
+            require_seats(config, algorithm.spec)
         if algorithm.slow_path and algorithm.spec.hardware.device.type != "cpu":
             from agents.learning.runtime.graphs import warn_of_slow_path  # It needs torch.
 

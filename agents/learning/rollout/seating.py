@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.learning.spec import Partner
-from game_core.errors import InputError
 from game_core.policy import Policy
 from game_core.table import VACANT
 from game_core.types import Ints
@@ -23,26 +22,23 @@ class Seating(NamedTuple):
     home: Ints
 
 
+def partner_of_each(partners: Sequence[Partner], players: int, total: int) -> Ints:
+    """For each of so many games, the index of its partner, in proportion to their weights."""
+    rounds, weights = np.arange(total) // players, np.array([p.weight for p in partners])
+    if (weights == weights[0]).all():
+        return rounds % len(partners)
+    middles = (rounds + 0.5) / -(-total // players)
+    return np.searchsorted(weights.cumsum() / weights.sum(), middles)
+
+
 def seat(partners: Sequence[Partner], players: int, games: Ints, total: int) -> Seating:
     """Seat the `games` with these numbers, of so many in all. The home seat goes round."""
     if not partners:
         return Seating([], np.full((len(games), players), LEARNER), np.zeros_like(games))
-    home, rounds = games % players, np.arange(total) // players
-    weights = np.array([partner.weight for partner in partners])
-    if (weights == weights[0]).all():
-        chosen = rounds % len(partners)
-    else:
-        middles = (rounds + 0.5) / -(-total // players)
-        chosen = np.searchsorted(weights.cumsum() / weights.sum(), middles)
-    if len(set(chosen)) < len(partners):
-        raise InputError(
-            f"partners: {total} games at once leave some of the {len(partners)} without a seat: "
-            "raise num_envs, or the smallest weights"
-        )
+    home, chosen = games % players, partner_of_each(partners, players, total)[games]
     policies = [partner.policy for partner in partners if partner.policy]
     index = np.cumsum([partner.policy is not None for partner in partners]) - 1
     taken = np.array([(p.seats or players - 1) if p.policy else 0 for p in partners])
-    chosen = chosen[games]
     after_home = (np.arange(players) - home[:, None]) % players
     is_taken = (after_home > 0) & (after_home <= taken[chosen, None])
     return Seating(policies, np.where(is_taken, index[chosen, None], LEARNER), home)

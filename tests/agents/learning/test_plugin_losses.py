@@ -78,7 +78,7 @@ def test_batch_mean_serves_under_r2d2(tmp_path):
         (R2D2 | {"budget.steps": 9000}, "r2d2 makes about 9,728 moves before it learns"),
         (R2D2 | {"budget.steps": 2e4, "losses": "broken"}, "the loss 'broken' fails"),
         ({"budget.steps": 1024, "losses": "detached"}, "the loss 'detached' has no gradient"),
-        ({"partners": ["random"] * 40, "ppo.num_envs": 64}, "leave some of the 40 without a seat"),
+        ({"partners": ["random"] * 40, "ppo.num_envs": 64}, "leave 8 of the 40 without a seat"),
     ],
 )
 def test_a_run_that_would_not_do_what_it_says_is_refused_at_once(keys, message, tmp_path):
