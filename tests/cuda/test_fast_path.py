@@ -1,5 +1,7 @@
 """A GPU's path through training, forced on the CPU."""
 
+import functools
+
 import numpy as np
 import pytest
 import torch
@@ -201,3 +203,12 @@ def test_an_evaluation_gives_the_scores_of_the_cpu(names, pretend):
     hardware = Hardware.claim(HardwareConfig(threads=1))
     assert evaluate_on(hardware, team, 40, 3, purpose=Purpose.SELECTION) == pytest.approx(expected)
     assert hardware.kernels.launches
+
+
+def test_a_model_compiles_whole_and_learns_the_same(monkeypatch):
+    compile_model = torch.nn.Module.compile
+    traced = functools.partialmethod(compile_model, backend="eager", fullgraph=True)
+    monkeypatch.setattr(torch.nn.Module, "compile", traced)
+    changes = FAST["ppo"] | {"precision": "float32", "ppo.subsample": 1, "ppo.minibatch": 96}
+    plain, compiled = (algorithm_for(changes | {"compile": x}).update(0) for x in (False, True))
+    assert compiled["learning/value_error"] == pytest.approx(plain["learning/value_error"], 1e-3)
