@@ -95,9 +95,8 @@ class DeviceBatch:
         if hasattr(actions, "__cuda_array_interface__"):
             moves = self._borrowed(actions)
         else:
-            self.device.write(
-                moves := self._given, check_integers("actions", actions, (self.size,))
-            )
+            moves = self._given
+            self.device.write(moves, check_integers("actions", actions, (self.size,)))
         self.device.synchronize()
         _judge(self.states, self._legal, moves, self._verdicts)
         if not self.device.read(self._verdicts).all():

@@ -286,10 +286,11 @@ class Config(HardwareConfig, extra="allow"):
             if value:
                 for text in key, f"{key}={str(value).lower()}":
                     used[text] = used[text.removeprefix(f"{self.algorithm}.")] = text
-        used |= {key: key for key in self._keyed_parts()}
+        parts = self._keyed_parts()
+        used |= {key: key for key in parts}
         if methods := ", ".join(self.method_options()):
             used["methods"] = methods
-        for key, (entry, _) in self._keyed_parts().items():
+        for key, (entry, _) in parts.items():
             for reason, others in entry.conflicts.items():
                 for other in filter(used.__contains__, others):
                     raise InputError(f"{key} does not go with {used[other]}: {reason}")

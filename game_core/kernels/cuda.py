@@ -111,9 +111,8 @@ class Cuda(Device):
         """Queue the kernel, and return without waiting for it."""
         blocks, stream = -(-len(arguments[0]) // _BLOCK), cuda.external_stream(self._stream())
         with warnings.catch_warnings():
-            warnings.filterwarnings(
-                "ignore", ".*Grid size"
-            )  # It would come with every small batch.
+            # Numba's warning about the grid would come with every small batch.
+            warnings.filterwarnings("ignore", ".*Grid size")
             _compiled(kernel)[blocks, _BLOCK, stream](tuple(map(self._argument, arguments)))
 
     def _argument(self, value: Any) -> Any:
