@@ -59,9 +59,24 @@ class Policy(ABC):
         A policy with memory meets every position of a game once, through `act` or through this.
         """
 
+    def carry_over(self, memory: Array) -> Array:
+        """The memories with which to begin another game beside the same partners.
+
+        `memory` has a row for each game that has ended. By default nothing of it is kept, since
+        most notes are about the cards of one deal.
+        """
+        return self.new_memory(len(memory))
+
     def could_remember(self, memory: Array, states: Array) -> Bools:
         """Which memories, read from a file with these games' states, are safe to go on from.
 
         A policy must say so if its kernels index by what it remembers, since they check nothing.
         """
         return np.ones(len(memory), np.bool_)
+
+
+def carried_by_wrapper(wrapper: Policy, agent: Policy, memory: Array) -> Array:
+    """`carry_over` for a wrapper that keeps nothing but its agent's part, in the field `agent`."""
+    kept = wrapper.new_memory(len(memory))
+    kept["agent"] = agent.carry_over(memory["agent"].copy())
+    return kept

@@ -9,7 +9,7 @@ import numpy as np
 
 from game_core.batch import Batch
 from game_core.checked_policy import unchecked
-from game_core.errors import InputError, check_integers
+from game_core.errors import InputError, check_integer, check_integers
 from game_core.game import VIEW, Game
 from game_core.policy import Policy
 from game_core.sessions import SessionPolicy, session_policy_in, unwrapped
@@ -18,6 +18,8 @@ from game_core.types import Array, Bools, Floats, Ints
 
 VACANT = -1
 """In a seating, a seat that the caller plays; among actions, a move that is the caller's."""
+
+MAX_EPISODE_GAMES = 1000
 
 _Question = Callable[[slice, Array, Array], object]
 """Asks a policy about a slice of some seats, given their memories and streams."""
@@ -41,8 +43,12 @@ class Table:
         seating: For each game and seat, an index into `policies`, or `VACANT`. By default,
             `seat_in_order`.
         skip_failed: Give up a game in which a policy that `skips_failures` raises an error.
+        episode_games: How many games in a row make an episode. Between them each policy keeps what
+            its `carry_over` returns, and after the last its memory is blanked.
 
     Attributes:
+        games_played: For each row, how many games of its episode are over. A checkpoint that is
+            taken between a step and the next `choose` needs only this, `memories` and `streams`.
         failed: The games that it has given up. Nobody moves in them until the caller `forget`s.
     """
 
@@ -53,7 +59,9 @@ class Table:
         seating: Array | None = None,
         *,
         skip_failed: bool = False,
+        episode_games: int = 1,
     ) -> None:
+        check_integer("episode_games", episode_games, 1, MAX_EPISODE_GAMES)
         shape = games.size, games.game.players
         if seating is None:
             seating = np.broadcast_to(seat_in_order(len(policies), games.game.players), shape)
@@ -66,6 +74,8 @@ class Table:
             raise InputError(f"a seating holds indices of the {len(policies)} policies, or -1")
         self.failed, self._skip_failed = np.zeros(games.size, np.bool_), skip_failed
         self._moves = np.zeros(games.size, np.int64)
+        self._episode_games, self.games_played = episode_games, np.zeros(games.size, np.int64)
+        self._is_counted = np.zeros(games.size, np.bool_)  # `turn.done` can show one end twice.
         self._guests = [session_policy_in(policy) for policy in policies]
         self.memories = [policy.new_memory(*shape) for policy in policies]
         self.streams = np.stack(
@@ -73,8 +83,9 @@ class Table:
         )
 
     def forget(self, where: Bools | slice = slice(None)) -> None:
-        """Blank the memories of some games. Call it after `Batch.reset`; autoreset is noticed."""
-        self._moves[where] = self.failed[where] = 0
+        """Begin new episodes, with blank memories. Call it if `Batch.reset` cuts games short."""
+        self._moves[where] = self.failed[where] = self.games_played[where] = 0
+        self._is_counted[where] = True
         for memory in self.memories:
             memory[where] = np.zeros((), memory.dtype)
 
@@ -102,11 +113,12 @@ class Table:
                 if probabilities is not None:
                     probabilities[rows] = weights / weights.sum(axis=1, keepdims=True)
         self._moves += in_play
+        self._is_counted &= ~in_play
         actions[self.failed] = VACANT
         return actions
 
     def finish(self) -> None:
-        """Tell the policies with sessions of the games that have just ended, and forget those.
+        """Tell the policies with sessions of the games that have just ended, and clear memories.
 
         `choose` begins with this, so it is needed only after the last move of all.
         """
@@ -117,7 +129,14 @@ class Table:
             if guest:
                 ended = done & (self._moves > 0)
                 self._tell_end(guest, index, *np.nonzero((self.seating == index) & ended[:, None]))
-        self.forget(done & ~self.failed)
+        ended = done & ~self.failed & ~self._is_counted
+        self.games_played += ended
+        continues = ended & (self.games_played < self._episode_games)
+        self.forget(ended & ~continues)
+        self._moves[continues], self._is_counted[continues] = 0, True
+        for index, (policy, memory) in enumerate(zip(self.policies, self.memories, strict=True)):
+            if (own := (self.seating == index) & continues[:, None]).any():
+                memory[own] = _checked_carry_over(policy, memory[own])
 
     def memories_of(self, policy: SessionPolicy) -> list[Array]:
         """Its own part of the memories of each seated policy that is `policy` or wraps it."""
@@ -233,6 +252,14 @@ def _narrowed(attempt: Callable[[slice], object], error: Exception, size: int) -
         else:
             break
     return slice(start, stop)
+
+
+def _checked_carry_over(policy: Policy, memory: Array) -> Array:
+    kept = policy.carry_over(memory)
+    if not (isinstance(kept, np.ndarray) and kept.shape == memory.shape):
+        name = type(policy).__name__
+        raise InputError(f"{name}.carry_over must return an array like the memory that it is given")
+    return kept
 
 
 def _require_fit(policy: Policy, game: Game) -> None:

@@ -94,6 +94,9 @@ class TrainedPolicy(CheckedPolicy):
     def watch(self, observation: Array, memory: Array, streams: Array) -> None:
         self._see(observation, memory)
 
+    def carry_over(self, memory: Array) -> Array:
+        return memory
+
     @property
     def has_value_head(self) -> bool:
         return self.critic is not None and self.critic.config.kind == "value_head"

@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 
 import hanabi_env
+from agents.bots.hanabi.forgetful import Forgetful
 from agents.bots.uniform import Uniform
 from game_core import InputError, Policy
+from game_core.sessions import unwrapped
 from game_core.table import VACANT, Table
 from tests.game_core.policies import Counter
 
@@ -16,6 +18,56 @@ def test_a_memory_meets_every_position_and_starts_each_game_blank():
         finished += games.step(table.choose()).done.sum()
     assert finished > 40
     assert table.memories[0].max() > 5
+
+
+class Tally(Uniform):
+    """Counts the games before this one in its episode, and the positions of this one."""
+
+    memory_dtype = np.dtype([("games", np.int64), ("positions", np.int64)])
+
+    def act(self, observation, action_mask, memory, streams):
+        self.watch(observation, memory, streams)
+        return super().act(observation, action_mask, memory, streams)
+
+    def watch(self, observation, memory, streams):
+        assert (memory["positions"] == observation["turn"]).all()
+        memory["positions"] += 1
+
+    def carry_over(self, memory):
+        memory["games"] += 1
+        memory["positions"] = 0
+        return memory
+
+
+@pytest.mark.parametrize("wrapped", [False, True])
+def test_what_a_policy_carries_over_lasts_for_an_episode_even_across_a_checkpoint(wrapped):
+    games = hanabi_env.batch(20)
+    policies = [Forgetful(Tally(games.game)) if wrapped else Tally(games.game), Counter(games.game)]
+    table, finished = Table(games, policies, episode_games=3), np.zeros(20, int)
+    games.reset()
+    for move in range(120):
+        actions = table.choose()
+        assert (table.games_played == finished % 3).all()
+        assert (unwrapped(table.memories[0])["games"][:, 0] == finished % 3).all()
+        finished += games.step(actions).done
+        if move % 2:
+            saved, table = table, Table(games, policies, episode_games=3)
+            for name in "games_played", "memories", "streams":
+                setattr(table, name, getattr(saved, name))
+        else:
+            table.finish()
+    assert finished.min() > 3
+
+
+def test_a_carry_over_that_returns_nothing_is_named():
+    games = hanabi_env.batch(20)
+    mine = type("Mine", (Tally,), {"carry_over": lambda self, memory: None})(games.game)
+    table = Table(games, [mine], episode_games=2)
+    games.reset()
+    while not games.step(table.choose()).done.any():
+        pass
+    with pytest.raises(InputError, match=r"Mine\.carry_over must return an array"):
+        table.choose()
 
 
 def test_a_vacant_seat_is_left_to_the_caller():

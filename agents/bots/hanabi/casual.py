@@ -125,6 +125,11 @@ class Casual(HanabiBot):
             streams[new], memory["is_drawn"] = sources, True
         _listen_each(observation, self.game.tables, memory, streams)
 
+    def carry_over(self, memory: Array) -> Array:
+        kept = memory.copy()
+        kept["signalled"] = kept["forgotten"] = 0
+        return kept
+
     def act(self, observation: Array, action_mask: Bools, memory: Array, streams: Array) -> Array:
         unchecked(self.watch)(observation, memory, streams)
         weights = np.zeros(action_mask.shape, np.float32)

@@ -9,7 +9,7 @@ from game_core.checked_policy import CheckedPolicy, unchecked
 from game_core.game import CHEATING, VIEW, within
 from game_core.kernels.bits import count, first, has
 from game_core.kernels.jit import inline, kernel
-from game_core.policy import Policy
+from game_core.policy import Policy, carried_by_wrapper
 from game_core.streams import uniform
 from game_core.types import Array, Bools, Record
 from hanabi_env.game import Hanabi
@@ -59,6 +59,9 @@ class Forgetful(CheckedPolicy):
             own = memory["agent"].copy()  # Contiguous, as an agent is used to.
             unchecked(self.agent.watch)(self._encoded(recalled), own, streams)
             memory["agent"] = own
+
+    def carry_over(self, memory: Array) -> Array:
+        return carried_by_wrapper(self, self.agent, memory)
 
     def could_remember(self, memory: Array, states: Array) -> Bools:
         lost, rules = memory["lost"].view(SLOT), self.game.tables

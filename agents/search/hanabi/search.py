@@ -18,7 +18,7 @@ from agents.search.particles import Particles, final_scores
 from game_core.errors import check_integer
 from game_core.kernels.bits import count
 from game_core.kernels.jit import kernel
-from game_core.policy import Policy
+from game_core.policy import Policy, carried_by_wrapper
 from game_core.types import Array, Bools, Ints, Record
 from hanabi_env.belief import worth
 from hanabi_env.game import Hanabi
@@ -80,6 +80,9 @@ class HanabiSearch(Search):
             own = memory["agent"].copy()
             self.agent.watch(self._encoded(observation), own, streams)
             memory["agent"] = own
+
+    def carry_over(self, memory: Array) -> Array:
+        return carried_by_wrapper(self, self.agent, memory)
 
     def could_remember(self, memory: Array, states: Array) -> Bools:
         unnoted = np.arange(MAX_TURNS) >= states["turn"][:, None] - 1  # It has yet to see the last.

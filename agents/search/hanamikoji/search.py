@@ -60,6 +60,9 @@ class HanamikojiSearch(Search):
     def watch(self, observation: Array, memory: Array, streams: Array) -> None:
         self.agent.watch(self._encoded(observation), memory, streams)
 
+    def carry_over(self, memory: Array) -> Array:
+        return self.agent.carry_over(memory)
+
     def could_remember(self, memory: Array, states: Array) -> Bools:
         return self.agent.could_remember(memory, states)
 
