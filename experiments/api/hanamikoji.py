@@ -70,7 +70,7 @@ def solve(
     Args:
         game: Only hanamikoji will do.
         players: Only 2 will do.
-        rules: `{"preset": "tiny"}`, the default, or `{"preset": "small"}`.
+        rules: The `preset` is `tiny`, the default, or `small`.
         target: Stop at this exploitability,
         iterations: or else after this many iterations.
         progress: Is called with the iterations so far and the exploitability.
@@ -129,7 +129,7 @@ def exploit(
         agent: Who is exploited.
         game: Only hanamikoji will do.
         players: Only 2 will do.
-        rules: Rule options for a bot, such as `{"preset": "tiny"}`.
+        rules: Rule options for a bot, such as the `preset`.
         start: A trained agent whose weights the trained response starts from.
         steps: How many moves it learns from.
         games: How many games measure the strongest response,

@@ -1,16 +1,12 @@
 """Options that several commands share."""
 
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from experiments.analysis.teams import Team
-from experiments.reports import outputs
 from game_core.pairs import parse_pairs
-from game_core.policy import Policy
 
 AsJson = Annotated[bool, Parameter(name="--json", help="Print one JSON value and nothing else.")]
 
@@ -41,9 +37,6 @@ class TableOptions:
     def rules(self) -> dict[str, str]:
         return parse_pairs(self.rule + [f"players={self.players}"] * (self.players is not None))
 
-    def load(self, agents: Sequence[str]) -> list[Policy]:
-        return Team.load(agents, **self.keywords()).policies
-
     def keywords(self) -> dict[str, Any]:
         return {"game": self.game, "rules": self.rules()}
 
@@ -67,7 +60,3 @@ class WorkerOptions:
 
 
 ANY_WORKERS = WorkerOptions()
-
-
-def output_path(flag: str, path: Path | None, inputs: Iterable[str | Path] = ()) -> Path | None:
-    return outputs.output_path(flag.removeprefix("--"), path, inputs)

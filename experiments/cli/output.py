@@ -15,7 +15,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from experiments.reports.results import scalars, shown, with_error
+from experiments.reports.results import Result, ResultList, scalars, shown, with_error
 from experiments.reports.tables import printable as printable
 
 # Without markup, a name with brackets in it stays text.
@@ -29,7 +29,8 @@ _json_stream: ContextVar[TextIO | None] = ContextVar("json_stream", default=None
 
 
 def print_json(value: Any) -> None:
-    print(json.dumps(value, indent=2, allow_nan=False), file=_json_stream.get(), flush=True)
+    text = json.dumps(value, indent=2, allow_nan=False, default=dict)  # A `Run` is a mapping.
+    print(text, file=_json_stream.get(), flush=True)
 
 
 @contextmanager
@@ -87,6 +88,11 @@ def print_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[obje
         table.add_row(*map(printable, row))
     out.print(printable(title), soft_wrap=True)
     out.print(table)
+
+
+def print_tables(result: Result | ResultList) -> None:
+    for table in result.tables():
+        print_table(*table)
 
 
 def print_wide_table(title: str, columns: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
