@@ -4,11 +4,14 @@ import re
 import runpy
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import hanabi_env
+import hanalab
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
@@ -71,3 +74,19 @@ def test_torchrl_also_takes_the_pettingzoo_environment():
     envs = require("torchrl.envs")
     env = envs.PettingZooWrapper(hanabi_env.env(), use_mask=True, return_state=True, seed=0)
     assert env.rollout(200)["next", "done"][-1]
+
+
+def test_optuna_prunes_trials_whose_runs_stay_whole(tmp_path, monkeypatch):
+    require("optuna")
+    monkeypatch.chdir(tmp_path)
+    threads = threading.enumerate()
+    study = runpy.run_path(str(EXAMPLES / "optuna_search.py"))["main"](trials=6, steps=4096)
+    assert threading.enumerate() == threads
+    runs = [hanalab.Run(folder) for folder in sorted(tmp_path.glob("runs/*/trial-*"))]
+    assert study.best_value == runs[study.best_trial.number].metrics["selection/mean"][-1]
+    run = next(runs[trial.number] for trial in study.trials if trial.state.name == "PRUNED")
+    assert run.metrics["game/score"].steps[-1] < 4096
+    assert hanalab.evaluate(run, games=1)["games"] == 1
+    hanalab.train(run.config, out=run, resume=True, progress=False)
+    whole = hanalab.train(run.config, out="whole", progress=False)
+    np.testing.assert_equal(run.policy.weights, whole.policy.weights)
