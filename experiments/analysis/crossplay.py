@@ -4,7 +4,7 @@ import contextlib
 import functools
 import itertools
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from experiments.analysis.evaluate import Metrics, play
+from experiments.analysis.groups import PairingKind, compare_groups
 from experiments.workers import HERE, Progress, Workers
 from game_core.errors import check_integer
 from game_core.policy import Policy
@@ -42,11 +43,13 @@ class Crossplay:
     """The cells by agent and partner, and the means on and off their diagonal, with errors.
 
     One agent alone has no cross-play, which is then None. The summary also has the
-    `illegal_replies` of all pairings, if any policy counts those.
+    `illegal_replies` of all pairings, if any policy counts those. `groups` is what `compare_groups`
+    returns.
     """
 
     cells: list[list[Cell]]
     summary: dict[str, float | None]
+    groups: dict[str, list[Any]]
 
     def matrices(self) -> dict[str, list[list[Any]]]:
         names = self.cells[0][0].metrics
@@ -60,6 +63,7 @@ def crossplay(
     decks: int = 1000,
     seed: int = 0,
     *,
+    group_of: Sequence[int] = (),
     workers: Workers = HERE,
     progress: Progress | None = None,
     purpose: Purpose = Purpose.EVALUATION,
@@ -67,13 +71,15 @@ def crossplay(
     """Pair every policy with every other and with itself.
 
     Two players play each deck in both seatings. At a larger table the row's policy is the one guest
-    among copies of the column's, and moves one seat on from deck to deck.
+    among copies of the column's, and moves one seat on from deck to deck. `group_of` numbers each
+    policy's group from 0; by default they are all one.
     """
     check_integer("the number of games", decks, 1, MAX_DECKS)
-    agents = range(len(policies))
+    agents, group_of = range(len(policies)), group_of or [0] * len(policies)
     cells, counts = {}, Counter[str]()
     # All cells share their decks, so the error of a mean over cells must be taken deck by deck.
-    own, crossed = np.zeros(decks), np.zeros(decks)
+    totals = defaultdict[PairingKind, Array](lambda: np.zeros(decks))
+    sizes = Counter[PairingKind]()
     for row, column, seatings in _pairings(policies, decks, seed, purpose, workers, counts):
         by_deck = {name: np.mean([s[name] for s in seatings], axis=0) for name in seatings[0]}
         means = {name: float(values.mean()) for name, values in by_deck.items()}
@@ -82,18 +88,22 @@ def crossplay(
             {"mean": means["mean"], "stderr": _stderr(by_deck["mean"])} | means,
             dict(zip(results.astype(int).tolist(), times.tolist(), strict=True)),
         )
-        (own if row == column else crossed)[:] += by_deck["mean"]
+        kind = PairingKind(group_of[row], group_of[column], row == column)
+        totals[kind] += by_deck["mean"]
+        sizes[kind] += 1
         if progress:
             progress(len(cells), len(agents) ** 2)
 
     summary: dict[str, float | None] = {}
-    on_diagonal, off_diagonal = len(agents), len(cells) - len(agents)
-    for name, totals, n in ("self_play", own, on_diagonal), ("cross_play", crossed, off_diagonal):
-        summary[name] = float(totals.mean()) / n if n else None
-        summary[f"{name}_stderr"] = _stderr(totals / n) if n else None
-    return Crossplay(
-        [[cells[row, column] for column in agents] for row in agents], summary | dict(counts)
-    )
+    for name, is_self_play in ("self_play", True), ("cross_play", False):
+        kinds = [kind for kind in totals if kind.is_self_play == is_self_play]
+        total, n = np.sum([totals[kind] for kind in kinds], axis=0), sum(sizes[k] for k in kinds)
+        summary[name] = float(total.mean()) / n if n else None
+        summary[f"{name}_stderr"] = _stderr(total / n) if n else None
+    matrix = [[cells[row, column] for column in agents] for row in agents]
+    scores = np.array([[cell.metrics["mean"] for cell in row] for row in matrix])
+    groups = compare_groups(scores, group_of, {kind: totals[kind] / sizes[kind] for kind in totals})
+    return Crossplay(matrix, summary | dict(counts), groups)
 
 
 def _pairings(

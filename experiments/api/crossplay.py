@@ -1,10 +1,12 @@
 """`hanalab.crossplay`"""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from experiments.analysis import crossplay as analysis
-from experiments.analysis.teams import Agents, Rules, Team
+from experiments.analysis.teams import Rules, Team
+from experiments.api.groups import Group, Groups, read_groups
 from experiments.reports.outputs import PathLike, output_paths
 from experiments.reports.results import Result, with_error
 from experiments.reports.tables import Table
@@ -17,8 +19,21 @@ class CrossplayResult(Result):
     title = "Cross-play"
     template = "crossplay.html"
 
-    def __init__(self, team: Team, pairings: analysis.Crossplay, games: int, seed: int) -> None:
-        super().__init__(agents=team.names, games=games, **pairings.summary, **pairings.matrices())
+    def __init__(
+        self,
+        team: Team,
+        groups: Sequence[Group],
+        pairings: analysis.Crossplay,
+        games: int,
+        seed: int,
+    ) -> None:
+        names = iter(team.names)
+        members = [_member_labels(group, [next(names) for _ in group.members]) for group in groups]
+        agents = [label for labels in members for label in labels]
+        super().__init__(agents=agents, games=games, **pairings.summary, **pairings.matrices())
+        if _are_grouped(groups):
+            labels = [group.label for group in groups]
+            self["groups"] = {"names": labels, "agents": members, **pairings.groups}
         self["provenance"] = team.provenance(seed)
         self.pairings, self._game = pairings, team.game
 
@@ -56,10 +71,38 @@ class CrossplayResult(Result):
             *super().footnotes(),
         ]
 
-    def tables(self) -> Iterable[Table]:
-        matrix = zip(self["agents"], self["mean"], self["stderr"], strict=True)
-        rows = [[agent, *map(with_error, means, errors)] for agent, means, errors in matrix]
-        return [Table(self.caption(), ["", *self["agents"]], rows)]
+    def group_table(self) -> Table | None:
+        """The table of groups, unless each has one member, so that it would repeat the matrix."""
+        groups = self.get("groups")
+        if not groups or len(groups["names"]) == len(self["agents"]):
+            return None
+        rows = [
+            [
+                *(name, str(len(groups["agents"][i]))),
+                with_error(groups["self_play"][i], groups["self_play_stderr"][i]),
+                *map(with_error, groups["cross_play"][i], groups["cross_play_stderr"][i]),
+            ]
+            for i, name in enumerate(groups["names"])
+        ]
+        title = (
+            "Self-play, and cross-play of the row's group with the column's (within a group, of "
+            f"different members), ± one standard error over members and {self['games']:,} decks"
+        )
+        return Table(title, ["", "members", "self-play", *groups["names"]], rows)
+
+    def tables(self) -> Iterator[Table]:
+        matrix = list(zip(self["agents"], self["mean"], self["stderr"], strict=True))
+        if groups := self.group_table():
+            yield groups
+            # All the members fit on a page only under numbers, and without their errors.
+            rows = [
+                [f"({i}) {agent}", *(f"{mean:z.1f}" for mean in means)]
+                for i, (agent, means, _) in enumerate(matrix, 1)
+            ]
+            yield Table(self.caption(), ["", *(f"({i + 1})" for i in range(len(rows)))], rows)
+        else:
+            rows = [[agent, *map(with_error, means, errors)] for agent, means, errors in matrix]
+            yield Table(self.caption(), ["", *self["agents"]], rows)
 
     def rows(self) -> list[dict[str, Any]]:
         return [
@@ -77,7 +120,7 @@ class CrossplayResult(Result):
 
 
 def crossplay(
-    agents: Agents,
+    agents: Groups,
     games: int = 1000,
     seed: int = 0,
     *,
@@ -94,28 +137,55 @@ def crossplay(
     """Score every pairing of some agents on shared decks.
 
     Args:
-        agents: With three or more players, each is the one guest in a team of each.
+        agents: Names, runs or checkpoints. A pattern, a population's run and each arm of a sweep's
+            folder is a group. `LABEL=AGENT` adds to the group of that label. Python may also
+            give a mapping from labels to agents.
         games: How many decks each pairing plays.
         seed: Fixes the decks, and any randomness in the agents.
         game: The game that bots play; hanabi by default. A trained agent knows its own.
         players: The number of players; 2 by default.
-        rules: Other rule options, such as `{"colors": 4}`.
+        rules: Other rule options, such as `colors`.
         html: Also write a self-contained page to this file.
         csv: Also write a row for each pairing to this file.
-        latex: Also write the matrix to this file.
-        workers: As in `evaluate`.
-        ray: As in `evaluate`.
+        latex: Also write the tables to this file.
+        workers: How many processes play at once; by default one for each core, unless the work
+            is brief.
+        ray: Work on the Ray cluster at this address, or with `local` start one.
         progress: Is called with the number of pairings played and the number in all.
 
     Returns:
         The `agents`; the matrices `mean` and `stderr`, and one for each of the game's own metrics;
-        the means `self_play` and `cross_play` with their errors; and the `provenance`.
+        the means `self_play` and `cross_play` with their errors; the `groups`, if there are any;
+        and the `provenance`.
     """
-    team = Team.load(agents, game, players, rules)
+    groups = read_groups(agents)
+    team = Team.load([agent for group in groups for agent in group.members], game, players, rules)
+    group_of = [i for i, group in enumerate(groups) for _ in group.members]
     reports = output_paths({"html": html, "csv": csv, "latex": latex}, team.names)
     pairings = analysis.crossplay(
-        team.policies, games, seed, workers=Workers(workers, ray), progress=progress
+        team.policies,
+        games,
+        seed,
+        group_of=group_of if _are_grouped(groups) else (),
+        workers=Workers(workers, ray),
+        progress=progress,
     )
-    result = CrossplayResult(team, pairings, int(games), seed)
+    result = CrossplayResult(team, groups, pairings, int(games), seed)
     result.write(reports)
     return result
+
+
+def _are_grouped(groups: Sequence[Group]) -> bool:
+    return any(group.is_labelled or len(group.members) > 1 for group in groups)
+
+
+def _member_labels(group: Group, names: list[str]) -> list[str]:
+    """As in `Ours: seed-0`, without the folders that all the names share."""
+    if not group.is_labelled:
+        return names
+    if len(names) == 1:
+        return [group.label]
+    tails = [name.replace(os.sep, "/") for name in names]
+    while len({tail.partition("/")[0] for tail in tails}) == 1 and all("/" in x for x in tails):
+        tails = [tail.partition("/")[2] for tail in tails]
+    return [f"{group.label}: {tail.partition('.safetensors')[0]}" for tail in tails]

@@ -9,15 +9,13 @@ from experiments.extras import require_extra
 from experiments.reports.outputs import PathLike, output_paths
 from experiments.studies.arms import as_overrides
 from experiments.studies.files import Plan, SizeName, read_study, read_sweep
-from experiments.studies.report import Report, prepare_folder
+from experiments.studies.report import StudyReport, prepare_folder
 from experiments.studies.results import measure_arms
-from experiments.studies.runs import Run, planned_runs, train_all, unfinished
+from experiments.studies.runs import PlannedRun, planned_runs, train_all, unfinished
+from experiments.training.overrides import Overrides
 from experiments.workers import Workers
 from game_core.files import target_path
 from game_core.pairs import parse_pairs
-
-Overrides = Mapping[str, Any] | Sequence[str]
-"""Changes to a config: `{"budget.steps": 1e6}`, or `["budget.steps=1e6"]`."""
 
 
 class PlanOptions(TypedDict, total=False):
@@ -49,12 +47,12 @@ class PlanOptions(TypedDict, total=False):
 
 def sweep(
     file: PathLike | Mapping[str, Any], overrides: Overrides = (), **options: Unpack[PlanOptions]
-) -> Report:
+) -> StudyReport:
     """Train each point of a grid of values under several seeds, and pick the best.
 
     Args:
-        file: The sweep in YAML, or a mapping like that file.
-        overrides: Changes to every run's config. None may touch a key of the grid.
+        file: The sweep in YAML; in Python also a mapping like that file.
+        overrides: Changes to every run's config, as `key=value`. None may touch a key of the grid.
         **options: See `PlanOptions`.
 
     Returns:
@@ -73,12 +71,12 @@ def reproduce(
     *,
     size: SizeName = "laptop",
     **options: Unpack[PlanOptions],
-) -> Report:
+) -> StudyReport:
     """Run a study, and report it beside the published figures.
 
     Args:
         study: A YAML file, or the name of a shipped study such as `other-play`.
-        overrides: Changes to every run's config.
+        overrides: Changes to every run's config, as `key=value`.
         size: Which of the study's sizes to run.
         **options: See `PlanOptions`.
 
@@ -104,7 +102,7 @@ def _carry_out(
     workers: int | None = None,
     ray: str | None = None,
     progress: Callable[[str], None] = lambda news: None,
-) -> Report:
+) -> StudyReport:
     require_extra("train", "torch", "tensorboard", "matplotlib", "scipy")
     overrides = [overrides] if isinstance(overrides, str) else overrides
     changes = as_overrides(overrides) if isinstance(overrides, Mapping) else parse_pairs(overrides)
@@ -118,13 +116,13 @@ def _carry_out(
     failures = [] if report_only else _train(missing, pool, progress)
     for run in runs if missing and not report_only else ():
         run.check()  # An agent may have been replaced meanwhile.
-    report = Report(plan, measure_arms(runs, plan, pool), failures, folder)
+    report = StudyReport(plan, measure_arms(runs, plan, pool), failures, folder)
     report.save()
     report.write(reports)
     return report
 
 
-def _train(runs: Sequence[Run], workers: Workers, tell: Callable[[str], None]) -> list[str]:
+def _train(runs: Sequence[PlannedRun], workers: Workers, tell: Callable[[str], None]) -> list[str]:
     """Say how each run ends, and return what went wrong."""
     failures = []
     if runs:

@@ -10,7 +10,7 @@ from experiments.reports.tables import Table, latex_text, to_csv
 from game_core.files import write_atomically
 
 
-class _Report:
+class _Presentable:
     """The forms of a result. A subclass gives `tables`, and perhaps a template with charts."""
 
     title = "Result"
@@ -51,7 +51,7 @@ class _Report:
         return pages.render(self.template, result=self, frame="cell.html")
 
 
-class Result(_Report, dict[str, Any]):
+class Result(_Presentable, dict[str, Any]):
     """A dictionary with the keys of a command's `--json`. A notebook shows it as tables."""
 
     def tables(self) -> Iterable[Table]:
@@ -65,7 +65,7 @@ class Result(_Report, dict[str, Any]):
         return _footnotes([self])
 
 
-class ResultList(_Report, list[dict[str, Any]]):
+class ResultList(_Presentable, list[dict[str, Any]]):
     """The list that a command prints with `--json`. A notebook shows it as tables."""
 
     def tables(self) -> Iterable[Table]:
@@ -91,8 +91,10 @@ def shown(value: object) -> str:
     return "-" if value is None else f"{value:,}" if type(value) is int else str(value)
 
 
-def with_error(mean: float, error: float | None, digits: int = 2) -> str:
+def with_error(mean: float | None, error: float | None, digits: int = 2) -> str:
     """As in `23.51 ± 0.04`, or the mean alone if its error is not known."""
+    if mean is None:
+        return "-"
     return f"{mean:z.{digits}f}" + ("" if error is None else f" ± {error:.{digits}f}")
 
 

@@ -10,12 +10,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_validator
 
 from experiments.analysis.crossplay import MAX_DECKS
 from experiments.studies import labels
 from experiments.studies.arms import Arm, Overrides, as_overrides, as_plain, layered
-from experiments.studies.findings import Finding
+from experiments.studies.findings import Finding, require_arms
 from experiments.training.config_files import read_config, shipped_configs
 from game_core.errors import InputError, check_integer, unknown
 from game_core.files import user_path
@@ -26,6 +26,7 @@ FORMAT_VERSION = 1
 MAX_SEEDS, MAX_RUNS = 100, 2000
 
 SizeName = Literal["laptop", "workstation", "paper"]
+BestBy = Literal["score", "cross_play"]
 
 _SHIPPED = "studies/"
 _ARM_NAME = re.compile(r"[a-z][a-z0-9_-]{0,59}")
@@ -80,7 +81,7 @@ class Plan:
 
     Attributes:
         decks: How many each pairing of an arm's seeds plays; 0 for no cross-play.
-        is_sweep: Whether the arms are the points of a grid, of which the report names the best.
+        best_by: What picks the best of a sweep's arms. A study has None.
         common: The keys that are meant for all arms, and must have an effect in one.
     """
 
@@ -90,7 +91,7 @@ class Plan:
     notes: Sequence[str] = ()
     published: Sequence[Published] = ()
     findings: Sequence[Finding] = ()
-    is_sweep: bool = False
+    best_by: BestBy | None = None
     common: Sequence[str] = ()
 
     def __post_init__(self) -> None:
@@ -105,6 +106,10 @@ class Plan:
                 if missing := set(arm.seeds) - set(earlier[name].seeds):
                     raise InputError(f"{arm.label} needs seed {min(missing)} of {name}")
             earlier[arm.name] = arm
+
+    @property
+    def is_sweep(self) -> bool:
+        return self.best_by is not None
 
     def changed(self, overrides: Overrides, seeds: int | None) -> Self:
         """With the caller's changes to every arm, which the report then mentions."""
@@ -128,15 +133,29 @@ class Plan:
         for arm, config in zip(self.arms, configs, strict=True):
             labels.require_effect(arm.own if self.is_sweep else (), [config], arm.label)
         labels.require_distinct(self.arms, configs)
+        if self.best_by == "cross_play":
+            labels.require_cross_play(self.arms, configs, self.decks)
 
 
-class _Sweep(Settings):
-    version: Version = FORMAT_VERSION
+class _Runs(Settings):
+    """The keys that a sweep and a size of a study share."""
+
     config: str
     seeds: Seeds = (0, 1, 2)
     set: Changes = Field(default_factory=dict)
+    crossplay: int = Field(default=1000, ge=0, le=MAX_DECKS)
+
+
+class _Sweep(_Runs):
+    version: Version = FORMAT_VERSION
     grid: Annotated[dict[str, Axis], _MAY_BE_BARE] = Field(default_factory=dict)
-    crossplay: int = Field(default=0, ge=0, le=MAX_DECKS)
+    best_by: BestBy = "score"
+
+    @property
+    def decks(self) -> int:
+        """A sweep measures cross-play only if a key asks for it."""
+        is_wanted = self.best_by == "cross_play" or "crossplay" in self.model_fields_set
+        return self.crossplay if is_wanted else 0
 
 
 class _Arm(Settings):
@@ -145,14 +164,15 @@ class _Arm(Settings):
     set: Changes = Field(default_factory=dict)
 
 
-class _Size(Settings):
+class _Size(_Runs):
     note: Annotated[str, AfterValidator(str.strip)] | None = None
-    config: str
-    seeds: Seeds = (0, 1, 2)
-    set: Changes = Field(default_factory=dict)
     arms: dict[str, Annotated[_Arm, _MAY_BE_BARE]] = Field(min_length=1)
-    crossplay: int = Field(default=1000, ge=0, le=MAX_DECKS)
     findings: tuple[Finding, ...] = ()
+
+    @model_validator(mode="after")
+    def _check_findings(self) -> Self:
+        require_arms(self.findings, self.arms)
+        return self
 
 
 class _Study(Settings):
@@ -184,7 +204,8 @@ def read_sweep(source: Path | Mapping[str, Any]) -> Plan:
         name, label = _folder_name(words), " ".join(words)
         arms.append(Arm(name, label, config, layered(common, point), sweep.seeds, point))
     labels.require_not_overridden(common, arms)
-    return Plan(f"Sweep of {sweep.config}", arms, sweep.crossplay, is_sweep=True, common=[*common])
+    title = f"Sweep of {sweep.config}"
+    return Plan(title, arms, sweep.decks, best_by=sweep.best_by, common=[*common])
 
 
 def read_study(source: str, size_name: SizeName = "laptop") -> Plan:
@@ -199,13 +220,8 @@ def read_study(source: str, size_name: SizeName = "laptop") -> Plan:
     size: _Size | None = getattr(study, size_name)
     if size is None:
         raise InputError(f"{source} has no {size_name} size")
-    sizes = [x for x in (study.laptop, study.workstation, study.paper) if x]
-    all_arms = {name for x in sizes for name in x.arms}
-    for finding in study.findings:
-        finding.require_arms(all_arms)
-    for other in sizes:
-        for finding in other.findings:
-            finding.require_arms(other.arms)
+    sizes = filter(None, (study.laptop, study.workstation, study.paper))
+    require_arms(study.findings, {name for other in sizes for name in other.arms})
     arms = [_arm(name, arm, size, path) for name, arm in size.arms.items()]
     notes = [size.note] if size.note else []
     if study.paper and study.paper.note and size is not study.paper:

@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -52,14 +52,9 @@ class Finding(Settings):
                 raise ValueError(f"expected a comparison such as `a.gap < b.gap - 1`, not {text!r}")
         return tuple(text.strip().lower() for text in texts)
 
-    def require_arms(self, arms: Collection[str]) -> None:
-        for arm, _ in self._terms():
-            if arm not in arms:
-                raise InputError(f"findings: {unknown('arm', arm, arms)}")
-
     def judge(self, finished: Mapping[str, Estimates]) -> Verdict:
         """`finished` holds the arms that have all their seeds: a part could be a lucky one."""
-        for arm, figure in self._terms():
+        for arm, figure in self.terms():
             if arm not in finished:
                 return Verdict(self.claim, "not run", [f"{arm} is not finished"])
             if figure not in finished[arm]:
@@ -74,8 +69,15 @@ class Finding(Settings):
             verdict = "shown" if all(clear) else "shown, but within the noise of the seeds"
         return Verdict(self.claim, verdict, list(measured))
 
-    def _terms(self) -> list[list[str]]:
+    def terms(self) -> list[list[str]]:
+        """The arm and the figure of each side of its comparisons."""
         return [term.split(".") for text in self.check for term in re.findall(_FIGURE, text)]
+
+
+def require_arms(findings: Iterable[Finding], arms: Collection[str]) -> None:
+    for arm, _ in (term for finding in findings for term in finding.terms()):
+        if arm not in arms:
+            raise InputError(f"findings: {unknown('arm', arm, arms)}")
 
 
 def _compare(text: str, finished: Mapping[str, Estimates]) -> tuple[bool, bool | None, str]:

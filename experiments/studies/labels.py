@@ -59,6 +59,21 @@ def require_distinct(arms: Sequence[Arm], configs: Sequence[Config]) -> None:
             raise InputError(f"the arms {twin.label} and {arm.label} come to the same config")
 
 
+def require_cross_play(arms: Sequence[Arm], configs: Sequence[Config], decks: int) -> None:
+    """Refuse to pick by cross-play among arms that have none, or whose scores do not compare."""
+    first = configs[0]
+    for need, is_met in {
+        "at least two seeds": all(len(arm.seeds) > 1 for arm in arms),
+        "`crossplay` above 0": decks,
+        "a cooperative game": first.make_network().game.cooperative,
+        "the same rules in all arms": all(
+            c.game == first.game and c.rules == first.rules for c in configs
+        ),
+    }.items():
+        if not is_met:
+            raise InputError(f"best_by: cross_play needs {need}")
+
+
 def _rival(key: str, text: str, others: Overrides) -> str | None:
     for other, value in others.items():
         if _leaves_no_room(key, text, other) or _leaves_no_room(other, value, key):

@@ -1,7 +1,8 @@
-"""A study's pictures, as PNG. Each game has a row, since scores of different games do not mix."""
+"""Scores as bars and metrics as curves. Each game has its own axes, since scores do not mix."""
 
 import io
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import matplotlib as mpl
 from matplotlib.axes import Axes
@@ -9,32 +10,43 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import EngFormatter
 
+from experiments.studies.curves import EVALUATED, EXPLORING, Points, band
 from experiments.studies.estimates import Estimate
-from experiments.studies.files import Published
-from experiments.studies.results import ArmResult
 
 _COLORS = {"score": "#009e73", "self_play": "#0072b2", "cross_play": "#e69f00"}
-_WIDTH, _MAX_HEIGHT = 10, 100  # Inches.
+_METRICS = {EVALUATED: "evaluated score", EXPLORING: "score of training games"}
+_MAX_HEIGHT = 100  # Inches.
 _BAR = 0.38
-_plain_text = mpl.rc_context({"text.parse_math": False})  # A name may hold dollar signs.
+# A name may hold dollar signs, and many journals refuse the default Type 3 fonts.
+_style = mpl.rc_context({"text.parse_math": False, "pdf.fonttype": 42, "savefig.dpi": 150})
 
 Bars = Sequence[tuple[str, Mapping[str, Estimate]]]
+"""Labels, each with its figures."""
+
+Lines = Sequence[tuple[str, str, Sequence[Points]]]
+"""Labels, each with a metric's name and its points in every run."""
 
 
-@_plain_text
-def scores(results: Sequence[ArmResult], published: Sequence[Published]) -> bytes:
-    """Our scores with their intervals on the left, and the published ones on the right."""
-    ours = {
-        f"Ours: {game}": [(result.label, result.estimates) for result in own]
-        for game, own in _by_game(results).items()
-    }
-    theirs = {
-        f"Published: {game}": [_published_bars(p) for p in published if p.game == game]
-        for game in dict.fromkeys(p.game for p in published)
-    }
-    columns = [column for column in (ours, theirs) if column]
+class Plot(Figure):
+    """A figure that a notebook shows without pyplot."""
+
+    @_style
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        super().savefig(*arguments, **options)
+
+    def encoded(self, format: str = "png") -> bytes:
+        self.savefig(data := io.BytesIO(), format=format)
+        return data.getvalue()
+
+    _repr_png_ = encoded
+
+
+@_style
+def scores(*sides: Mapping[str, Bars]) -> Plot:
+    """A column of charts by title for each side: ours, and the published ones."""
+    columns = [column for column in sides if column]
     height = max((sum(1 + 0.5 * len(bars) for bars in c.values()) for c in columns), default=1)
-    figure = _figure(height)
+    figure = _figure(10, height)
     halves = figure.add_gridspec(1, max(1, len(columns)))
     for i, column in enumerate(columns):
         rows = halves[i].subgridspec(len(column), 1, height_ratios=list(map(len, column.values())))
@@ -44,37 +56,34 @@ def scores(results: Sequence[ArmResult], published: Sequence[Published]) -> byte
     keys = [Patch(color=c, label=n.replace("_", "-")) for n, c in _COLORS.items() if n in drawn]
     if keys:
         figure.legend(handles=keys, loc="outside lower center", ncols=len(keys))
-    return _png(figure)
+    return figure
 
 
-@_plain_text
-def curves(results: Sequence[ArmResult]) -> bytes:
-    """A line for each run. Training games explore, so they score less than an evaluation."""
-    games = _by_game(results)
-    figure = _figure(3.5 * max(1, len(games)))
-    for row, (game, own) in enumerate(games.items(), 1):
-        axes = figure.add_subplot(len(games), 1, row, title=game)
-        axes.set(xlabel="steps", ylabel="score of training games")
-        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-        lines = {}
-        for arm, result in enumerate(own):
-            style = f"C{arm % 10}" + ("-", "--", ":")[arm // 10 % 3]
-            for curve in filter(None, result.curves):
-                [lines[result.label]] = axes.plot(*zip(*curve, strict=True), style, lw=1)
-        if lines:
-            axes.legend(lines.values(), lines, fontsize="small")
-    return _png(figure)
+@_style
+def curves(charts: Mapping[str, Lines]) -> Plot:
+    """A chart for each title, with each label's mean in a band of one standard error."""
+    figure = _figure(6, 3.2 * max(1, len(charts)))
+    for row, (title, lines) in enumerate(charts.items(), 1):
+        axes = figure.add_subplot(len(charts), 1, row, title=title, xlabel="steps")
+        _draw_lines(axes, [(label, name, runs) for label, name, runs in lines if all(runs)])
+    return figure
 
 
-def _by_game(results: Sequence[ArmResult]) -> dict[str, list[ArmResult]]:
-    measured = [result for result in results if result.seeds]
-    return {r.game: [own for own in measured if own.game == r.game] for r in measured}
-
-
-def _published_bars(published: Published) -> tuple[str, dict[str, Estimate]]:
-    means = published.model_dump(include=set(_COLORS), exclude_none=True)
-    name = published.name + ("" if published.confirmed else "\n(unconfirmed)")
-    return name, {metric: Estimate(mean, None) for metric, mean in means.items()}
+def _draw_lines(axes: Axes, lines: Lines) -> None:
+    metrics, labels = {metric for _, metric, _ in lines}, []
+    for i, (label, metric, runs) in enumerate(lines):
+        steps, mean, error = band(runs)
+        color, dashes = f"C{i % 10}", ("-", "--", ":")[i // 10 % 3]
+        axes.plot(steps, mean, dashes if len(steps) > 1 else "o", color=color)
+        axes.fill_between(steps, mean - error, mean + error, color=color, alpha=0.2, lw=0)
+        kind = f", {_METRICS[metric]}" if len(metrics) > 1 else ""
+        labels.append(f"{label} (n = {len(runs)}{kind})")
+    if lines:
+        title = "mean ± standard error over n runs"
+        axes.legend(axes.lines, labels, title=title, fontsize="small", title_fontsize="small")
+        axes.set_ylabel("score" if len(metrics) > 1 else _METRICS.get(metric, metric))
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    axes.spines[["top", "right"]].set_visible(False)
 
 
 def _draw_bars(axes: Axes, bars: Bars) -> None:
@@ -91,11 +100,5 @@ def _draw_bars(axes: Axes, bars: Bars) -> None:
     axes.spines[["top", "right"]].set_visible(False)
 
 
-def _figure(height: float) -> Figure:
-    return Figure((_WIDTH, min(height + 0.4, _MAX_HEIGHT)), layout="constrained")
-
-
-def _png(figure: Figure) -> bytes:
-    data = io.BytesIO()
-    figure.savefig(data, format="png", dpi=120)
-    return data.getvalue()
+def _figure(width: float, height: float) -> Plot:
+    return Plot((width, min(height + 0.4, _MAX_HEIGHT)), layout="constrained")

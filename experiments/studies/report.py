@@ -3,23 +3,29 @@
 import base64
 import functools
 import json
-import statistics
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from statistics import fmean
+from typing import TYPE_CHECKING, Any, TypeVar
 
+from experiments.analysis.evaluate import Metrics
 from experiments.reports.provenance import in_words, provenance
 from experiments.reports.results import Result, scalars, with_error
 from experiments.reports.tables import Table, markdown_text
-from experiments.studies.estimates import CONFIDENCE
+from experiments.studies.estimates import CONFIDENCE, Estimate
 from experiments.studies.files import Plan, Published
 from experiments.studies.results import SEED, ArmResult
+from experiments.training.run_folder import writing_to
 from game_core.errors import InputError
 from game_core.files import write_atomically
 
+if TYPE_CHECKING:
+    from experiments.studies.plots import Plot
+
 FORMAT_VERSION = 1
-JSON, MARKDOWN, SCORES, CURVES = FILES = "report.json", "report.md", "scores.png", "curves.png"
+JSON, MARKDOWN = "report.json", "report.md"
+_PLOTS = [(name, form) for name in ("scores", "curves") for form in ("png", "pdf", "svg")]
 
 _SCORES = "selection", "score", "self_play", "cross_play", "gap"
 _UNITS = (1e9, "B"), (1e6, "M"), (1e3, "k"), (1, "")
@@ -28,9 +34,11 @@ _PAIRS_NOTE = (
     "cannot be told from these. In brackets are the worst pair and the best."
 )
 
+_OfAGame = TypeVar("_OfAGame", ArmResult, Published)
 
-class Report(Result):
-    """What `report.json` holds. A notebook shows its tables and plots.
+
+class StudyReport(Result):
+    """What `report.json` holds. A notebook shows its tables and plots. As a path, it is its folder.
 
     Attributes:
         folder: Where the runs and the report are.
@@ -51,13 +59,16 @@ class Report(Result):
             title=plan.title,
             notes=[*plan.notes, *[_PAIRS_NOTE] * any(arm.pairings for arm in arms), *_stale(arms)],
             arms=[_as_json(arm) for arm in arms],
-            best=_best(arms),
+            best=_best(arms, "cross_play" if plan.best_by == "cross_play" else "mean"),
             published=[published.model_dump() for published in plan.published],
             findings=[asdict(finding.judge(finished)) for finding in plan.findings],
             failures=list(failures),
             provenance=made,
         )
         self.title, self.folder, self._plan, self._arms = plan.title, folder, plan, arms
+
+    def __fspath__(self) -> str:
+        return str(self.folder)
 
     def tables(self) -> Iterator[Table]:
         shown = [name for name in _SCORES if any(name in arm.estimates for arm in self._arms)]
@@ -72,7 +83,8 @@ class Report(Result):
                 [kind, own["name"], f"{own['selection']:z.2f}", f"{own['mean']:z.2f}"]
                 for kind, own in best.items()
             ]
-            yield Table("Best on the selection decks", columns, rows)
+            by = str(self._plan.best_by).replace("_", "-")
+            yield Table(f"Best {by} on the selection decks", columns, rows)
         for arm in self._arms:
             if arm.pairings:
                 seeds = [f"seed {seed}" for seed in arm.seeds]
@@ -97,58 +109,56 @@ class Report(Result):
 
     def footnotes(self) -> list[str]:
         """One for all the arms that share their rules."""
-        by_game: dict[str, list[ArmResult]] = {}
-        for arm in self._arms:
-            by_game.setdefault(arm.game, []).append(arm)
         return [
             in_words(arms[0].provenance | {"agents": [_runs_in_words(arm) for arm in arms]})
-            for arms in by_game.values()
+            for arms in _by_game(self._arms).values()
         ]
 
     def pictures(self) -> dict[str, str]:
-        """The plots by their files' names, as PNG in base64."""
-        return {name: base64.b64encode(png).decode() for name, png in self._plots.items()}
+        """The plots by name, as PNG in base64."""
+        return {name: base64.b64encode(x.encoded()).decode() for name, x in self._plots.items()}
 
     def to_markdown(self) -> str:
-        return (
-            "\n\n".join(
-                [
-                    f"# {markdown_text(self.title)}",
-                    *map(markdown_text, self["notes"]),
-                    *(table.to_markdown() for table in self.tables()),
-                    *(f"![Scores]({SCORES})", f"![Learning curves]({CURVES})"),
-                    *map(markdown_text, self.footnotes()),
-                ]
-            )
-            + "\n"
-        )
+        paragraphs = [
+            f"# {markdown_text(self.title)}",
+            *map(markdown_text, self["notes"]),
+            *(table.to_markdown() for table in self.tables()),
+            *(f"![{name}]({name}.{form})" for name, form in _PLOTS if form == "png"),
+            *map(markdown_text, self.footnotes()),
+        ]
+        return "\n\n".join(paragraphs) + "\n"
 
     def save(self) -> None:
         """Write the report's files into its folder."""
-        files = {
-            JSON: f"{json.dumps(self, indent=2, allow_nan=False)}\n".encode(),
-            MARKDOWN: self.to_markdown().encode(),
-        }
-        for name, data in (files | self._plots).items():
-            write_atomically(self.folder / name, data)
+        numbers = json.dumps(self, indent=2, allow_nan=False)
+        write_atomically(self.folder / JSON, f"{numbers}\n".encode())
+        write_atomically(self.folder / MARKDOWN, self.to_markdown().encode())
+        for name, form in _PLOTS:
+            write_atomically(self.folder / f"{name}.{form}", self._plots[name].encoded(form))
 
     @functools.cached_property
-    def _plots(self) -> dict[str, bytes]:
+    def _plots(self) -> dict[str, "Plot"]:
         from experiments.studies import plots  # matplotlib comes with the `train` extra.
 
-        scores = plots.scores(self._arms, self._plan.published)
-        return {SCORES: scores, CURVES: plots.curves(self._arms)}
+        games = _by_game(arm for arm in self._arms if arm.seeds).items()
+        ours = {f"Ours: {game}": [(a.label, a.estimates) for a in arms] for game, arms in games}
+        theirs = {
+            f"Published: {game}": [_published_bars(entry) for entry in entries]
+            for game, entries in _by_game(self._plan.published).items()
+        }
+        lines = {game: [(a.label, a.curve_metric, a.curves) for a in arms] for game, arms in games}
+        return {"scores": plots.scores(ours, theirs), "curves": plots.curves(lines)}
 
 
 def prepare_folder(out: Path) -> None:
     """Make sure before training that the report can be written, and replaces only another."""
     if not (out / JSON).exists():
-        for path in (out / name for name in FILES if (out / name).exists()):
+        for path in filter(
+            Path.exists, [out / MARKDOWN, *(out / ".".join(plot) for plot in _PLOTS)]
+        ):
             raise InputError(f"the report would overwrite {path}: choose another `out=`")
-    try:
+    with writing_to(out):
         out.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot write to {out}: {error.strerror}") from None
 
 
 def _as_json(arm: ArmResult) -> dict[str, Any]:
@@ -159,28 +169,33 @@ def _as_json(arm: ArmResult) -> dict[str, Any]:
     return {key: x for key, x in vars(arm).items() if key != "estimates"} | {"figures": estimates}
 
 
-def _best(arms: Sequence[ArmResult]) -> dict[str, Any] | None:
-    """The arm and the run that do best on the selection decks, with their evaluations' means.
+def _by_game(entries: Iterable[_OfAGame]) -> dict[str, list[_OfAGame]]:
+    games: dict[str, list[_OfAGame]] = {}
+    for entry in entries:
+        games.setdefault(entry.game, []).append(entry)
+    return games
 
-    Since those come from other decks, the luck that won the selection does not inflate them.
+
+def _best(arms: Sequence[ArmResult], figure: str) -> dict[str, Any] | None:
+    """The arm and the run that do best on the selection decks, with their evaluations' `figure`.
+
+    Since that comes from other decks, the luck that won the selection does not inflate it.
     """
-    runs = {
-        arm.label: [
-            {"name": name, "selection": own["selection"], "mean": own["mean"]}
-            for name, own in zip(arm.provenance["agents"], arm.evaluations, strict=True)
-        ]
+    by_arm = {arm.label: arm.evaluations for arm in arms if "selection" in arm.estimates}
+    by_run = {
+        name: [run]
         for arm in arms
-        if "selection" in arm.estimates
+        for name, run in zip(arm.provenance["agents"], arm.evaluations, strict=True)
+        if "selection" in run
     }
-    means = [
-        {"name": label}
-        | {key: statistics.fmean(run[key] for run in own) for key in ("selection", "mean")}
-        for label, own in runs.items()
-    ]
-    rivals = {"arm": means, "run": [run for own in runs.values() for run in own]}
-    if not runs:
-        return None
-    return {kind: max(own, key=lambda rival: rival["selection"]) for kind, own in rivals.items()}
+
+    def best(rivals: dict[str, list[Metrics]]) -> dict[str, Any]:
+        scores = {name: fmean(run["selection"] for run in runs) for name, runs in rivals.items()}
+        name = max(scores, key=scores.__getitem__)
+        mean = fmean(run[figure] for run in rivals[name])
+        return {"name": name, "selection": scores[name], "mean": mean}
+
+    return {"arm": best(by_arm), "run": best(by_run)} if by_arm else None
 
 
 def _stale(arms: Sequence[ArmResult]) -> Iterator[str]:
@@ -217,6 +232,12 @@ def _published_row(published: Published) -> list[str]:
     scores = ("" if x is None else f"{x:.2f}" for x in (published.self_play, published.cross_play))
     source = published.source + ("" if published.confirmed else " (unconfirmed)")
     return [published.name, published.game, *scores, published.budget, source]
+
+
+def _published_bars(published: Published) -> tuple[str, dict[str, Estimate]]:
+    means = published.model_dump(include=set(_SCORES), exclude_none=True)
+    name = published.name + ("" if published.confirmed else "\n(unconfirmed)")
+    return name, {metric: Estimate(mean, None) for metric, mean in means.items()}
 
 
 def _rounded(count: float) -> str:

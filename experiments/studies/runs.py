@@ -20,7 +20,7 @@ from game_core.errors import InputError, unknown
 
 
 @dataclass(frozen=True)
-class Run:
+class PlannedRun:
     arm: Arm
     config: Config
     out: Path
@@ -92,16 +92,16 @@ class Run:
         return changes
 
 
-def planned_runs(arms: Sequence[Arm], out: Path) -> list[Run]:
+def planned_runs(arms: Sequence[Arm], out: Path) -> list[PlannedRun]:
     """Every run, checked. A mistake in the last arm does not wait for the first to train."""
     out = out.absolute()  # A cluster's workers have their own working folders.
-    runs = [Run(arm, arm.config(out, seed), out) for arm in arms for seed in arm.seeds]
+    runs = [PlannedRun(arm, arm.config(out, seed), out) for arm in arms for seed in arm.seeds]
     for run in runs:
         run.check()
     return runs
 
 
-def unfinished(runs: Sequence[Run], only: Sequence[str] = ()) -> list[Run]:
+def unfinished(runs: Sequence[PlannedRun], only: Sequence[str] = ()) -> list[PlannedRun]:
     """What is left to train: of all arms, or of those named and the arms that they build on."""
     arms = {run.arm.name: run.arm for run in runs}
     wanted = {name.lower() for name in only} or set(arms)
@@ -112,7 +112,9 @@ def unfinished(runs: Sequence[Run], only: Sequence[str] = ()) -> list[Run]:
     return [run for run in runs if run.arm.name in wanted and not run.is_finished()]
 
 
-def train_all(runs: Sequence[Run], workers: Workers) -> Iterator[tuple[Run, str | None]]:
+def train_all(
+    runs: Sequence[PlannedRun], workers: Workers
+) -> Iterator[tuple[PlannedRun, str | None]]:
     """Yield each run as it ends, with the reason if it has failed. That does not stop the rest."""
     waiting = list(runs)
     while ready := [run for run in waiting if not run.waits_for()]:
@@ -130,11 +132,11 @@ def train_all(runs: Sequence[Run], workers: Workers) -> Iterator[tuple[Run, str 
         yield run, f"it builds on {run.waits_for()[0]}, which has failed"
 
 
-def _needs_gpu(run: Run) -> bool:
+def _needs_gpu(run: PlannedRun) -> bool:
     return run.config.device.lower() == "cuda"  # One with an index has chosen its own.
 
 
-def _train(run: Run) -> str | None:
+def _train(run: PlannedRun) -> str | None:
     import torch
 
     try:

@@ -45,7 +45,7 @@ def finished(tmp_path_factory):
 def again(finished, tmp_path, hanalab, monkeypatch):
     """Run the study on a copy of its finished folder, without drawing."""
     shutil.copytree(finished, tmp_path, dirs_exist_ok=True)
-    monkeypatch.setattr(plots, "_png", lambda figure: b"")
+    monkeypatch.setattr(plots.Plot, "encoded", lambda *arguments: b"")
     return lambda *arguments, study=STUDY: hanalab(
         "reproduce", study, "--out", tmp_path, "--workers", 1, "--json", *arguments
     )
@@ -176,7 +176,7 @@ class Pull:
 def test_a_sweep_over_a_plug_in_s_option_picks_on_the_selection_decks(
     tmp_path, monkeypatch, own_names
 ):
-    monkeypatch.setattr(plots, "_png", lambda figure: b"")
+    monkeypatch.setattr(plots.Plot, "encoded", lambda *arguments: b"")
     monkeypatch.delattr("__main__.__file__", raising=False)  # A notebook has none.
     exec(PLUGIN.format(lever=1), {"__name__": "__main__"})
     sweep = {
