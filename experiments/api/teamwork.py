@@ -74,17 +74,17 @@ def teamwork(
         the `provenance`.
     """
     seats = Team.load([agent], Hanabi.name, players).game.players
-    if seats not in suite.SUITES:
-        sizes = " and ".join(map(str, suite.SUITES))
+    if seats not in suite.SUITES["v1"]:
+        sizes = " and ".join(map(str, suite.SUITES["v1"]))
         raise InputError(f"there are suites for {sizes} players, not for {seats}")
-    strangers = suite.SUITES[seats]
+    strangers = suite.SUITES["v1"][seats]
     # The agent comes last, so that it is the one refused if its rules are not the suite's.
     team = Team.load([*(stranger.agent for stranger in strangers), agent], Hanabi.name, seats)
     (*partners, policy), name = team.policies, team.names[-1]
     reports = output_paths({"html": html, "csv": csv, "latex": latex}, [name])
     results = with_each(policy, partners, games, Workers(workers, ray), progress)
     result = Teamwork(
-        suite=f"teamwork-{seats}p-{suite.VERSION}",
+        suite=f"teamwork-{seats}p-v1",
         agent=name,
         **score(results),
         partners={

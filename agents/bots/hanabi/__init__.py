@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from agents.bots.hanabi.believer import Believer
 from agents.bots.hanabi.casual import Casual
 from agents.bots.hanabi.cheating import Cheating
 from agents.bots.hanabi.hat import Hat
@@ -72,6 +73,7 @@ BOTS: dict[str, tuple[Callable[..., Policy], str]] = {
         Rule.DISCARD_RANDOM,
     ),
     "casual": (Casual, "the habits of casual players, drawn anew for each game unless given"),
+    "believer": (Believer, "plays what a hint points at, unchecked; its habits are drawn too"),
     "hgroup": (HGroup, "the basic conventions of human players"),
     "hat": (Hat, "hat guessing: each hint is a code that informs all partners"),
     "cheating": (Cheating, "sees its own cards: a ceiling for the others"),

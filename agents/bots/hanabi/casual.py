@@ -6,12 +6,10 @@ bots expects its own habits of its partners.
 
 from typing import Annotated, Literal, get_args
 
-import numpy as np
 from pydantic import Field
 
 from agents.bots.hanabi.base import (
     NONE,
-    HanabiBot,
     chance,
     discard,
     first_hint,
@@ -22,11 +20,11 @@ from agents.bots.hanabi.base import (
     surely,
     touched_by,
 )
-from game_core.checked_policy import unchecked
+from agents.bots.hanabi.habits import COLOR, RANK, Chance, HabitBot, Population, Signal, memory_of
 from game_core.kernels.bits import count, first, has, nth
 from game_core.kernels.jit import inline, kernel
 from game_core.settings import Settings
-from game_core.streams import uniform, uniforms
+from game_core.streams import uniform
 from game_core.types import Array, Bools, Floats, Record
 from hanabi_env.actions import decode
 from hanabi_env.belief import Worth, unseen, worth
@@ -44,18 +42,15 @@ from hanabi_env.state import (
 )
 
 Reading = Literal["literal", "single", "newest", "oldest", "all"]
-Signal = Literal["any", "color", "rank"]
 Discards = Literal["oldest_unhinted", "random_unhinted", "newest_unhinted", "oldest", "deadest"]
-Chance = Annotated[float, Field(ge=0, le=1)]
 
 _LITERAL, _SINGLE, _NEWEST, _OLDEST, _ALL = range(len(get_args(Reading)))
-_ANY, _COLOR, _RANK = range(len(get_args(Signal)))
 _OLDEST_UNHINTED, _RANDOM_UNHINTED, _NEWEST_UNHINTED, _OLDEST_CARD, _DEADEST = range(5)
 _MISLEADING = 2  # A careful player weighs a card that would be misplayed so, and a play as 1.
 
 
 class Habits(Settings):
-    """The manual's page on teamwork describes each. One that is None is drawn for every game."""
+    """A casual player's habits, as the manual describes them. One that is None is drawn."""
 
     reading: Reading | None = None
     signal: Signal | None = None
@@ -70,16 +65,12 @@ class Habits(Settings):
     forgetting: Chance | None = None
 
 
-# What each habit is drawn from. A value that stands twice is twice as likely.
-_POPULATION = {
-    "reading": (_LITERAL, _LITERAL, _SINGLE, _NEWEST, _NEWEST, _NEWEST, _OLDEST, _ALL),
-    "signal": (_ANY, _ANY, _COLOR),
+_POPULATION: Population = {
+    "reading": ("literal", "literal", "single", "newest", "newest", "newest", "oldest", "all"),
+    "signal": ("any", "any", "color"),
     "discards": (
-        *[_OLDEST_UNHINTED] * 4,
-        _RANDOM_UNHINTED,
-        _NEWEST_UNHINTED,
-        _OLDEST_CARD,
-        _DEADEST,
+        *["oldest_unhinted"] * 4,
+        *("random_unhinted", "newest_unhinted", "oldest", "deadest"),
     ),
     "certainty": (1, 1, 1, 0.8, 0.7, 0.6, 0.5, 0.4),
     "wary": (True, True, False),
@@ -90,57 +81,26 @@ _POPULATION = {
     "slips": (0, 0, 0.01, 0.03, 0.08),
     "forgetting": (0, 0, 0, 0.01, 0.04),
 }
-_CHOICES = {"reading": Reading, "signal": Signal, "discards": Discards}
-
-_MEMORY = np.dtype(
-    [
-        ("signalled", np.int64),  # The set of deck positions whose holders were told to play them.
-        ("forgotten", np.int64),  # The set of those whose hints have slipped its mind.
-        *((habit, np.float32) for habit in _POPULATION),
-        ("is_drawn", np.bool_),
-    ],
-    align=True,
-)
 
 
-class Casual(HanabiBot):
-    """Plays what it knows or was told to, hints playable cards, and otherwise discards."""
+class Casual(HabitBot):
+    """Plays what it knows or was told to, hints playable cards, and otherwise discards.
 
-    memory_dtype = _MEMORY
+    Its notes are the cards whose holders were `signalled` to play them, and those whose hints it
+    has `forgotten`.
+    """
+
+    population = _POPULATION
+    memory_dtype = memory_of(_POPULATION, "signalled", "forgotten")
 
     def __init__(self, game: Hanabi, habits: Habits) -> None:
-        super().__init__(game)
-        self._values = {name: np.array(values) for name, values in _POPULATION.items()}
-        for name, value in habits:
-            if value is not None:
-                number = get_args(_CHOICES[name]).index(value) if name in _CHOICES else value
-                self._values[name] = np.array([number])
+        super().__init__(game, habits)
 
-    def watch(self, observation: Array, memory: Array, streams: Array) -> None:
-        if len(new := np.flatnonzero(~memory["is_drawn"])):
-            sources = streams[new]
-            draws = uniforms(sources, len(self._values)).T
-            for (name, values), draw in zip(self._values.items(), draws, strict=True):
-                memory[name][new] = values[(draw * len(values)).astype(np.int64)]
-            streams[new], memory["is_drawn"] = sources, True
-        _listen_each(observation, self.game.tables, memory, streams)
+    def listen(self, views: Array, minds: Array, streams: Array) -> None:
+        _listen_each(views, self.game.tables, minds, streams)
 
-    def carry_over(self, memory: Array) -> Array:
-        kept = memory.copy()
-        kept["signalled"] = kept["forgotten"] = 0
-        return kept
-
-    def act(self, observation: Array, action_mask: Bools, memory: Array, streams: Array) -> Array:
-        unchecked(self.watch)(observation, memory, streams)
-        weights = np.zeros(action_mask.shape, np.float32)
-        _choose_each(observation, self.game.tables, memory, action_mask, weights)
-        # A slip is any hint or discard: people seldom play a card by accident.
-        harmless = action_mask.copy()
-        harmless[:, self.game.actions["play"]] = False
-        harmless[~harmless.any(axis=1)] = action_mask[~harmless.any(axis=1)]
-        slips = np.where(weights.any(axis=1), memory["slips"], 1)[:, None]
-        meant = weights / np.maximum(weights.sum(axis=1, keepdims=True), 1)
-        return (1 - slips) * meant + slips * harmless / harmless.sum(axis=1, keepdims=True)
+    def choose(self, views: Array, minds: Array, legal: Bools, weights: Floats) -> None:
+        _choose_each(views, self.game.tables, minds, legal, weights)
 
 
 @kernel
@@ -165,7 +125,7 @@ def _meant(
     view: Record, rules: Record, mind: Record, seat: int, kind: int, value: int, touched: int
 ) -> int:
     """The set of slots that a hint tells `seat` to play."""
-    if mind.signal == (_RANK if kind == COLOR_HINT else _COLOR):
+    if mind.signal == (RANK if kind == COLOR_HINT else COLOR):
         return 0
     playable, hopeful = named_by(rules, kind, value) & view.playable & ~gone(view), 0
     for s in range(view.held[seat]):
@@ -267,7 +227,7 @@ def _warning(view: Record, rules: Record, mind: Record, values: Worth) -> int:
         if not slot.marks:
             if not is_among(rules, slot.card, values.critical):
                 return NONE
-            if mind.signal == _RANK:
+            if mind.signal == RANK:
                 return hint_color(rules, 1, slot.card)
             rank = rules.rank_of[slot.card]
             touched = touched_by(view, rules, seat, named_by(rules, RANK_HINT, rank))

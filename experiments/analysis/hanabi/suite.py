@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-VERSION = "v1"
 SEED = 19_000
 """The first partner's decks come from this seed, and each next partner's from the next."""
 
 _RULES, _HABITS, _NETWORK = "rule bot", "human conventions", "self-play network"
 _GROUNDED, _PROXY = "grounded network", "human proxy"
+_BELIEVER = "believer"
 
 # No casual player signals by rank alone unless told to, so training beside `casual` meets neither.
 _CAUTIOUS = (
@@ -18,6 +18,22 @@ _RASH = (
     "casual,reading=newest,signal=rank,discards=random_unhinted,certainty=0.55,wary=true,"
     "careful=false,saves=false,counts=false,chatter=3,slips=0.05,forgetting=0.02"
 )
+# Each has a habit that `believer` never draws: `highest`, `middle` or `newest_color`.
+_ANY_BELIEVER = (
+    "believer,signal=any,reading=all,fresh=false,doubts=never,expires=never,order=highest,"
+    "deduces=false,gambles=false,careful=true,picks=most,eager=false,saves=false,chatter=99,"
+    "passes=oldest_rank,discards=middle,keeps=false,slips=0"
+)
+_COLOR_BELIEVER = (
+    "believer,signal=color,reading=newest,fresh=true,doubts=never,expires=never,order=newest,"
+    "deduces=true,gambles=true,careful=true,picks=first,eager=false,saves=false,chatter=6,"
+    "passes=newest_color,discards=oldest,keeps=true,slips=0"
+)
+_RANK_BELIEVER = (
+    "believer,signal=rank,reading=oldest,fresh=false,doubts=never,expires=on_play,order=highest,"
+    "deduces=false,gambles=false,careful=true,picks=random,eager=false,saves=true,chatter=99,"
+    "passes=harmless,discards=middle,keeps=false,slips=0"
+)
 
 
 class Stranger(NamedTuple):
@@ -25,16 +41,17 @@ class Stranger(NamedTuple):
 
     Attributes:
         agent: What `load` takes.
-        best_response: The mean score of a response that was trained with this partner alone.
+        best_response: The mean score of a response that was trained with this partner alone, if
+            one was.
     """
 
     name: str
     kind: str
     agent: str
-    best_response: float
+    best_response: float | None = None
 
 
-SUITES = {
+_V1 = {
     2: (
         Stranger("outer", _RULES, "outer", 18.44),
         Stranger("van-den-bergh", _RULES, "van-den-bergh", 19.83),
@@ -57,4 +74,11 @@ SUITES = {
         Stranger("off-belief", _GROUNDED, "pretrained/hanabi-off-belief-3p", 19.99),
     ),
 }
-"""By the number of players."""
+_BELIEVERS = (
+    Stranger("any-believer", _BELIEVER, _ANY_BELIEVER),
+    Stranger("color-believer", _BELIEVER, _COLOR_BELIEVER),
+    Stranger("rank-believer", _BELIEVER, _RANK_BELIEVER),
+)
+
+SUITES = {"v1": _V1, "v2": {players: (*_V1[players], *_BELIEVERS) for players in _V1}}
+"""By version and number of players. A later version begins with the strangers of the earlier."""
