@@ -3,7 +3,7 @@
 import json
 import logging
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -74,14 +74,22 @@ def games(names: Iterable[str] | None = None) -> Iterator[tuple[str, Game]]:
             _log.warning("%s cannot be loaded: %s", name, error)
 
 
-def name_for(game: Game) -> str | None:
-    """The default self-play agent under exactly these rules, if there is one."""
-    return next((name for name, own in games(_SELF_PLAY) if own == game), None)
+def name_for(game: Game, known: Mapping[str, Game] | None = None) -> str | None:
+    """The default self-play agent under exactly these rules, if there is one.
+
+    A caller that has read the agents' `games` passes them as `known`, and nothing is loaded.
+    """
+    return _first_for(game, _SELF_PLAY, known)
 
 
-def partner_for(game: Game) -> str | None:
+def partner_for(game: Game, known: Mapping[str, Game] | None = None) -> str | None:
     """The default agent that was trained to play with strangers, or else the self-play one."""
-    return next((name for name, own in games(_FOR_STRANGERS + _SELF_PLAY) if own == game), None)
+    return _first_for(game, _FOR_STRANGERS + _SELF_PLAY, known)
+
+
+def _first_for(game: Game, names: Iterable[str], known: Mapping[str, Game] | None) -> str | None:
+    found = games(names) if known is None else ((PREFIX + n, known.get(PREFIX + n)) for n in names)
+    return next((name for name, own in found if own == game), None)
 
 
 def summary(name: str) -> str:

@@ -1,21 +1,20 @@
 """Score a team on decks that no training has seen."""
 
-import functools
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from experiments.reports.evaluation import ERRORS
+from experiments.reports.evaluation import BY_REPEAT, ERRORS
 from experiments.workers import HERE, Progress, Workers
 from game_core.batch import Batch
 from game_core.errors import InputError, check_integer
 from game_core.policy import Policy
 from game_core.streams import Purpose
-from game_core.table import VACANT, Table, seat_in_order
+from game_core.table import MAX_EPISODE_GAMES, VACANT, Table, seat_in_order
 from game_core.types import Array, Bools
 
 MAX_GAMES = 10**10
@@ -25,10 +24,10 @@ _JOBS, _SMALLEST_JOB = 32, 16
 _REPLIES, _FAILED = "illegal_replies", "failed_games"
 
 Metrics = dict[str, Any]
-"""Means by name. A standard error among them is None if there was only one game."""
+"""Means by name, or lists of them by repeat. A standard error is None after only one game."""
 
 _Sums = dict[str, Array]
-"""For each metric: the number of games, the sum over them, and the sum of squares. For each of a
+"""For each metric: the number of episodes, the sum over them, and the sum of squares. For each of a
 shard's counts, only that number."""
 
 
@@ -59,6 +58,82 @@ class Shard:
         if self.failed is None:
             return metrics
         return {name: np.where(self.failed, np.nan, values) for name, values in metrics.items()}
+
+
+@dataclass(frozen=True)
+class Match:
+    """How a team plays its games. The fields are the arguments of `play` and `evaluate`."""
+
+    policies: Sequence[Policy]
+    seed: int
+    rotate: bool | None = None
+    purpose: Purpose = Purpose.EVALUATION
+    skip_failed: bool = False
+    repeats: int | None = None
+    baseline: Policy | None = None
+
+    def __post_init__(self) -> None:
+        if self.repeats is not None:
+            check_integer("the number of repeats", self.repeats, 1, MAX_EPISODE_GAMES)
+
+    def score(self, games: int) -> Metrics:
+        """The metrics of so many episodes, played in this process."""
+        return _summary(map(self.measure, spans(games)))
+
+    def measure(self, span: range) -> _Sums:
+        """An episode is one sample, since its games share their partners' habits."""
+        games, counts = self._episodes(span)
+        metrics = {name: values.mean(axis=1) for name, values in games.items()}
+        if self.baseline:
+            others = replace(self, policies=[self.baseline, *self.policies[1:]])
+            theirs, their_counts = others._episodes(span)
+            metrics["baseline_mean"] = theirs["mean"].mean(axis=1)
+            metrics["difference"] = metrics["mean"] - metrics["baseline_mean"]
+            counts |= dict.fromkeys(their_counts.keys() & {_FAILED}, 0)
+        if self.repeats:
+            scores = control = games["mean"]
+            if self.repeats > 1 and _may_carry_over(self.policies[0]):
+                control = self._episodes(span, blank_first=True)[0]["mean"]
+            metrics |= dict(zip(BY_REPEAT, (scores, control, scores - control), strict=True))
+        return _sums(metrics, counts)
+
+    def shards(self, span: range, blank_first: bool = False) -> Iterator[Shard]:
+        """Each game of some episodes in turn. The next one overwrites a shard's games.
+
+        With `blank_first`, the first policy alone begins every game with a blank memory.
+        """
+        policies, game, repeats = self.policies, self.policies[0].game, self.repeats or 1
+        order = seat_in_order(len(policies), game.players)
+        rotate = not game.cooperative if self.rotate is None else self.rotate
+        batch = deal(policies[0], span, self.seed, self.purpose)
+        first_seat = np.arange(span.start, span.stop) % game.players * rotate
+        seating = order[np.arange(game.players) - first_seat[:, None]]
+        seats = (first_seat[:, None] + np.arange(game.players)) % game.players
+        table = Table(batch, policies, seating, skip_failed=self.skip_failed, episode_games=repeats)
+        before = declared(policies, _REPLIES)
+        for repeat in range(repeats):
+            if repeat:
+                batch.reset()
+            if blank_first:
+                table.memories[0] = policies[0].new_memory(*seating.shape)
+            totals = np.zeros((len(span), game.players))
+            while ((actions := table.choose()) != VACANT).any():
+                totals += batch.step(actions, ~table.failed if table.failed.any() else None).reward
+            counts = {_REPLIES: sum(declared(policies, _REPLIES)) - sum(before)} if before else {}
+            if self.skip_failed and any(declared(policies, "skips_failures")):
+                counts[_FAILED] = int(table.failed.sum())
+            results = np.take_along_axis(totals, seats, axis=1)
+            yield Shard(batch, results, Counter(counts), table.failed)
+
+    def _episodes(
+        self, span: range, blank_first: bool = False
+    ) -> tuple[dict[str, Array], dict[str, int]]:
+        """Each metric of each game, [episodes, repeats], and the counts over all of them."""
+        games, counts = [], dict[str, int]()
+        for shard in self.shards(span, blank_first):
+            games.append(shard.metrics())
+            counts = dict(shard.counts)
+        return {name: np.stack([x[name] for x in games], axis=1) for name in games[0]}, counts
 
 
 def spans(games: int, size: int | None = None) -> Iterator[range]:
@@ -100,7 +175,7 @@ def play(
     `on_error=skip` fails a game instead of raising.
     """
     for span in spans(games, size):
-        yield _play_out(policies, span, seed, rotate, purpose, skip_failed)
+        yield from Match(policies, seed, rotate, purpose, skip_failed).shards(span)
 
 
 def summarize(shards: Iterable[Shard]) -> Metrics:
@@ -108,10 +183,10 @@ def summarize(shards: Iterable[Shard]) -> Metrics:
     return _summary(_sums(shard.metrics(), shard.counts) for shard in shards)
 
 
-def stderr_of_mean(parts: Sequence[Metrics]) -> float | None:
-    """That of the mean of some evaluations' means, if each had decks of its own."""
-    errors = [part["stderr"] for part in parts]
-    return None if None in errors else math.hypot(*errors) / len(parts)
+def stderr_of_mean(parts: Sequence[Metrics], key: str = "stderr") -> Any:
+    """The standard error of the mean of some evaluations' means, if each had decks of its own."""
+    errors = [part[key] for part in parts]
+    return None if None in errors else (np.hypot.reduce(errors) / len(parts)).tolist()
 
 
 def evaluate(
@@ -120,6 +195,7 @@ def evaluate(
     seed: int = 0,
     *,
     baseline: Policy | None = None,
+    repeats: int | None = None,
     workers: Workers = HERE,
     progress: Progress | None = None,
     purpose: Purpose = Purpose.EVALUATION,
@@ -129,13 +205,20 @@ def evaluate(
     A `baseline` plays the same decks again in the place of the first policy. Taken deck by deck,
     the difference has a smaller error than the two means suggest. To choose among models, ask for
     the decks of `Purpose.SELECTION`, so that the winner's evaluation stays unbiased.
+
+    With `repeats`, each of the `games` is the first of an episode of so many. A control plays the
+    same decks, with the first policy's memory blanked at each deal.
     """
     check_integer("the number of games", games, 1, MAX_GAMES)
     # The jobs do not depend on the workers, so that not even rounding does.
     at_once = concurrency(filter(None, [*policies, baseline])) or 1
     jobs = spans(games, max(_SMALLEST_JOB, math.ceil(games / _JOBS), at_once))
-    parts = workers.map(functools.partial(_measure, policies, baseline, seed, purpose), jobs)
-    return _summary(parts, lambda done: progress and progress(done, games))
+    match = Match(
+        policies, seed, None, purpose, skip_failed=True, repeats=repeats, baseline=baseline
+    )
+    return _summary(
+        workers.map(match.measure, jobs), lambda done: progress and progress(done, games)
+    )
 
 
 def concurrency(policies: Iterable[Policy]) -> int | None:
@@ -155,51 +238,18 @@ def declared(policies: Iterable[Policy], attribute: str) -> list[Any]:
     return list(values.values())
 
 
-def _play_out(
-    policies: Sequence[Policy],
-    span: range,
-    seed: int,
-    rotate: bool | None = None,
-    purpose: Purpose = Purpose.EVALUATION,
-    skip_failed: bool = True,
-) -> Shard:
-    game = policies[0].game
-    order = seat_in_order(len(policies), game.players)
-    rotate = not game.cooperative if rotate is None else rotate
-    batch = deal(policies[0], span, seed, purpose)
-    first_seat = np.arange(span.start, span.stop) % game.players * rotate
-    seating = order[np.arange(game.players) - first_seat[:, None]]
-    table = Table(batch, policies, seating, skip_failed=skip_failed)
-    totals = np.zeros((len(span), game.players))
-    before = declared(policies, _REPLIES)
-    while ((actions := table.choose()) != VACANT).any():
-        totals += batch.step(actions, ~table.failed if table.failed.any() else None).reward
-    seats = (first_seat[:, None] + np.arange(game.players)) % game.players
-    counts = {_REPLIES: sum(declared(policies, _REPLIES)) - sum(before)} if before else {}
-    if skip_failed and any(declared(policies, "skips_failures")):
-        counts[_FAILED] = int(table.failed.sum())
-    return Shard(batch, np.take_along_axis(totals, seats, axis=1), Counter(counts), table.failed)
-
-
-def _measure(
-    policies: Sequence[Policy], baseline: Policy | None, seed: int, purpose: Purpose, span: range
-) -> _Sums:
-    shard = _play_out(policies, span, seed, purpose=purpose)
-    metrics, counts = shard.metrics(), dict(shard.counts)
-    if baseline:
-        other = _play_out([baseline, *policies[1:]], span, seed, purpose=purpose)
-        theirs = other.metrics()["mean"]
-        metrics |= {"baseline_mean": theirs, "difference": metrics["mean"] - theirs}
-        if _FAILED in counts.keys() | other.counts.keys():
-            counts[_FAILED] = int(np.isnan(metrics["difference"]).sum())
-    return _sums(metrics, counts)
+def _may_carry_over(policy: Policy) -> bool:
+    """A policy that cannot is its own control, which spares a slow one half of its games."""
+    return policy.memory_dtype is not None and type(policy).carry_over is not Policy.carry_over
 
 
 def _sums(metrics: Mapping[str, Array], counts: Mapping[str, int]) -> _Sums:
-    """A failed game is left out. With a baseline, so is the other game on its deck."""
-    scored = ~np.isnan(metrics.get("difference", metrics["mean"]))
-    kept = {name: x[scored] for name, x in metrics.items()}
-    sums = {name: np.array([len(x), x.sum(), np.square(x).sum()]) for name, x in kept.items()}
+    """A failed game is left out, with the rest of its episode and all others on their decks."""
+    results = [x.reshape(len(x), -1) for name, x in metrics.items() if name in ERRORS]
+    failed = np.isnan(np.hstack(results)).any(axis=1)
+    kept = {name: x[~failed] for name, x in metrics.items()}
+    sums = {name: np.array([(x**n).sum(axis=0) for n in range(3)]) for name, x in kept.items()}
+    counts = {name: failed.sum() if name == _FAILED else n for name, n in counts.items()}
     return sums | {name: np.array(count) for name, count in counts.items()}
 
 
@@ -215,10 +265,11 @@ def _summary(parts: Iterable[_Sums], tell: Callable[[int], object] = lambda done
         if sums.ndim == 0:
             summary[name] = int(sums)
             continue
-        games, total, squares = sums.tolist()
-        summary[name] = mean = total / games
+        games, total, squares = int(sums.flat[0]), sums[1], sums[2]
+        summary[name] = (mean := total / games).tolist()
         if name in ERRORS:
-            spread = max(0.0, squares - games * mean**2)
-            summary[ERRORS[name]] = math.sqrt(spread / (games - 1) / games) if games > 1 else None
-        summary.setdefault("games", int(games))
+            spread = np.maximum(0.0, squares - games * mean**2)
+            error = np.sqrt(spread / (games - 1) / games).tolist() if games > 1 else None
+            summary[ERRORS[name]] = error
+        summary.setdefault("games", games)
     return summary

@@ -10,6 +10,7 @@ from experiments.reports.provenance import provenance
 from game_core.errors import InputError
 from game_core.game import Game
 from game_core.policy import Policy
+from game_core.sessions import session_policy_in
 
 Agents = Agent | Sequence[Agent]
 """One agent or several: names with options, paths, runs, `module:Class`, policies or classes."""
@@ -41,6 +42,11 @@ class Team:
     @property
     def game(self) -> Game:
         return self.policies[0].game
+
+    def close(self) -> None:
+        """End the programs that its agents have started."""
+        for guest in filter(None, map(session_policy_in, self.policies)):
+            guest.close()
 
     def provenance(self, seed: int | None) -> dict[str, Any]:
         return provenance(self.names, self.game, seed)

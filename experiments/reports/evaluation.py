@@ -1,11 +1,16 @@
 """The result of an evaluation."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from experiments.reports.results import Result, scalars, shown, with_error
 from experiments.reports.tables import Table
 
+BY_REPEAT = {"by_repeat": "score", "control_by_repeat": "memory blanked", "gain_by_repeat": "gain"}
+"""The metrics that have a value for each game of an episode, and their headings."""
+
 ERRORS = {"mean": "stderr", "baseline_mean": "baseline_stderr", "difference": "difference_stderr"}
+ERRORS |= {key: f"{key}_stderr" for key in BY_REPEAT}
 """The metrics that come with a standard error, and its key."""
 
 
@@ -20,4 +25,20 @@ class Evaluation(Result):
             cells[key] = with_error(self[key], self[ERRORS[key]], 3)
             del cells[ERRORS[key]]
         rows = [[key.replace("_", " "), cell] for key, cell in cells.items()]
-        return [Table("Evaluation, ± one standard error", ["", "value"], rows)]
+        return [
+            Table("Evaluation, ± one standard error", ["", "value"], rows),
+            *repeat_tables(self),
+        ]
+
+
+def repeat_tables(metrics: Mapping[str, Any]) -> list[Table]:
+    """The table of each game of an episode in turn, if the games came in episodes."""
+    if "by_repeat" not in metrics:
+        return []
+    numbers = range(len(metrics["by_repeat"]))
+    columns = [
+        map(with_error, metrics[key], metrics[ERRORS[key]] or [None for _ in numbers])
+        for key in BY_REPEAT
+    ]
+    rows = [[str(number + 1), *cells] for number, *cells in zip(numbers, *columns, strict=True)]
+    return [Table("Games in a row with the same partners", ["game", *BY_REPEAT.values()], rows)]

@@ -34,10 +34,8 @@ def listed(game: Game) -> dict[str, str]:
     A bot may still refuse the game's rules when it is loaded.
     """
     kit, trained = kit_of(game), _trained(tuple(pretrained.shipped().values()))
-    networks = [name for name, own in trained if own == game]
-    default, best = (
-        (pretrained.partner_for(game), pretrained.name_for(game)) if networks else ("", "")
-    )
+    networks = [name for name, own in trained.items() if own == game]
+    default, best = pretrained.partner_for(game, trained), pretrained.name_for(game, trained)
     networks.sort(key=lambda name: name != default)
     lines = {name: f"a network: {pretrained.summary(name)}" for name in networks}
     if best and kit.stakes:
@@ -108,9 +106,9 @@ def without_search(partner: Partner) -> Partner:
 
 
 @functools.lru_cache(maxsize=1)
-def _trained(folders: tuple[Path, ...]) -> list[tuple[str, Game]]:
+def _trained(folders: tuple[Path, ...]) -> dict[str, Game]:
     """The games of the shipped agents, read once, since the start screen asks after every key."""
-    return list(pretrained.games())
+    return dict(pretrained.games())
 
 
 @functools.lru_cache(maxsize=1024)

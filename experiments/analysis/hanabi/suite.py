@@ -2,8 +2,12 @@
 
 from typing import NamedTuple
 
+from game_core.errors import InputError, unknown
+
 SEED = 19_000
 """The first partner's decks come from this seed, and each next partner's from the next."""
+OWN_SEED = SEED - 1
+"""The decks of all strangers whom a user adds."""
 
 _RULES, _HABITS, _NETWORK = "rule bot", "human conventions", "self-play network"
 _GROUNDED, _PROXY = "grounded network", "human proxy"
@@ -82,3 +86,14 @@ _BELIEVERS = (
 
 SUITES = {"v1": _V1, "v2": {players: (*_V1[players], *_BELIEVERS) for players in _V1}}
 """By version and number of players. A later version begins with the strangers of the earlier."""
+
+
+def named(suite: str, players: int | None) -> tuple[str, int | None]:
+    """The version that a suite's name asks for, and the number of players if that is known."""
+    choices: dict[str, tuple[str, int | None]] = {version: (version, players) for version in SUITES}
+    choices |= {f"teamwork-{n}p-{v}": (v, n) for v, sizes in SUITES.items() for n in sizes}
+    if (name := str(suite).lower()) not in choices:
+        raise unknown("suite", name, choices)
+    if players not in (None, choices[name][1]):
+        raise InputError(f"{name} is not for {players} players")
+    return choices[name]

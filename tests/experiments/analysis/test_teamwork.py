@@ -7,6 +7,7 @@ import pytest
 
 import hanalab as lab
 from agents import load, pretrained
+from agents.bots.uniform import Uniform
 from agents.loading import Spec
 from experiments.analysis.evaluate import play, summarize
 from experiments.analysis.hanabi.suite import SEED, SUITES
@@ -21,12 +22,21 @@ def result(request):
     return lab.teamwork("piers", players=request.param, games=GAMES, workers=1)
 
 
+def test_the_first_suite_is_the_start_of_the_second(result):
+    players = result["provenance"]["rules"]["players"]
+    first = lab.teamwork("piers", suite=f"Teamwork-{players}p-v1", games=GAMES, workers=1)
+    assert (first["suite"], len(first["partners"])) == (f"teamwork-{players}p-v1", 11 - players)
+    assert first["partners"].items() < result["partners"].items()
+
+
 def test_the_score_is_the_mean_over_the_partners(result):
     rows = result["partners"].values()
     assert result["score"] == pytest.approx(sum(row["mean"] for row in rows) / len(rows))
     variance = sum(row["stderr"] ** 2 for row in rows) / len(rows) ** 2
     assert result["stderr"] == pytest.approx(math.sqrt(variance))
-    assert all(row["games"] == GAMES and row["best_response"] > row["mean"] for row in rows)
+    assert all(row["games"] == GAMES and (row["best_response"] or 25) > row["mean"] for row in rows)
+    worst = result["partners"][result["worst_partner"]]
+    assert result["worst_score"] == worst["mean"] == min(row["mean"] for row in rows)
 
 
 def test_the_agent_is_the_one_guest_in_every_seat(result):
@@ -36,19 +46,23 @@ def test_the_agent_is_the_one_guest_in_every_seat(result):
     assert result["partners"]["van-den-bergh"]["mean"] == alone["mean"]
 
 
-def test_the_suite_is_frozen(result):
+@pytest.mark.parametrize("version", SUITES)
+def test_the_suite_is_frozen(result, version):
     """A change to a partner's rules, options or weights needs a new version of the suite."""
-    totals = [round(row["mean"] * GAMES) for row in result["partners"].values()]
-    weights = hashlib.sha256()
-    for stranger in SUITES["v1"][result["provenance"]["rules"]["players"]]:
+    totals, weights = [], hashlib.sha256()
+    for stranger in SUITES[version][players := result["provenance"]["rules"]["players"]]:
         if stranger.agent.startswith(pretrained.PREFIX):
             folder = pretrained.folder_of(stranger.agent)
             weights.update((folder / "policy.safetensors").read_bytes())
+        else:
+            totals.append(round(result["partners"][stranger.name]["mean"] * GAMES))
     # A network's near ties may fall otherwise on another processor, so its scores are not pinned.
-    assert (totals[:5], weights.hexdigest()[:12]) == {
+    assert (totals, weights.hexdigest()[:12]) == {
         "teamwork-2p-v1": ([381, 399, 427, 369, 355], "e72e82078742"),
         "teamwork-3p-v1": ([391, 423, 448, 417, 352], "dca7e7dbd7ac"),
-    }[result["suite"]]
+        "teamwork-2p-v2": ([381, 399, 427, 369, 355, 0, 63, 60], "e72e82078742"),
+        "teamwork-3p-v2": ([391, 423, 448, 417, 352, 20, 202, 63], "dca7e7dbd7ac"),
+    }[f"teamwork-{players}p-{version}"]
 
 
 @pytest.mark.parametrize("folder", pretrained.shipped().values(), ids=pretrained.shipped())
@@ -62,12 +76,39 @@ def test_the_command_prints_and_writes_the_same_figures(hanalab, tmp_path):
     page, table = tmp_path / "page.html", tmp_path / "table.csv"
     command = "teamwork", "pretrained/hanabi-partner-2p", "--games", 4, "--workers", 1
     result = json.loads(hanalab(*command, "--json", "--html", page, "--csv", table)[1])
-    headline = f"scores {result['score']:.2f} ± {result['stderr']:.2f} on teamwork-2p-v1"
+    headline = f"scores {result['score']:.2f} ± {result['stderr']:.2f} on teamwork-2p-v2"
     assert headline in hanalab(*command)[1]
     assert headline in page.read_text("utf-8")
     with table.open(encoding="utf-8-sig") as file:
         means = {row["partner"]: float(row["mean"]) for row in csv.DictReader(file)}
     assert means == {name: row["mean"] for name, row in result["partners"].items()}
+
+
+def test_own_strangers_and_repeats_leave_the_first_game_s_score_alone(hanalab, tmp_path):
+    command = "teamwork", "piers", "--games", 2, "--workers", 1, "--suite", "v1"
+    plain = json.loads(hanalab(*command, "--json")[1])
+    command += "--with", "flawed", "--with", "casual,reading=all", "--repeats", 2
+    result = json.loads(hanalab(*command, "--json", "--csv", tmp_path / "table.csv")[1])
+    assert result["by_repeat"][0] == pytest.approx(plain["score"])
+    assert result["score"] == pytest.approx(sum(result["by_repeat"]) / 2)
+    assert list(result["own_partners"]) == ["flawed", "casual,reading=all"]
+    assert result["own_partners"]["flawed"]["mean"] < result["worst_score"]
+    with (tmp_path / "table.csv").open(encoding="utf-8-sig") as file:
+        *_, last = csv.DictReader(file)
+    second = result["own_partners"][last["partner"]]["by_repeat"][1]
+    assert (last["suite"], float(last["by_repeat_2"])) == ("", second)
+
+
+def test_the_agent_is_made_once():
+    made = []
+
+    class Mine(Uniform):
+        def __init__(self, game):
+            super().__init__(game)
+            made.append(self)
+
+    lab.teamwork(Mine, games=1, workers=1)
+    assert len(made) == 1
 
 
 @pytest.mark.parametrize(
@@ -76,6 +117,9 @@ def test_the_command_prints_and_writes_the_same_figures(hanalab, tmp_path):
         (["pretrained/hanabi-4p"], "there are suites for 2 and 3 players, not for 4"),
         (["pretrained/hanabi-3p", "--players", 2], "other rules"),
         (["pretrained/hanamikoji"], "hanamikoji"),
+        (["piers", "--suite", "v3"], "unknown suite 'v3'"),
+        (["piers", "--suite", "teamwork-2p-v1", "--players", 3], "is not for 3 players"),
+        (["piers", "--with", "pretrained/hanamikoji"], "hanamikoji"),
         (["piers", "--games", 0], "the number of games"),
     ],
 )
