@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import itertools
-import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from experiments.analysis.evaluate import Metrics, play
-from experiments.analysis.groups import PairingKind, compare_groups
+from experiments.analysis.groups import PairingKind, compare_groups, stderr
 from experiments.workers import HERE, Progress, Workers
 from game_core.errors import check_integer
 from game_core.policy import Policy
@@ -85,7 +84,7 @@ def crossplay(
         means = {name: float(values.mean()) for name, values in by_deck.items()}
         results, times = np.unique([s["mean"] for s in seatings], return_counts=True)
         cells[row, column] = Cell(
-            {"mean": means["mean"], "stderr": _stderr(by_deck["mean"])} | means,
+            {"mean": means["mean"], "stderr": stderr(by_deck["mean"])} | means,
             dict(zip(results.astype(int).tolist(), times.tolist(), strict=True)),
         )
         kind = PairingKind(group_of[row], group_of[column], row == column)
@@ -99,7 +98,7 @@ def crossplay(
         kinds = [kind for kind in totals if kind.is_self_play == is_self_play]
         total, n = np.sum([totals[kind] for kind in kinds], axis=0), sum(sizes[k] for k in kinds)
         summary[name] = float(total.mean()) / n if n else None
-        summary[f"{name}_stderr"] = _stderr(total / n) if n else None
+        summary[f"{name}_stderr"] = stderr(total / n) if n else None
     matrix = [[cells[row, column] for column in agents] for row in agents]
     scores = np.array([[cell.metrics["mean"] for cell in row] for row in matrix])
     groups = compare_groups(scores, group_of, {kind: totals[kind] / sizes[kind] for kind in totals})
@@ -151,7 +150,3 @@ def _by_seat(
         for parts in zip(*shards, strict=True)
     ]
     return seatings, counts
-
-
-def _stderr(values: Array) -> float | None:
-    return float(values.std(ddof=1)) / math.sqrt(len(values)) if len(values) > 1 else None

@@ -38,19 +38,19 @@ def compare_groups(
     for (row, column, is_self_play), means in by_deck.items():
         block = scores[np.ix_(groups == row, groups == column)]
         if is_self_play:
-            own[:, row] = _estimate(means, _variance_of_mean(block.diagonal()))
+            own[:, row] = float(means.mean()), stderr(means, _variance_of_mean(block.diagonal()))
         else:
             variance = _variance_within(block) if row == column else _variance_between(block)
-            crossed[:, row, column] = _estimate(means, variance)
+            crossed[:, row, column] = float(means.mean()), stderr(means, variance)
     keys = "self_play", "self_play_stderr", "cross_play", "cross_play_stderr"
     return dict(zip(keys, itertools.chain(own.tolist(), crossed.tolist()), strict=True))
 
 
-def _estimate(by_deck: Array, seed_variance: float | None) -> tuple[float, float | None]:
-    """The mean and its error. All pairings share the decks, which add their own variance."""
+def stderr(by_deck: Array, seed_variance: float | None = 0) -> float | None:
+    """The error of a mean over decks, whose variance adds to any that the seeds bring."""
     if seed_variance is None or len(by_deck) < 2:
-        return float(by_deck.mean()), None
-    return float(by_deck.mean()), math.sqrt(seed_variance + _variance_of_mean(by_deck))
+        return None
+    return math.sqrt(seed_variance + _variance_of_mean(by_deck))
 
 
 def _variance_within(block: Array) -> float | None:

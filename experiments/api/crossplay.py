@@ -85,18 +85,20 @@ class CrossplayResult(Result):
             for i, name in enumerate(groups["names"])
         ]
         title = (
-            "Self-play, and cross-play of the row's group with the column's (within a group, of "
-            f"different members), ± one standard error over members and {self['games']:,} decks"
+            "Self-play and cross-play, which within a group is between different members, "
+            f"± one standard error over members and {self['games']:,} decks"
         )
-        return Table(title, ["", "members", "self-play", *groups["names"]], rows)
+        partners = (f"with {name}" for name in groups["names"])
+        return Table(title, ["", "members", "self-play", *partners], rows)
 
     def tables(self) -> Iterator[Table]:
         matrix = list(zip(self["agents"], self["mean"], self["stderr"], strict=True))
         if groups := self.group_table():
             yield groups
             # All the members fit on a page only under numbers, and without their errors.
+            digits = 1 if self._game.cooperative else 2
             rows = [
-                [f"({i}) {agent}", *(f"{mean:z.1f}" for mean in means)]
+                [f"({i}) {agent}", *(with_error(mean, None, digits) for mean in means)]
                 for i, (agent, means, _) in enumerate(matrix, 1)
             ]
             yield Table(self.caption(), ["", *(f"({i + 1})" for i in range(len(rows)))], rows)

@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$]|\b_|_\b")
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _NUMBER = re.compile(r"[-+]?[\d,.]+%?( ± [\d.]+)?")
+_GREEK = "αβγδεηθκλμπρστφω"  # Labels are often named after these, which pdfLaTeX refuses.
+_GREEK_NAMES = "alpha beta gamma delta epsilon eta theta kappa lambda mu pi rho sigma tau phi omega"
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "#$%&_{}"}
     # A row that starts with one of these would be read as an option of the `\\` before it.
@@ -23,6 +25,7 @@ _LATEX = str.maketrans(
         "|": r"\textbar{}",
         "±": r"$\pm$",
     }
+    | {letter: rf"$\{name}$" for letter, name in zip(_GREEK, _GREEK_NAMES.split(), strict=True)}
 )
 
 

@@ -62,7 +62,8 @@ def scores(*sides: Mapping[str, Bars]) -> Plot:
 @_style
 def curves(charts: Mapping[str, Lines]) -> Plot:
     """A chart for each title, with each label's mean in a band of one standard error."""
-    figure = _figure(6, 3.2 * max(1, len(charts)))
+    longest = max(map(len, charts.values()), default=0)
+    figure = _figure(6, max(3.2, 0.5 * longest) * max(1, len(charts)))  # Room for the legend.
     for row, (title, lines) in enumerate(charts.items(), 1):
         axes = figure.add_subplot(len(charts), 1, row, title=title, xlabel="steps")
         _draw_lines(axes, [(label, name, runs) for label, name, runs in lines if all(runs)])

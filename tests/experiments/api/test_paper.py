@@ -76,7 +76,7 @@ def test_a_sweep_is_a_group_for_each_arm(report, runs):
     assert groups["self_play"][0] == pytest.approx(scores[:3, :3].trace() / 3)
     within = report["arms"][0]["figures"]["cross_play"]["mean"]
     assert groups["cross_play"][0] == pytest.approx([within, scores[:3, 3:].mean()])
-    assert f"self-play & {ARMS[0]} & {ARMS[1]} " in result.to_latex()
+    assert f"self-play & with {ARMS[0]} & with {ARMS[1]} " in result.to_latex()
 
 
 def test_labels_are_the_same_in_python_and_on_the_command_line(report, hanalab, monkeypatch):

@@ -4,10 +4,10 @@ from experiments.reports.tables import Table
 
 def test_latex_sets_numbers_right_and_keeps_names_text():
     rows = [["[a_b] & 50%", "-1.50 ± 0.02"], ["\\input{x}\n$~^#", "-"]]
-    assert Table("A #1", ["", "mean"], rows).to_latex().splitlines() == [
+    assert Table("λ #1", ["", "mean"], rows).to_latex().splitlines() == [
         r"\begin{table}",
         r"\centering",
-        r"\caption{A \#1}",
+        r"\caption{$\lambda$ \#1}",
         r"\begin{tabular}{lr}",
         r"\toprule",
         r"   & mean \\",
