@@ -13,11 +13,11 @@ def _print(result: CrossplayResult) -> None:
         if result["games"] > 1:
             rows.append(["", *(f"±{cell.metrics['stderr']:.2f}" for cell in cells)])
     print_wide_table(result.caption(), ["", *result["agents"]], rows)
-    if groups := result.group_table():
-        print_wide_table(*groups)
     print(printable(result.summary()))
     if "illegal_replies" in result:
         print(f"illegal replies {result['illegal_replies']:,}")
+    if groups := result.group_table():
+        print_wide_table(*groups)
 
 
 command = command_for(crossplay, _print, progress=counting("pairings"))

@@ -17,6 +17,7 @@ _COLORS = {"score": "#009e73", "self_play": "#0072b2", "cross_play": "#e69f00"}
 _METRICS = {EVALUATED: "evaluated score", EXPLORING: "score of training games"}
 _MAX_HEIGHT = 100  # Inches.
 _BAR = 0.38
+_LEGEND_WITHIN = 4  # A legend of more lines would hide the curves, and goes below them.
 # A name may hold dollar signs, and many journals refuse the default Type 3 fonts.
 _style = mpl.rc_context({"text.parse_math": False, "pdf.fonttype": 42, "savefig.dpi": 150})
 
@@ -62,10 +63,11 @@ def scores(*sides: Mapping[str, Bars]) -> Plot:
 @_style
 def curves(charts: Mapping[str, Lines]) -> Plot:
     """A chart for each title, with each label's mean in a band of one standard error."""
-    longest = max(map(len, charts.values()), default=0)
-    figure = _figure(6, max(3.2, 0.5 * longest) * max(1, len(charts)))  # Room for the legend.
-    for row, (title, lines) in enumerate(charts.items(), 1):
-        axes = figure.add_subplot(len(charts), 1, row, title=title, xlabel="steps")
+    heights = [3.2 + 0.2 * len(lines) * (len(lines) > _LEGEND_WITHIN) for lines in charts.values()]
+    figure = _figure(6, sum(heights))
+    grid = figure.add_gridspec(len(charts) or 1, height_ratios=heights or None)
+    for row, (title, lines) in enumerate(charts.items()):
+        axes = figure.add_subfigure(grid[row]).add_subplot(title=title, xlabel="steps")
         _draw_lines(axes, [(label, name, runs) for label, name, runs in lines if all(runs)])
     return figure
 
@@ -81,7 +83,10 @@ def _draw_lines(axes: Axes, lines: Lines) -> None:
         labels.append(f"{label} (n = {len(runs)}{kind})")
     if lines:
         title = "mean ± standard error over n runs"
-        axes.legend(axes.lines, labels, title=title, fontsize="small", title_fontsize="small")
+        owner, place = (
+            (axes.figure, "outside lower center") if len(lines) > _LEGEND_WITHIN else (axes, "best")
+        )
+        owner.legend(axes.lines, labels, loc=place, title=title, fontsize=8, title_fontsize=8)
         axes.set_ylabel("score" if len(metrics) > 1 else _METRICS.get(metric, metric))
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.spines[["top", "right"]].set_visible(False)
