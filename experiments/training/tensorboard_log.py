@@ -1,18 +1,17 @@
 """TensorBoard's curves, in which each step appears once however often a run is resumed.
 
-`SummaryWriter` would leave the points after the last checkpoint for each reader to drop, and it
-writes from a thread of its own, which a full disk kills with a traceback.
+`SummaryWriter(purge_step=...)` would leave the points after the last checkpoint for each reader to
+drop, and it writes from a thread of its own, which a full disk kills with a traceback.
 """
 
 import os
 import time
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from google.protobuf.message import DecodeError
+from tensorboard.backend.event_processing.event_file_loader import LegacyEventFileLoader
 from tensorboard.compat.proto import event_pb2
 from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.summary.writer.record_writer import RecordWriter
@@ -21,7 +20,7 @@ from experiments.training.callbacks import Callback, Event
 from experiments.training.event_files import next_file, own_files
 from game_core.files import naming
 
-_LENGTH, _CHECKSUM = 8, 4  # A record is a length, its checksum, an event and its checksum.
+_FRAME = 16  # The bytes around each event in a file: its length, and two checksums.
 
 
 class TensorBoard(Callback):
@@ -49,27 +48,15 @@ class TensorBoard(Callback):
 
 
 def read_points(folder: Path) -> Iterator[tuple[int, dict[str, float]]]:
-    """The steps and metrics in a run's files. Release 1 stored them nowhere else."""
+    """The steps and metrics in a run's event files, for old runs that have no `metrics.jsonl`."""
     for path in own_files(folder):
-        for event, _ in _events(path):
+        for event in LegacyEventFileLoader(str(path)).Load():
             if event.HasField("summary"):
                 yield event.step, {value.tag: value.simple_value for value in event.summary.value}
 
 
 def _cut(path: Path, steps: int) -> None:
     """Keep a file up to its first event that is after `steps`, or that a crash left half done."""
-    kept = takewhile(lambda record: record[0].step <= steps, _events(path))
-    os.truncate(path, max((end for _, end in kept), default=0))
-
-
-def _events(path: Path) -> Iterator[tuple[Any, int]]:
-    """A file's whole events, each with the offset at which it ends."""
-    size, end = path.stat().st_size, 0
-    with path.open("rb") as file, suppress(DecodeError):
-        while length := int.from_bytes(file.read(_LENGTH), "little"):
-            start = end + _LENGTH + _CHECKSUM
-            if (end := start + length + _CHECKSUM) > size:
-                return
-            file.seek(start)
-            yield event_pb2.Event.FromString(file.read(length)), end
-            file.seek(end)
+    events = LegacyEventFileLoader(str(path)).Load()
+    kept = takewhile(lambda event: event.step <= steps, events)
+    os.truncate(path, sum(_FRAME + event.ByteSize() for event in kept))
