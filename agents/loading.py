@@ -120,14 +120,16 @@ def trusted(agent: Agent) -> Spec:
 def imported(agent: Agent) -> Spec:
     """`trusted`, and with `module:name` imported, which runs code."""
     spec = trusted(agent)
-    if not (match := _as_class_path(spec.core)):
-        return spec
-    if (folder := str(Path.cwd())) not in sys.path:
-        sys.path.append(folder)
-    try:
-        return replace(spec, core=getattr(importlib.import_module(match["module"]), match["name"]))
-    except (AttributeError, ImportError, SyntaxError, TypeError, ValueError) as error:
-        raise InputError(f"cannot import {match[0]}: {error}") from None
+    if match := _as_class_path(spec.core):
+        if (folder := str(Path.cwd())) not in sys.path:
+            sys.path.append(folder)
+        try:
+            module = importlib.import_module(match["module"])
+            spec = replace(spec, core=getattr(module, match["name"]))
+        except (AttributeError, ImportError, SyntaxError, TypeError, ValueError) as error:
+            raise InputError(f"cannot import {match[0]}: {error}") from None
+    plugins.watch(spec.core)
+    return spec
 
 
 def name_of(agent: Agent) -> str:

@@ -25,6 +25,9 @@ ENTRY_POINT_GROUP = "hanalab.plugins"
 imported: list[str] = []
 """The files and modules that `load` has imported, which a worker must import too."""
 
+watched: dict[str, tuple[Callable[..., Any], str | None]] = {}
+"""The agents that were given as `module:Class` or as code, each with its first `source_digest`."""
+
 _OWN_PACKAGES = "agents", "experiments", "game_core", "hanabi_env", "hanamikoji_env", "toy_env"
 _log = logging.getLogger(__name__)
 _entry_points_loaded = False
@@ -69,6 +72,14 @@ def source_digest(factory: Callable[..., Any]) -> str | None:
         functions = filter(inspect.isfunction, members)
         source = repr([(f.__defaults__, [*_contents(f.__code__)]) for f in functions]).encode()
     return hashlib.sha256(source).hexdigest()[:16]
+
+
+def watch(code: object) -> None:
+    """Note the source of a class or function that has no registered name, to tell later edits."""
+    if inspect.isclass(code) or inspect.isfunction(code):
+        name = f"{code.__module__}:{code.__qualname__}"
+        if name not in watched or watched[name][0] is not code:  # A reload makes a new one.
+            watched[name] = code, source_digest(code)
 
 
 def edited_file(factory: Callable[..., Any], digest: str | None) -> Path | None:

@@ -5,6 +5,7 @@ import inspect
 import logging
 import re
 import traceback
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, MutableMapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -21,6 +22,8 @@ Factory = TypeVar("Factory", bound=Callable[..., Any])
 _NAME = re.compile(r"[a-z][a-z0-9_-]{0,63}")
 _log = logging.getLogger(__name__)
 _REGISTRIES: dict[str, "Registry[Any]"] = {}
+# By kind and name. A worker adopts entries before it imports the modules of their registries.
+_ENTRIES: defaultdict[str, dict[str, "Entry[Any]"]] = defaultdict(dict)
 
 
 @dataclass(frozen=True)
@@ -98,7 +101,7 @@ class Registry(MutableMapping[str, Callable[..., Product]]):
         self.kind, self.reserved_names = kind, set(reserved_names)
         self._leading, self._reserved_options, self._check = leading, reserved_options, check
         self._function_leading = function_leading
-        self._entries: dict[str, Entry[Product]] = {}
+        self._entries: dict[str, Entry[Product]] = _ENTRIES[kind]
         _REGISTRIES[kind] = self
 
     def register(
@@ -240,14 +243,13 @@ def blame(*entries: Entry[Any]) -> Iterator[None]:
 
 def plugin_entries() -> list[Entry[Any]]:
     """All that plug-ins have registered in this process so far."""
-    registries = _REGISTRIES.values()
-    return [entry for r in registries for entry in r._entries.values() if entry.digest]
+    return [entry for entries in _ENTRIES.values() for entry in entries.values() if entry.digest]
 
 
 def adopt(entries: Iterable[Entry[Any]]) -> None:
     """Take on another process's `plugin_entries`."""
     for entry in entries:
-        _REGISTRIES[entry.kind]._entries[entry.name] = entry
+        _ENTRIES[entry.kind][entry.name] = entry
 
 
 def registry_of(kind: str) -> "Registry[Any]":

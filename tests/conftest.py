@@ -32,7 +32,7 @@ def _without_plugins():
         return entries
 
     before = forget()
-    with mock.patch.object(plugins, "imported", []):
+    with mock.patch.multiple(plugins, imported=[], watched={}):
         yield
     forget()
     registry.adopt(before)

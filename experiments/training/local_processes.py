@@ -7,7 +7,6 @@ import functools
 import logging
 import multiprocessing
 import os
-import signal
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from multiprocessing.connection import Connection
@@ -15,8 +14,6 @@ from multiprocessing.shared_memory import SharedMemory
 from pathlib import Path
 
 import cloudpickle
-import psutil
-from loky.backend import get_context
 
 from agents.learning.runtime.group import ALONE, ProcessGroup
 from agents.learning.runtime.local import LocalGroup, shared_size
@@ -26,7 +23,7 @@ from experiments.training import loop
 from experiments.training.config import Config
 from experiments.workers import cores
 from experiments.workers.calls import pack, portable, unpacked
-from experiments.workers.processes import ONE_THREAD
+from experiments.workers.processes import start_process
 from game_core.errors import InputError
 
 # A smaller share would cost a process about as much time, and a shorter run not repay its start.
@@ -46,9 +43,11 @@ def process_count(config: Config) -> int:
     totals = [options.num_envs, options.minibatch]
     totals += [BELIEF_ENVS] if config.off_belief.previous else []
     rows = min(options.minibatch, options.num_envs * options.num_steps)
-    most = min(
-        config.threads or _cores(), options.num_envs // _LEAST_ENVS, rows // _LEAST_MINIBATCH
-    )
+    # Whole cores, since a second hardware thread adds nothing to a core's matrix products.
+    allowed = cores(only_physical_cores=True)
+    if (limit := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():
+        allowed = min(allowed, int(limit))
+    most = min(config.threads or allowed, options.num_envs // _LEAST_ENVS, rows // _LEAST_MINIBATCH)
     return max((n for n in range(1, most + 1) if not any(x % n for x in totals)), default=1)
 
 
@@ -74,15 +73,9 @@ def local_group(count: int, work: Callable[[ProcessGroup], object]) -> Iterator[
         shared = SharedMemory(create=True, size=shared_size(count))
         starting.callback(shared.unlink)
         for rank in range(1, count):
-            ours, theirs = multiprocessing.Pipe()
-            arguments = packed, rank, count, theirs, shared
-            process = get_context("loky").Process(
-                target=_serve, args=arguments, daemon=True, env=ONE_THREAD
-            )
-            with theirs:
-                process.start()
+            process, pipe = start_process(_serve, packed, rank, count, shared)
             stack.callback(process.join)
-            pipes.append(stack.enter_context(ours))  # Closing it ends the process.
+            pipes.append(stack.enter_context(pipe))  # Closing it ends the process.
         group = LocalGroup(0, count, 0, count, pipes=pipes, shared=shared)
         # The memory needs no name once all have it. Unlinking it later would go through Python's
         # resource tracker, which a SIGHUP kills.
@@ -91,8 +84,7 @@ def local_group(count: int, work: Callable[[ProcessGroup], object]) -> Iterator[
         yield group
 
 
-def _serve(packed: bytes, rank: int, count: int, pipe: Connection, shared: SharedMemory) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The first process hears Ctrl-C too.
+def _serve(pipe: Connection, packed: bytes, rank: int, count: int, shared: SharedMemory) -> None:
     group = LocalGroup(rank, count, rank, count, pipes=[pipe], shared=shared)
     with suppress(EOFError, OSError):
         try:
@@ -122,9 +114,3 @@ def _all_ready(group: ProcessGroup) -> bool:
         _log.warning("training in one process, since in another: %s", error)
         return False
     return True
-
-
-def _cores() -> int:
-    """Whole cores, since a second thread adds nothing to one's matrix products."""
-    limit = os.environ.get("OMP_NUM_THREADS", "")
-    return min(int(limit) if limit.isdecimal() else cores(), psutil.cpu_count(logical=False) or 1)

@@ -9,7 +9,6 @@ from rich import progress
 from rich.console import Console
 
 from experiments.reports.tables import printable
-from experiments.training.callbacks import Report
 
 _SMOOTHING = 0.1  # One update sees too few finished games for a steady score.
 
@@ -81,7 +80,7 @@ def counting(things: str, seconds_between_lines: float = 20) -> Callable[..., No
 
 
 @contextmanager
-def training_progress() -> Iterator[Report]:
+def training_progress() -> Iterator[Callable[[float, int, Mapping[str, float]], None]]:
     with ProgressBar() as bar:
         bar.show(None, "compiling")
         yield bar.training

@@ -2,7 +2,6 @@
 
 import contextlib
 import itertools
-import os
 import pickle
 import time
 from collections.abc import Callable, Generator, Iterable
@@ -10,13 +9,16 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import cloudpickle
+from loky import cpu_count as cores
 
 from experiments.workers.calls import pack, require_unedited, result_of
 from experiments.workers.cluster import on_cluster
 from experiments.workers.gpus import gpu_environments
-from experiments.workers.processes import ONE_THREAD, in_processes
+from experiments.workers.processes import in_processes
 from game_core.errors import InputError, check_integer
 from game_core.registry import plugin_entries
+
+__all__ = ["HERE", "MAX_WORKERS", "Progress", "Workers", "cores"]
 
 MAX_WORKERS = 1024
 
@@ -77,8 +79,7 @@ class Workers:
             yield from map(result_of, outcomes)
 
     def _environments(self) -> list[dict[str, str]]:
-        own = gpu_environments(self.count) if self.gpu else [{}] * (self.count or cores())
-        return [ONE_THREAD | environment for environment in own]
+        return gpu_environments(self.count) if self.gpu else [{}] * (self.count or cores())
 
     def _pack(self, function: Callable[..., Any]) -> bytes | None:
         """None if the function cannot travel, and nobody has asked that it should."""
@@ -92,10 +93,3 @@ class Workers:
 
 
 HERE = Workers()
-
-
-def cores() -> int:
-    """Those that this process may use, which under Slurm or taskset are not all."""
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1

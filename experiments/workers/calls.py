@@ -5,7 +5,6 @@ All travels by cloudpickle, which sends what a notebook or a script defines by v
 
 import contextlib
 import functools
-import importlib
 import logging
 import os
 import pickle
@@ -27,7 +26,7 @@ _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class _Parcel:
+class _Payload:
     """A function with the plug-ins that it may look up by name, each pickled on its own."""
 
     search_path: list[str]
@@ -42,8 +41,8 @@ def pack(function: Callable[[Any], Any]) -> bytes:
         with _dispensable(str(entry)):
             entries[str(entry)] = cloudpickle.dumps(entry)
     search_path = [os.path.abspath(folder) for folder in sys.path]  # noqa: PTH100
-    parcel = _Parcel(search_path, list(plugins.imported), entries, cloudpickle.dumps(function))
-    return pickle.dumps(parcel)
+    payload = _Payload(search_path, list(plugins.imported), entries, cloudpickle.dumps(function))
+    return pickle.dumps(payload)
 
 
 def call(packed: bytes, job: bytes) -> bytes:
@@ -75,27 +74,26 @@ def gave_up() -> ChildProcessError:
 @functools.lru_cache(maxsize=1)
 def unpacked(packed: bytes) -> Callable[[Any], Any]:
     keep_freed_memory()
-    parcel: _Parcel = pickle.loads(packed)
-    sys.path += [folder for folder in parcel.search_path if folder not in sys.path]
-    if parcel.entries:
-        importlib.import_module("hanalab.register")  # As the plug-ins did: it has every registry.
-    for source in parcel.sources:
+    payload: _Payload = pickle.loads(packed)
+    sys.path += [folder for folder in payload.search_path if folder not in sys.path]
+    for source in payload.sources:
         with _dispensable(source):
             plugins.load(source)
     entries = []
-    for name, pickled in parcel.entries.items():
+    for name, pickled in payload.entries.items():
         with _dispensable(name):
             entries.append(pickle.loads(pickled))
     require_unedited(entries)
     registry.adopt(entries)
-    return pickle.loads(parcel.function)
+    return pickle.loads(payload.function)
 
 
 def require_unedited(entries: Iterable[registry.Entry[Any]]) -> None:
-    """Refuse plug-ins of which a worker would import another version than its parent has."""
-    for entry in entries:
-        if file := plugins.edited_file(entry.factory, entry.digest):
-            raise InputError(f"{file} has changed since {entry} was imported: restart Python")
+    """Refuse plug-ins and agents that a worker would import in another version than its parent."""
+    registered = {str(entry): (entry.factory, entry.digest) for entry in entries}
+    for name, (code, digest) in (registered | plugins.watched).items():
+        if file := plugins.edited_file(code, digest):
+            raise InputError(f"{file} has changed since {name} was imported: restart Python")
 
 
 def portable(error: Exception) -> Exception:

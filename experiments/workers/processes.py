@@ -8,8 +8,9 @@ import itertools
 import multiprocessing
 import signal
 import threading
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
 
 from loky.backend import get_context
 
@@ -19,6 +20,31 @@ ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
 """Libraries read these as they load. The last is Accelerate's, on macOS."""
+
+
+def start_process(
+    serve: Callable[..., None], *arguments: object, environment: Mapping[str, str] | None = None
+) -> tuple[BaseProcess, Connection]:
+    """Start a single-threaded process that calls `serve(pipe, *arguments)`.
+
+    Returns:
+        The process, and this end of its pipe.
+    """
+    ours, theirs = multiprocessing.Pipe()
+    process = get_context("loky").Process(
+        target=_serve_without_ctrl_c,
+        args=(serve, theirs, *arguments),
+        daemon=True,
+        env={**ONE_THREAD, **(environment or {})},
+    )
+    with theirs:
+        process.start()
+    return process, ours
+
+
+def _serve_without_ctrl_c(serve: Callable[..., None], *arguments: object) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent hears Ctrl-C too, and ends us.
+    serve(*arguments)
 
 
 def in_processes(
@@ -82,12 +108,9 @@ class _Worker:
         self._process.join()
 
     def _start(self) -> None:
-        self.pipe, theirs = multiprocessing.Pipe()
-        self._process = get_context("loky").Process(
-            target=_serve, args=(theirs, self._lifeline), daemon=True, env=dict(self._environment)
+        self._process, self.pipe = start_process(
+            _serve, self._lifeline, environment=self._environment
         )
-        with theirs:
-            self._process.start()
         self._send(self._packed)
 
     def _send(self, message: bytes) -> None:
@@ -96,7 +119,6 @@ class _Worker:
 
 
 def _serve(pipe: Connection, lifeline: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent hears Ctrl-C too, and ends us.
     threading.Thread(target=_stop_when_cut, args=[lifeline], daemon=True).start()
     with contextlib.suppress(EOFError, ConnectionError):
         packed = pipe.recv_bytes()

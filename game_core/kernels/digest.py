@@ -1,6 +1,8 @@
 """A digest of all that goes into a kernel's machine code: its helpers and the constants they read.
 
-Numba itself looks only at the kernel's own file, and would keep stale code for all the rest.
+Numba itself looks only at the kernel's own file, and would keep stale code for all the rest. A
+digest of the package's source would miss a plug-in's helpers, and recompile all after any edit.
+`cache=True` has no way to add to its key, which is why `jit.cached` patches the dispatcher.
 """
 
 import contextlib

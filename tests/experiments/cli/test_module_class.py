@@ -1,5 +1,6 @@
 """An agent in plain Python, named as `module:Class`."""
 
+import importlib
 import json
 import re
 import sys
@@ -64,3 +65,14 @@ def test_a_class_that_cannot_play_is_a_users_mistake(hanalab, agent, message):
     status, output, errors = hanalab("eval", agent, "--games", 5)
     assert (status, output) == (2, "")
     assert message in " ".join(errors.split())
+
+
+def test_workers_refuse_a_class_whose_file_was_edited_until_it_is_reloaded(hanalab):
+    command = "eval", "cautious:Cautious", "--games", 5, "--workers", 2
+    assert hanalab(*command[:4])[0] == 0
+    with Path("cautious.py").open("a") as file:
+        file.write("EDITED = True\n")
+    status, _, errors = hanalab(*command)
+    assert (status, "has changed since cautious:Cautious was imported" in errors) == (2, True)
+    importlib.reload(sys.modules["cautious"])
+    assert hanalab(*command)[0] == 0
