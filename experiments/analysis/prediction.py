@@ -9,7 +9,7 @@ import numpy as np
 from agents.policies.trained import soft_policy
 from game_core.errors import InputError
 from game_core.policy import Policy
-from game_core.records.record import GameRecord, Replay, shards
+from game_core.records.record import GameRecord, Replay, seats_of, shards
 from game_core.table import Table
 
 LEAST_PROBABILITY = 1e-6
@@ -23,13 +23,10 @@ def predict(
 
     The policy follows each game in every seat, so its memory is what that player's could have been.
     """
-    for player in set(players) - {name for record in records for name in record.players}:
-        raise InputError(f"nobody in the games is called {player!r}")
-    policy = soft_policy(policy)
+    policy, counted = soft_policy(policy), seats_of(records, players, "`player=`")
     totals = np.zeros((3, len(records)))  # For each game: moves, hits and surprise.
     for _, indices in shards(record.game for record in records):
         shard = [records[i] for i in indices]
-        counted = np.array([[not players or x in players for x in r.players] for r in shard])
         replay = Replay.of(shard, policy.encoding, seed)
         table, turn = Table(replay.games, [policy]), replay.games.turn
         everyone = np.zeros(turn.action_mask.shape, np.float32)
@@ -38,7 +35,8 @@ def predict(
             made, likeliest = everyone[rows, actions], everyone[rows].max(axis=1)
             hits = (made == likeliest) / (everyone[rows] == likeliest[:, None]).sum(axis=1)
             scores = np.ones(len(rows)), hits, -np.log(np.maximum(made, LEAST_PROBABILITY))
-            totals[:, np.take(indices, rows)] += scores * counted[rows, turn.seat[rows]]
+            games = np.take(indices, rows)
+            totals[:, games] += scores * counted[games, turn.seat[rows]]
     moves, *sums = totals[:, totals[0] > 0]
     if not len(moves):
         raise InputError("the games have no move to predict")

@@ -1,7 +1,7 @@
 """Recorded games, and their replay in a `Batch`."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
@@ -193,6 +193,18 @@ def positions(records: Sequence[GameRecord], encoding: str | None = None) -> Ite
         replay = Replay.of(shard, encoding)
         for turn, (rows, actions) in enumerate(replay.follow(shard)):
             yield Position(replay.games, rows, actions, firsts[rows] + turn)
+
+
+def seats_of(records: Sequence[GameRecord], players: Collection[str], key: str) -> Bools:
+    """By record and seat, whether its player is among `players`, which if empty stands for all.
+
+    An error names the option as `key`.
+    """
+    names = {name for record in records for name in record.players}
+    for player in players:
+        if player not in names:
+            raise InputError(f"{key}: nobody in the games is called {player!r}")
+    return np.array([[name in (players or names) for name in r.players] for r in records])
 
 
 def first_places(records: Sequence[GameRecord]) -> Ints:

@@ -8,14 +8,14 @@ import torch
 from torch import Tensor, nn
 
 from agents.learning.algorithm import Algorithm
-from agents.learning.hanabi.demonstrations import imitated_seats, read_games, split_by_deck
+from agents.learning.hanabi.demonstrations import read_games, split_by_deck
 from agents.learning.minibatch import Minibatch
 from agents.learning.model import Actor
 from agents.learning.settings import CloneConfig
 from agents.learning.spec import TrainingSpec
 from agents.policies.trained import TrainedPolicy
 from game_core.errors import InputError
-from game_core.records.record import GameRecord, first_places, positions, to_arrays
+from game_core.records.record import GameRecord, first_places, positions, seats_of, to_arrays
 from game_core.types import Array, Ints
 
 _MINIBATCHES = 16  # In an update.
@@ -40,7 +40,7 @@ class Cloning(Algorithm[nn.ModuleDict]):
         size = int(self._starts[-1]) * observers * layout.size * layout.dtype.itemsize
         spec.hardware.require_memory(size, "give fewer clone.records")
         moves = to_arrays(records, spec.encoding)
-        imitated = imitated_seats(records, config.players)[moves.record, moves.seat]
+        imitated = seats_of(records, config.players, "clone.players")[moves.record, moves.seat]
         self._training, selection, self._held_out = split_by_deck(
             records, moves.record, imitated, config.held_out, spec.seed
         )

@@ -54,13 +54,3 @@ def read_games(game: Game, paths: Sequence[str]) -> list[GameRecord]:
     if len(fitting) < len(records) + len(refused):
         _log.warning("learning from %s games; left out: %s", f"{len(fitting):,}", tally)
     return fitting
-
-
-def imitated_seats(records: Sequence[GameRecord], players: Sequence[str]) -> Bools:
-    """By record and seat, whether its player is one of `players`, or there are none."""
-    names = {name for record in records for name in record.players}
-    for player in players:
-        if player not in names:
-            raise InputError(f"clone.players: nobody in the games is called {player!r}")
-    chosen = set(players) or names
-    return np.array([[name in chosen for name in record.players] for record in records])

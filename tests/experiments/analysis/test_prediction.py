@@ -5,11 +5,11 @@ import pytest
 
 import hanalab as lab
 from agents import load, load_team, pretrained
-from agents.learning.hanabi.demonstrations import imitated_seats, read_games, split_by_deck
+from agents.learning.hanabi.demonstrations import read_games, split_by_deck
 from experiments.analysis.evaluate import play
 from experiments.analysis.prediction import LEAST_PROBABILITY
 from experiments.training.config import Config
-from game_core.records.record import to_arrays
+from game_core.records.record import seats_of, to_arrays
 from hanabi_env.records import read, write
 from hanabi_env.records.writing import from_batch
 
@@ -82,7 +82,7 @@ def test_the_proxy_predicts_held_out_people_nearly_as_well_as_its_clone(shared_d
     files = [shared_data / folder / "human_games" / "games.jsonl" for folder in ("", "extra")]
     records = read_games(load(CLONE).game, files)
     moves = to_arrays(records)
-    by_people = imitated_seats(records, ["Bob"])[moves.record, moves.seat]
+    by_people = seats_of(records, ["Bob"], "players")[moves.record, moves.seat]
     share = config.options.held_out
     *_, held_out = split_by_deck(records, moves.record, by_people, share, config.seed)
     write(tmp_path / "games.jsonl", [records[i] for i in sorted(set(moves.record[held_out]))])
