@@ -11,10 +11,9 @@ from game_core.errors import InputError, check_integers, unknown
 from game_core.game import CHEATING, Game
 from game_core.kernels.bits import as_int
 from game_core.kernels.devices import HOST, Device, has_cuda_extra, runs_on_gpu
-from game_core.kernels.jit import inline
 from game_core.kernels.per_game import per_game
 from game_core.layout import Layout
-from game_core.types import Array, Bools, Ints, Record
+from game_core.types import Array, Bools, Ints
 
 
 def device_named(name: str) -> Device:
@@ -67,10 +66,9 @@ class DeviceBatch:
         self.finished = device.copy_of(host.states) if self.autoreset else self.states
         self._dealers = device.copy_of(host.variables()["dealers"])
         self._legal = device.copy_of(host.turn.action_mask)  # Callers cannot edit this copy.
-        self._given, self._moves, self.illegal_moves = (
-            device.copy_of(np.zeros(self.size, np.int64)) for _ in range(3)
+        self._given, self._moves, self._refused, self.illegal_moves = (
+            device.copy_of(np.zeros(self.size, np.int64)) for _ in range(4)
         )
-        self._verdicts = device.copy_of(host.turn.done)
 
     def __len__(self) -> int:
         return self.size
@@ -98,11 +96,12 @@ class DeviceBatch:
             moves = self._given
             self.device.write(moves, check_integers("actions", actions, (self.size,)))
         self.device.synchronize()
-        _judge(self.states, self._legal, moves, self._verdicts)
-        if not self.device.read(self._verdicts).all():
+        _make_legal(self.states, self._legal, moves, self._moves, self._refused)
+        if self.device.read(self._refused).any():
+            self.device.write(self._refused, np.zeros(self.size, np.int64))
             self._download().show()
             self._host.step(self.device.read(moves))  # It raises, and says why.
-        self.advance(moves)
+        self._make_moves()
         self.device.synchronize()
         return self.turn
 
@@ -115,6 +114,9 @@ class DeviceBatch:
         _make_legal(
             self.states, self._legal, self._borrowed(actions), self._moves, self.illegal_moves
         )
+        return self._make_moves()
+
+    def _make_moves(self) -> Turn:
         self.game.step(self.states, self._moves, self.turn.reward)
         _report(self.states, self.turn.done, self.turn.score)
         if self.autoreset:
@@ -194,23 +196,13 @@ class DeviceBatch:
         return self.turn
 
 
-@inline
-def _is_allowed(state: Record, legal: Bools, action: int) -> bool:
-    """A finished game ignores its action."""
-    return state.done or (0 <= action < len(legal) and legal[action])
-
-
-@per_game
-def _judge(i: int, states: Array, legal: Bools, actions: Ints, verdicts: Bools) -> None:
-    verdicts[i] = _is_allowed(states[i], legal[i], as_int(actions[i]))
-
-
 @per_game
 def _make_legal(
     i: int, states: Array, legal: Bools, actions: Ints, moves: Ints, illegal_moves: Ints
 ) -> None:
     action = as_int(actions[i])
-    if not _is_allowed(states[i], legal[i], action):
+    # A finished game ignores its action.
+    if not (states[i].done or (0 <= action < legal.shape[1] and legal[i, action])):
         illegal_moves[i] += 1
         action = 0
         while action < legal.shape[1] - 1 and not legal[i, action]:
