@@ -20,10 +20,10 @@ from game_core.errors import InputError, unknown
 from game_core.files import user_path
 from game_core.game import Game
 from game_core.options import Signature
-from game_core.pairs import parse_pairs as parse_pairs
+from game_core.pairs import parse_pairs
 from game_core.policy import Policy
 from game_core.registry import HOW_TO_LOAD
-from hanabi_env.compat import rl_env
+from hanabi_env import rl_env
 
 MAX_WRAPPERS = 8
 

@@ -14,8 +14,8 @@ from game_core.errors import InputError
 from game_core.game import VIEW, Game
 from game_core.records.record import GameRecord, Replay
 from game_core.types import Array, Bools
-from hanabi_env.compat import rl_env
-from hanabi_env.compat.pyhanabi import HanabiGame, HanabiObservation, ObservationEncoder
+from hanabi_env import rl_env
+from hanabi_env.pyhanabi import HanabiGame, HanabiObservation, ObservationEncoder
 from hanabi_env.records.ids import ids_in, require_hanabi
 
 _WATCH = inspect.Parameter("watch", inspect.Parameter.KEYWORD_ONLY, default=True)

@@ -87,10 +87,8 @@ class CanonicalV0(Encoding):
 
     def __init__(self, game: "Hanabi") -> None:
         super().__init__(game)
-        self.layout, self._patterns = (
-            canonical_v0.layout(game.config),
-            canonical.tabulate(game.config),
-        )
+        self.layout = canonical_v0.layout(game.config)
+        self._patterns = canonical.tabulate(game.config)
 
     def write(self, states: Array, seats: Ints, out: Array) -> None:
         canonical_v0.observe(states, self.game.tables, self._patterns, seats, out)

@@ -51,4 +51,4 @@ def playing_deck(games: Batch, rows: Ints) -> Iterator[None]:
     states["hands"]["card"][*movers, 0] = states["deck"][rows, size - 1]
     yield
     states["hands"][movers], states["held"][movers], states["drawn"][rows] = hands, held, size
-    games.restore(games.snapshot())  # Shows the masks and views of those hands.
+    games.show()

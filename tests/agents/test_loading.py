@@ -5,11 +5,12 @@ import pytest
 
 from agents import load, load_team
 from agents.bots.uniform import Uniform
-from agents.loading import Spec, name_of, parse_pairs
+from agents.loading import Spec, name_of
 from agents.networks import NetworkConfig, make_network
 from agents.policies.trained import POLICY_FILE, TrainedPolicy
 from experiments.analysis.evaluate import evaluate
 from game_core import InputError
+from game_core.pairs import parse_pairs
 from hanabi_env import Hanabi
 
 

@@ -1,1 +1,1 @@
-"""Measures of Hanamikoji agents: exploitability and openings."""
+"""Measures of Hanamikoji agents: their exploitability."""

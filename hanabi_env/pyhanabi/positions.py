@@ -4,9 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from game_core.types import Array, Record
-from hanabi_env.compat.pyhanabi.cards import COLOR_CHAR, NONE, HanabiCard, HanabiCardKnowledge
-from hanabi_env.compat.pyhanabi.moves import CHANCE_PLAYER_ID, HanabiHistoryItem, HanabiMove
-from hanabi_env.compat.pyhanabi.rules import Rules
+from hanabi_env.pyhanabi.cards import COLOR_CHAR, NONE, HanabiCard, HanabiCardKnowledge
+from hanabi_env.pyhanabi.moves import CHANCE_PLAYER_ID, HanabiHistoryItem, HanabiMove
+from hanabi_env.pyhanabi.rules import Rules
 from hanabi_env.render.text import hand, members
 from hanabi_env.state import BY_COLOR, BY_RANK, COLOR_HINT, DISCARD
 

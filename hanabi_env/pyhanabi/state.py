@@ -8,16 +8,16 @@ import numpy as np
 from game_core.errors import IllegalMoveError, InputError, check_integer
 from game_core.game import VIEW
 from game_core.types import Array
-from hanabi_env.compat.pyhanabi.cards import NONE, HanabiCard
-from hanabi_env.compat.pyhanabi.moves import (
+from hanabi_env.config import MAX_RANKS
+from hanabi_env.pyhanabi.cards import NONE, HanabiCard
+from hanabi_env.pyhanabi.moves import (
     CHANCE_PLAYER_ID,
     HanabiHistoryItem,
     HanabiMove,
     HanabiMoveType,
 )
-from hanabi_env.compat.pyhanabi.positions import HanabiObservation, Position
-from hanabi_env.compat.pyhanabi.rules import Rules
-from hanabi_env.config import MAX_RANKS
+from hanabi_env.pyhanabi.positions import HanabiObservation, Position
+from hanabi_env.pyhanabi.rules import Rules
 from hanabi_env.state import COLOR_HINT
 
 

@@ -11,10 +11,10 @@ import numpy as np
 from game_core.errors import InputError, check_integer
 from game_core.streams import MAX_SEED
 from hanabi_env import actions
-from hanabi_env.compat.pyhanabi.cards import NONE
-from hanabi_env.compat.pyhanabi.moves import HanabiMove
 from hanabi_env.config import HanabiConfig
 from hanabi_env.game import Hanabi
+from hanabi_env.pyhanabi.cards import NONE
+from hanabi_env.pyhanabi.moves import HanabiMove
 
 _PARAMETERS = (
     *("players", "colors", "ranks", "hand_size"),

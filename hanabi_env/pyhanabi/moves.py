@@ -7,7 +7,7 @@ from numbers import Integral
 from typing import Any, Self
 
 from game_core.errors import InputError, unknown
-from hanabi_env.compat.pyhanabi.cards import (
+from hanabi_env.pyhanabi.cards import (
     COLOR_CHAR,
     NONE,
     HanabiCard,

@@ -5,9 +5,9 @@ import enum
 import numpy as np
 
 from game_core.errors import InputError
-from hanabi_env.compat.pyhanabi.positions import HanabiObservation
-from hanabi_env.compat.pyhanabi.rules import Rules
-from hanabi_env.compat.pyhanabi.state import HanabiState
+from hanabi_env.pyhanabi.positions import HanabiObservation
+from hanabi_env.pyhanabi.rules import Rules
+from hanabi_env.pyhanabi.state import HanabiState
 
 _CANONICAL = "canonical"
 

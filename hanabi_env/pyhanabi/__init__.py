@@ -4,23 +4,23 @@ Names, conventions and printed forms are the original's: ranks count from 0, and
 "none" or "hidden".
 """
 
-from hanabi_env.compat.pyhanabi.cards import (
+from hanabi_env.pyhanabi.cards import (
     COLOR_CHAR,
     HanabiCard,
     HanabiCardKnowledge,
     color_char_to_idx,
     color_idx_to_char,
 )
-from hanabi_env.compat.pyhanabi.game import HanabiGame, ObservationEncoder, ObservationEncoderType
-from hanabi_env.compat.pyhanabi.moves import (
+from hanabi_env.pyhanabi.game import HanabiGame, ObservationEncoder, ObservationEncoderType
+from hanabi_env.pyhanabi.moves import (
     CHANCE_PLAYER_ID,
     HanabiHistoryItem,
     HanabiMove,
     HanabiMoveType,
 )
-from hanabi_env.compat.pyhanabi.positions import HanabiObservation
-from hanabi_env.compat.pyhanabi.rules import AgentObservationType
-from hanabi_env.compat.pyhanabi.state import HanabiEndOfGameType, HanabiState
+from hanabi_env.pyhanabi.positions import HanabiObservation
+from hanabi_env.pyhanabi.rules import AgentObservationType
+from hanabi_env.pyhanabi.state import HanabiEndOfGameType, HanabiState
 
 __all__ = [
     "CHANCE_PLAYER_ID",

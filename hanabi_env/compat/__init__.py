@@ -1,1 +1,0 @@
-"""The interfaces of the Hanabi Learning Environment, on our kernels."""
