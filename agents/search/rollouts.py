@@ -10,6 +10,7 @@ from agents.search.halving import roll_out
 from agents.search.particles import Particles, final_scores, new_streams
 from agents.search.positions import Position
 from agents.search.posterior import Posterior
+from game_core.policy import Policy
 from game_core.types import Array, Ints
 from hanabi_env.game import Hanabi
 
@@ -21,10 +22,9 @@ _HEAD_ERROR = 0.05  # By about so many points, the head's differences miss those
 _AT_ONCE = 2048  # Rollouts.
 
 
-def has_value_head(search: Search) -> bool:
-    """Whether the search's agent has one that can end a rollout of Hanabi."""
-    agent = search.agent
-    is_hanabi = isinstance(search.game, Hanabi)
+def has_value_head(agent: Policy) -> bool:
+    """Whether an agent has a value head that can end a rollout of Hanabi."""
+    is_hanabi = isinstance(agent.game, Hanabi)
     return is_hanabi and isinstance(agent, TrainedPolicy) and agent.has_value_head
 
 
@@ -53,7 +53,7 @@ class Rollouts:
         game, view = search.game, position.view
         self._moves, self._beliefs, self._rng = moves, beliefs, rng
         self._sign = 1 if game.cooperative or view["seat"] == 0 else -1
-        may_truncate = has_value_head(search) and not to_the_end
+        may_truncate = has_value_head(search.agent) and not to_the_end
         self.is_truncated = may_truncate and len(game.cards) - view["drawn"] > _LAST_CARDS
         self.results, self.spent = np.empty((len(moves), 0)), 0
         self._origins = np.empty(0, np.int64)

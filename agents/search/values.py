@@ -1,5 +1,6 @@
 """A value for every legal move: the mover's mean result if one agent then plays every seat."""
 
+import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ from agents.policies.trained import TrainedPolicy
 from agents.search import positions
 from agents.search.base import LEAST_PRIOR, Search
 from agents.search.halving import MARGIN
-from agents.search.hanabi.trusting import trusting
+from agents.search.hanabi.search import HanabiSearch
 from agents.search.positions import Position
 from agents.search.posterior import Posterior
 from agents.search.rollouts import Rollouts, beliefs_in, has_value_head
@@ -26,6 +27,7 @@ _PILOT_DEALS, _DEALS_PER_BUDGET = 8, 1 / 40
 _LEVEL_SHARE = 0.2  # Of the budget, for the whole rollouts that correct a value head's level.
 _PROOF = 2  # Standard errors.
 _TIE = 1e-3  # Large enough to survive a cast to float32.
+_TRUSTING = 1e-6
 _GAMES_AT_ONCE = 256
 
 
@@ -48,7 +50,11 @@ def value_moves(games: Batch, search: Search, budget: int | None, seed: int) -> 
     """Those of a batch, [games, actions], spending about `budget` simulated moves on each game."""
     budget = _usual(search) if budget is None else budget
     budget = check_integer("`budget=`", budget, MIN_BUDGET, MAX_BUDGET)
-    search, seed = trusting(search), check_integer("`seed=`", seed, 0, MAX_SEED)
+    seed = check_integer("`seed=`", seed, 0, MAX_SEED)
+    if isinstance(search, HanabiSearch) and not isinstance(search.agent, TrainedPolicy):
+        # A bot's partners are trusted to follow it: partner noise would bias exact values.
+        search = copy.copy(search)
+        search.strayed = _TRUSTING
     fewest = _FEWEST_PARTICLES if search.game.cooperative else _SAMPLED_PARTICLES
     particles = min(max(budget // _BUDGET_PER_PARTICLE, fewest), _MOST_PARTICLES)
     table = np.full((len(MoveValues._fields), games.size, games.game.actions.size), np.nan)
@@ -99,6 +105,6 @@ def _spend(rollouts: Rollouts, budget: float) -> None:
 
 
 def _usual(search: Search) -> int:
-    if has_value_head(search):
+    if has_value_head(search.agent):
         return _HEAD_BUDGET
     return _NETWORK_BUDGET if isinstance(search.agent, TrainedPolicy) else _BOT_BUDGET

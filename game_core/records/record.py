@@ -143,7 +143,7 @@ class Replay:
         self.games = Batch(game, len(decks), encoding=encoding, seed=seed, autoreset=False)
         self.games.reset(decks=decks)
         self.games.states["seat"] = first_seats
-        self.games.restore(self.games.snapshot())  # Shows the masks and views of those seats.
+        self.games.show()
         self.finished = np.zeros(len(decks), np.bool_)
 
     @classmethod

@@ -13,12 +13,12 @@ from agents.search.posterior import Posterior
 from agents.search.resampling import thin
 from game_core.policy import Policy
 from game_core.types import Array, Bools, Ints, Record
-from hanabi_env import actions
 from hanabi_env.game import Hanabi
-from hanabi_env.state import COLOR_HINT, HIDDEN, MAX_CARDS
+from hanabi_env.records.ids import ids_in
+from hanabi_env.state import HIDDEN, MAX_CARDS
 
 # The prior of the partner noise: as if a partner had strayed from the agent in 0.1 of 2 moves.
-_STRAYED, _MOVED = 0.1, 2.0
+STRAYED, _MOVED = 0.1, 2.0
 _ONE_OF = np.eye(MAX_CARDS, dtype=np.int8)
 
 
@@ -47,7 +47,7 @@ class Belief(Posterior):
         fits: Bools,
         limit: int,
         rng: np.random.Generator,
-        strayed: float = _STRAYED,
+        strayed: float = STRAYED,
     ) -> None:
         self._viewer, self._limit = int(view["viewer"]), limit
         deck = view["deck"][: len(game.cards)]
@@ -62,7 +62,7 @@ class Belief(Posterior):
         game.deal(states, np.ones(1, np.bool_), deck.clip(min=0)[None])  # 0 holds a card's place.
         states["seat"] = (view["seat"] - view["turn"]) % game.players
         super().__init__(Particles.begin(agent, states, rng), np.ones(1), rng)
-        self._replay(_actions_of(game, history))
+        self._replay(ids_in(game, history).tolist())
 
     def deals_of(self, rows: Ints) -> Particles:
         """Games with these particles' hands, and decks shuffled afresh."""
@@ -126,14 +126,3 @@ class Belief(Posterior):
             # A particle that was sure to be kept adds no sampling error.
             if variance := np.square(self.weights) @ (1 - self._inclusion):
                 self.effective_size = min(self.effective_size, 1 / variance)
-
-
-def _actions_of(game: Hanabi, history: Array) -> list[int]:
-    ids = {parts: action for action, parts in enumerate(actions.table(game.config))}
-    moves = history[["kind", "seat", "target", "value", "slots"]].tolist()
-    return [
-        ids[kind, (target - seat) % game.players, value]
-        if kind >= COLOR_HINT
-        else ids[kind, 0, slots.bit_length() - 1]
-        for kind, seat, target, value, slots in moves
-    ]

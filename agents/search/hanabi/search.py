@@ -13,8 +13,9 @@ import numpy as np
 from agents.policies.trained import TrainedPolicy, soft_policy
 from agents.search.base import Blueprint, Search
 from agents.search.halving import Halving, Verdict, successive_halving
-from agents.search.hanabi.belief import Belief
+from agents.search.hanabi.belief import STRAYED, Belief
 from agents.search.particles import Particles, final_scores
+from agents.search.rollouts import has_value_head
 from game_core.errors import check_integer
 from game_core.kernels.bits import count
 from game_core.kernels.jit import kernel
@@ -40,10 +41,12 @@ class HanabiSearch(Search):
 
     Attributes:
         endgame: It searches once the deck has at most so many cards.
+        strayed: Its beliefs' prior of the partner noise.
     """
 
     game_type = Hanabi
     game: Hanabi
+    strayed = STRAYED
 
     def __init__(self, agent: Policy, budget: int, endgame: int, eta: float = math.inf) -> None:
         super().__init__(agent, budget, eta)
@@ -64,7 +67,7 @@ class HanabiSearch(Search):
     def create(
         cls, agent: Policy, budget: int | None, endgame: int | None, eta: float | None
     ) -> Self:
-        if _has_value_head(agent):
+        if has_value_head(agent):
             usual = _HEAD_BUDGET, MAX_DECK, _ETA
         elif isinstance(agent, TrainedPolicy):
             usual = _NETWORK_BUDGET, _NETWORK_ENDGAME, math.inf
@@ -103,8 +106,8 @@ class HanabiSearch(Search):
     def _posterior(
         self, view: Record, memory: Record, limit: int, rng: np.random.Generator
     ) -> Belief:
-        history = memory["history"][: view["turn"]]
-        belief = Belief(self.game, self._partner, view, history, ~memory["ruled_out"], limit, rng)
+        history, fits = memory["history"][: view["turn"]], ~memory["ruled_out"]
+        belief = Belief(self.game, self._partner, view, history, fits, limit, rng, self.strayed)
         belief.particles = replace(belief.particles, agent=self.agent)
         belief.particles.remind(view["seat"], memory["agent"])
         return belief
@@ -125,7 +128,7 @@ class HanabiSearch(Search):
     def leaf_values(self, particles: Particles, moves: int) -> Array:
         """A value head cuts rollouts short, unless the end is near."""
         values, states = final_scores(particles, moves), particles.states
-        if moves == _HORIZON and _has_value_head(self.agent):
+        if moves == _HORIZON and has_value_head(self.agent):
             far = np.flatnonzero(~states["done"] & (self._in_deck(states) > _LAST_CARDS))
             if len(far):
                 values[far] = states["score"][far] + particles.take(far).values()
@@ -133,10 +136,6 @@ class HanabiSearch(Search):
 
     def _in_deck(self, states: Array) -> Ints:
         return len(self.game.cards) - states["drawn"]
-
-
-def _has_value_head(agent: Policy) -> bool:
-    return isinstance(agent, TrainedPolicy) and agent.has_value_head
 
 
 @kernel
