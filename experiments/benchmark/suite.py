@@ -13,7 +13,7 @@ from agents.registry import DEFAULT_GAME, make_game
 from experiments.benchmark import earlier, training, workloads
 from experiments.benchmark.answers import MOVES, waits
 from experiments.benchmark.evaluation import GAMES, cost
-from experiments.benchmark.timing import Workload, race
+from experiments.benchmark.timing import Workload, time_in_turns
 from experiments.extras import missing
 from experiments.training.assembly import threads_restored
 
@@ -44,8 +44,8 @@ class Result:
 def _compare(
     contenders: Mapping[str, Workload], rounds: int, targets: Mapping[str, float] | None = None
 ) -> list[Result]:
-    """Race the contenders against the first of them."""
-    return _ratios(race(contenders, rounds), targets)
+    """Time the contenders against the first of them."""
+    return _ratios(time_in_turns(contenders, rounds), targets)
 
 
 def _ratios(speeds: Mapping[str, float], targets: Mapping[str, float] | None) -> list[Result]:

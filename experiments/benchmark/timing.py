@@ -15,7 +15,7 @@ class Workload:
     calls: int = 1
 
 
-def race(workloads: Mapping[str, Workload], rounds: int) -> dict[str, float]:
+def time_in_turns(workloads: Mapping[str, Workload], rounds: int) -> dict[str, float]:
     """Each workload's steps a second, from the mean time of all its calls.
 
     They take turns, so that a machine whose speed drifts treats them alike.

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from agents.learning.runtime.group import ALONE, ProcessGroup
-from experiments.benchmark.timing import Workload, race
+from experiments.benchmark.timing import Workload, time_in_turns
 from experiments.training.assembly import make_algorithm
 from experiments.training.config import Config
 from experiments.training.local_processes import local_group
@@ -59,7 +59,7 @@ def against_peak(config: str, rounds: int) -> tuple[float, float, float]:
         len(products) * 2 * _PEAK_SIZE**3, lambda: [matrix @ matrix for _ in products]
     )
     product.run()
-    speed, peak = race({"training": training, "product": product}, rounds).values()
+    speed, peak = time_in_turns({"training": training, "product": product}, rounds).values()
     return speed, speed * counter.get_total_flops() / training.steps, peak
 
 
@@ -76,7 +76,7 @@ def _take_part(config: str, rounds: int, group: ProcessGroup) -> dict[str, float
     workloads = {} if group.rank else {ONE: one}
     workloads[TWO] = Workload(two.steps, two.run, meet)
     workloads[APART] = Workload(2 * one.steps, lambda: (one.run(), meet()), meet)
-    return race(workloads, rounds)
+    return time_in_turns(workloads, rounds)
 
 
 def why_no_gpu() -> str | None:

@@ -17,7 +17,7 @@ def test_the_mean_time_counts_and_preparing_is_not_timed(monkeypatch):
         prepare=lambda: clock.append(clock.pop() + 100),
         calls=2,
     )
-    assert timing.race({"only": workload}, rounds=2) == {"only": 2}
+    assert timing.time_in_turns({"only": workload}, rounds=2) == {"only": 2}
 
 
 def test_every_section_reports_ratios_to_its_baseline(hanalab, monkeypatch):
