@@ -15,6 +15,7 @@ from experiments.studies.estimates import Estimate
 
 _COLORS = {"score": "#009e73", "self_play": "#0072b2", "cross_play": "#e69f00"}
 _METRICS = {EVALUATED: "evaluated score", EXPLORING: "score of training games"}
+_BAND = "mean ± standard error over n runs"
 _MAX_HEIGHT = 100  # Inches.
 _BAR = 0.38
 _LEGEND_WITHIN = 4  # A legend of more lines would hide the curves, and goes below them.
@@ -82,11 +83,11 @@ def _draw_lines(axes: Axes, lines: Lines) -> None:
         kind = f", {_METRICS[metric]}" if len(metrics) > 1 else ""
         labels.append(f"{label} (n = {len(runs)}{kind})")
     if lines:
-        title = "mean ± standard error over n runs"
-        owner, place = (
-            (axes.figure, "outside lower center") if len(lines) > _LEGEND_WITHIN else (axes, "best")
-        )
-        owner.legend(axes.lines, labels, loc=place, title=title, fontsize=8, title_fontsize=8)
+        legend: dict[str, Any] = {"title": _BAND, "fontsize": 8, "title_fontsize": 8}
+        if len(lines) > _LEGEND_WITHIN:
+            axes.figure.legend(axes.lines, labels, loc="outside lower center", **legend)
+        else:
+            axes.legend(axes.lines, labels, **legend)
         axes.set_ylabel("score" if len(metrics) > 1 else _METRICS.get(metric, metric))
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.spines[["top", "right"]].set_visible(False)
