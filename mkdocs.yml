@@ -35,6 +35,7 @@ plugins:
           paths: [.]
           options:
             filters: ["!^_", "!^model_"]
+            inherited_members: [learn, update, warm_up, idle_steps, log, rng, assessment]
             members_order: source
             merge_init_into_class: true
             preload_modules: [agents, experiments, game_core]

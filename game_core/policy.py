@@ -25,10 +25,12 @@ class Policy(ABC):
         game: The game and rules that it plays.
         encoding: How it observes: one of the game's encodings, or `view`.
         memory_dtype: Its memory of one game in one seat; None if it needs none.
+        watches_endings: Whether `watch` is also shown a game's last position, before `carry_over`.
     """
 
     encoding: str = VIEW
     memory_dtype: DTypeLike | None = None
+    watches_endings: bool = False
 
     def __init__(self, game: Game) -> None:
         self.game = game

@@ -136,6 +136,8 @@ class Table:
         self._moves[continues], self._is_counted[continues] = 0, True
         for index, (policy, memory) in enumerate(zip(self.policies, self.memories, strict=True)):
             if (own := (self.seating == index) & continues[:, None]).any():
+                if policy.watches_endings:
+                    self._watch(index, *np.nonzero(own), finished=True)
                 memory[own] = _checked_carry_over(policy, memory[own])
 
     def memories_of(self, policy: SessionPolicy) -> list[Array]:
@@ -143,9 +145,9 @@ class Table:
         pairs = zip(self._guests, self.memories, strict=True)
         return [unwrapped(memory) for guest, memory in pairs if guest is policy]
 
-    def _watch(self, index: int, rows: Ints, seats: Ints) -> None:
+    def _watch(self, index: int, rows: Ints, seats: Ints, finished: bool = False) -> None:
         policy = self.policies[index]
-        observation = self.games.observe(seats, policy.encoding, games=rows)
+        observation = self.games.observe(seats, policy.encoding, games=rows, finished=finished)
         watch = unchecked(policy.watch)
         self._consult(lambda part, *own: watch(observation[part], *own), index, rows, seats)
 

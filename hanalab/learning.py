@@ -11,11 +11,13 @@ from agents.learning.rollout.buffer import Rollout
 from agents.learning.rollout.episodes import EpisodeRunner, Replayed
 from agents.learning.rollout.games import TensorGames
 from agents.learning.rollout.method import Decision, Method, Step
+from agents.learning.rollout.seating import LEARNER
 from agents.learning.settings import EpisodeConfig, PPOConfig, R2D2Config, RolloutConfig, Schedule
 from agents.learning.spec import TrainingSpec
 from agents.networks.base import Spec
 
 __all__ = [
+    "LEARNER",
     "PPO",
     "Actor",
     "ActorCritic",

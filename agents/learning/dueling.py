@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from agents.learning.categorical import masked
-from agents.learning.model import Model, ObservationBatch, Output, is_mover
+from agents.learning.model import ContextHead, Model, ObservationBatch, Output, is_mover
 from agents.learning.settings import Progress
 from agents.networks import Architecture
 from agents.networks.base import Linear
@@ -27,6 +27,9 @@ class Dueling(Model):
         self._value_scale = value_scale
         self.value = new_layer(Linear(architecture.features, 1, hidden=False))
 
+    def add_context(self, size: int) -> None:
+        self.context = ContextHead(self.value.in_features, 1, size)
+
     def forward(self, batch: ObservationBatch) -> Output:
         return self.with_all_features(batch)[0]
 
@@ -38,7 +41,10 @@ class Dueling(Model):
         logits, features = (x.unflatten(0, shape) for x in outputs)
         # Bfloat16 would round a value near 20 to the nearest eighth of a point.
         with torch.autocast(features.device.type, enabled=False):
-            values = self.value(features.float())[..., 0] * self._value_scale
+            values = self.value(features.float())
+            if self.context:
+                values = values + self.context.values(features.float(), batch.context)
+            values = values[..., 0] * self._value_scale
         logits = batch.of_mover(logits).float()
         mean = (logits * masks).sum(1, keepdim=True) / masks.sum(1, keepdim=True).clamp(min=1)
         return Output(logits - mean, values, batch.of_mover(features)), features

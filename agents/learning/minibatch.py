@@ -100,6 +100,7 @@ class RolloutMinibatch(Minibatch):
         old_log_probability: That of `action` when it was taken, [N].
         own: Whether the model made the move, bool [N]. A partner's moves can teach only a critic.
         movers: The seats that moved, [N].
+        member: The number of the population's member that learns from it, int64 [N].
         privileged: The game's privileged features, which the mover cannot see.
         targets: These rows of the algorithm's `targets`.
     """
@@ -108,6 +109,7 @@ class RolloutMinibatch(Minibatch):
     old_log_probability: Tensor
     own: Tensor
     movers: Tensor
+    member: Tensor
     privileged: Tensor
     targets: dict[str, Tensor]
 
@@ -139,6 +141,7 @@ class RolloutMinibatch(Minibatch):
             old_log_probability=rows.pick(rollout.log_probabilities),
             own=rows.pick(rollout.own),
             movers=batch.movers,
+            member=rollout.member.expand(len(batch.movers)),
             privileged=batch.privileged,
             targets={name: rows.pick(target) for name, target in targets.items()},
         )

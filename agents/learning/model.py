@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import torch
 from torch import Tensor, nn
@@ -39,7 +39,10 @@ class ObservationBatch(NamedTuple):
     Attributes:
         inputs: The network's, each [games, observers, ...].
         action_masks, privileged, movers: Of the seat to move.
-        states: The network's, with these observations taken in, [games, observers, size].
+        states: The network's hidden states, with these observations taken in,
+            [games, observers, size].
+        context: What only a critic may read, in a population or with several games an episode:
+            which of the later games it is, and then which members are guests at the table.
     """
 
     inputs: Inputs
@@ -47,12 +50,17 @@ class ObservationBatch(NamedTuple):
     privileged: Tensor
     movers: Tensor
     states: Tensor
+    context: Tensor | None = None
 
     def of_mover(self, by_observer: Tensor) -> Tensor:
         return of_mover(by_observer, self.movers)
 
     def map(self, function: Callable[[Tensor], Tensor]) -> "ObservationBatch":
-        return ObservationBatch([*map(function, self.inputs)], *map(function, self[1:]))
+        others: list[Any] = [x if x is None else function(x) for x in self[1:]]
+        return ObservationBatch([*map(function, self.inputs)], *others)
+
+    def rows(self, games: Tensor) -> "ObservationBatch":
+        return self.map(lambda tensor: tensor.index_select(0, games))
 
 
 class Output(NamedTuple):
@@ -67,6 +75,18 @@ class Output(NamedTuple):
     logits: Tensor
     values: Tensor
     features: Tensor
+
+
+class Endings(NamedTuple):
+    """The last positions of the games after which an episode goes on.
+
+    Attributes:
+        inputs: The network's, each [time, games, observers, ...].
+        happened: Whether that move ended such a game, [time, games].
+    """
+
+    inputs: Inputs
+    happened: Tensor
 
 
 class Actor(nn.Module):
@@ -97,15 +117,29 @@ class Actor(nn.Module):
         logits, features = self.backend(self.backend.inputs(observation), state)
         return masked(logits, action_mask).log_softmax(-1), features
 
-    def unroll(self, inputs: Inputs, state: Tensor, done: Tensor | None = None) -> Tensor:
-        """The recurrent state after each of some inputs, [time, games, observers, ...].
+    def recall(self, inputs: Inputs, state: Tensor) -> Tensor:
+        """The hidden state, one position on."""
+        return self.unroll([part[None] for part in inputs], state)[0]
 
-        It starts from `state`, and is blanked between a move that is `done` and the next game.
+    def unroll(
+        self,
+        inputs: Inputs,
+        state: Tensor,
+        done: Tensor | None = None,
+        endings: Endings | None = None,
+    ) -> Tensor:
+        """The hidden state after each of some inputs, [time, games, observers, ...].
+
+        It starts from `state`, and is blanked between a move that is `done` and the next episode.
+        Between the games of one episode, it takes the `endings` in.
         """
         if not self.architecture.state_size:
             return state.expand(len(inputs[0]), *state.shape)
-        states = []
+        states, last = [], self.backend.project(endings.inputs).unbind() if endings else ()
         for t, projection in enumerate(self.backend.project(inputs)):
+            if t and endings:
+                after = self.backend.step(last[t - 1], state)
+                state = torch.where(endings.happened[t - 1, :, None, None], after, state)
             if t and done is not None:
                 state = state * ~done[t - 1, :, None, None]
             states.append(state := self.backend.step(projection, state))
@@ -114,6 +148,21 @@ class Actor(nn.Module):
     def policy(self, critic: Critic | None = None) -> TrainedPolicy:
         """A copy that plays."""
         return TrainedPolicy(self.architecture, self.backend.weights(), critic=critic)
+
+
+class ContextHead(nn.Linear):
+    """A further value head for each feature of `ObservationBatch.context`. All start at 0."""
+
+    def __init__(self, features: int, heads: int, size: int) -> None:
+        super().__init__(features, heads * size)
+        for parameter in self.parameters():
+            nn.init.zeros_(parameter)
+
+    def values(self, features: Tensor, context: Tensor | None) -> Tensor:
+        """[games, ..., heads], from features of [games, ..., width]."""
+        assert context is not None
+        each = self(features).unflatten(-1, (-1, context.shape[1]))
+        return torch.einsum("g...c,gc->g...", each, context)
 
 
 class Model(nn.Module, ABC):
@@ -132,6 +181,10 @@ class Model(nn.Module, ABC):
     def __init__(self, architecture: Architecture) -> None:
         super().__init__()
         self.actor = Actor(architecture)
+        self.context: ContextHead | None = None
+
+    def add_context(self, size: int) -> None:
+        """Prepare its critic for an `ObservationBatch.context`. By default it ignores that."""
 
     @abstractmethod
     def forward(self, batch: ObservationBatch) -> Output: ...
@@ -166,14 +219,20 @@ class ActorCritic(Model):
         logits, features = self.actor.backend(inputs, batch.of_mover(batch.states))
         hidden = fused.linear(self.critic, features, relu=self.privileged is None)
         if self.privileged is not None:
-            secrets = fused.linear(self.privileged, batch.privileged)
-            hidden = fused.shared_relu(hidden[:, None], secrets).squeeze(1)
-        return Output(logits, self._values(hidden), features)
+            privileged = fused.linear(self.privileged, batch.privileged)
+            hidden = fused.shared_relu(hidden[:, None], privileged).squeeze(1)
+        return Output(logits, self._values(hidden, batch), features)
 
-    def _values(self, hidden: Tensor) -> Tensor:
+    def add_context(self, size: int) -> None:
+        self.context = ContextHead(HEAD_WIDTH, self.value.out_features, size)
+
+    def _values(self, hidden: Tensor, batch: ObservationBatch) -> Tensor:
         # Bfloat16 would round a value near 20 to the nearest eighth of a point.
         with torch.autocast(hidden.device.type, enabled=False):
-            return self.value(hidden.float()) * self.value_scale
+            values = self.value(hidden := hidden.float())
+            if self.context:
+                values = values + self.context.values(hidden, batch.context)
+            return values * self.value_scale
 
     def explore(self, batch: ObservationBatch, progress: Progress) -> tuple[Tensor, Tensor]:
         logits, values, _ = self(batch)
@@ -191,6 +250,7 @@ class DecentralizedActorCritic(ActorCritic):
     def forward(self, batch: ObservationBatch) -> Output:
         inputs, shape = [part.flatten(0, 1) for part in batch.inputs], batch.states.shape[:2]
         logits, features = self.actor.backend(inputs, batch.states.flatten(0, 1))
-        values = self._values(fused.linear(self.critic, features, relu=True)).view(shape)
+        hidden = fused.linear(self.critic, features, relu=True).unflatten(0, shape)
+        values = self._values(hidden, batch)[..., 0]
         logits, features = (batch.of_mover(x.unflatten(0, shape)) for x in (logits, features))
         return Output(logits, from_mover(values, batch.movers), features)

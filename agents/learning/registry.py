@@ -9,6 +9,7 @@ from pydantic import Field
 
 from agents.learning.settings import (
     CloneConfig,
+    CoMeDiConfig,
     Name,
     OffBeliefConfig,
     PPOConfig,
@@ -33,7 +34,7 @@ METHOD_KEYS = {"sad": "network.sad", "other_play": "other_play", "off_belief": "
 
 # What a part's `conflicts` can name, beside the keys of a config.
 OPPONENTS, NO_REDRAWING = "a game between opponents", "a game that cannot redraw hidden cards"
-RECURRENT_PLUGIN = "a recurrent plug-in network"
+RECURRENT_PLUGIN, EPISODES = "a recurrent plug-in network", "episode.games over 1"
 
 
 @ALGORITHMS.register("ppo")
@@ -116,7 +117,7 @@ def _other_play(spec: Any) -> Any:
     "off_belief",
     conflicts={
         "it judges each move of a team's self-play with the mover's hand redrawn": [
-            *(OPPONENTS, NO_REDRAWING, RECURRENT_PLUGIN, "partners", "network.sad"),
+            *(OPPONENTS, NO_REDRAWING, RECURRENT_PLUGIN, EPISODES, "partners", "network.sad"),
             *("network.memory=plain", "network.kind=lstm"),
             *("privileged_critic=true", "decentralized_critic=true", "vdn=true"),
         ]
@@ -128,6 +129,17 @@ def _off_belief(spec: Any, config: OffBeliefConfig) -> Any:
 
     previous = config.previous and _load(spec, "off_belief.previous", config.previous)
     return OffBelief(spec, config, previous or None)
+
+
+@METHODS.register(
+    "comedi",
+    conflicts={"it scores a team of members, game by game": [OPPONENTS, EPISODES, "off_belief"]},
+)
+def _comedi(spec: Any, config: CoMeDiConfig) -> Any:
+    """CoMeDi: the members of a population learn conventions that do not fit each other."""
+    from agents.learning.methods.comedi import CoMeDi
+
+    return CoMeDi(spec, config)
 
 
 @LOSSES.register(AUXILIARY, conflicts={"both weigh the auxiliary head": ["aux_coef"]})

@@ -21,6 +21,8 @@ Progress: TypeAlias = "float | Tensor"
 BELIEF_ENVS = 512
 """The games from which Off-Belief Learning learns its belief."""
 
+MAX_MEMBERS = 64
+
 
 def _as_names(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else (value,)
@@ -194,6 +196,36 @@ class R2D2Config(EpisodeConfig):
     def _check_capacity(self) -> Self:
         if self.capacity < max(self.num_envs, self.learning_starts):
             raise ValueError("`capacity` must be at least `num_envs` and `learning_starts`")
+        return self
+
+
+class PopulationConfig(Settings):
+    size: int = Field(default=1, ge=1, le=MAX_MEMBERS)
+    frozen: Annotated[tuple[Annotated[int, Field(ge=0)], ...], BeforeValidator(_as_names)] = ()
+
+    @model_validator(mode="after")
+    def _check_frozen(self) -> Self:
+        if max(self.frozen, default=0) >= self.size:
+            raise ValueError(f"`frozen` lists members by their numbers, from 0 to {self.size - 1}")
+        if not self.learners:
+            raise ValueError("every member is frozen, so none would learn")
+        return self
+
+    @property
+    def learners(self) -> list[int]:
+        """The numbers of the members that are not frozen."""
+        return [member for member in range(self.size) if member not in self.frozen]
+
+
+class CoMeDiConfig(Settings):
+    alpha: Schedule = Schedule(start=0.5, end=0.5)
+    cross_play: float = Field(default=0.2, gt=0, lt=1)
+    mixed_play: float = Field(default=0.3, ge=0, lt=1)
+
+    @model_validator(mode="after")
+    def _check_shares(self) -> Self:
+        if self.cross_play + self.mixed_play >= 1:
+            raise ValueError("`cross_play` and `mixed_play` must leave some games for self-play")
         return self
 
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from agents.learning.runtime.device import Hardware
-from agents.learning.settings import OptimizerConfig
+from agents.learning.settings import OptimizerConfig, PopulationConfig
 from agents.networks import Architecture
 from agents.networks.base import Spec
 from game_core.policy import Policy
 
 
 class Partner(NamedTuple):
-    """A member of the population beside which a model learns.
+    """An agent beside which a model learns.
 
     Attributes:
         policy: None for the model itself.
@@ -36,9 +36,12 @@ class TrainingSpec(Spec):
         hardware: The device, the precision and the process group.
         seed: The run's.
         load: Loads an agent under the run's rules.
-        partners: The population for the other seats; none in self-play.
+        partners: Who takes the other seats; none in self-play.
         methods: Such as Other-Play, each a `Method`.
         losses, rewards: The config's, by name. Each is made by calling it with this spec.
+        population: The config's section.
+        member: The algorithm's number in a population of several.
+        episode_games: For how many games memory and partners last.
     """
 
     name: str
@@ -51,6 +54,14 @@ class TrainingSpec(Spec):
     methods: Sequence[Any] = ()
     losses: Mapping[str, Callable[["TrainingSpec"], Any]] = field(default_factory=dict)
     rewards: Mapping[str, Callable[["TrainingSpec"], Any]] = field(default_factory=dict)
+    population: PopulationConfig = field(default_factory=PopulationConfig)
+    member: int | None = None
+    episode_games: int = 1
+
+    @property
+    def context_size(self) -> int:
+        """The width of `ObservationBatch.context`."""
+        return self.episode_games - 1 + self.population.size * (self.population.size > 1)
 
     @property
     def features(self) -> int:

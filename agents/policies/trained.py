@@ -71,6 +71,7 @@ class TrainedPolicy(CheckedPolicy):
         self.greedy = self.game.cooperative if greedy is None else greedy
         if network.state_size:
             self.memory_dtype = np.dtype((np.float32, (network.state_size,)))
+            self.watches_endings = True
         self._gather, self._backend = Gather(network.sources()), _backend(network, self.weights)
 
     def mixing(self) -> Self:

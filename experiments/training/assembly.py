@@ -11,25 +11,21 @@ from agents.learning.runtime.group import ALONE, ProcessGroup
 from agents.learning.settings import RolloutConfig
 from agents.loading import Spec, load
 from agents.networks import Architecture
-from agents.policies import archive
-from agents.policies.trained import TrainedPolicy
 from agents.registry import AGENTS
 from experiments.extras import require_extra
 from experiments.training.config import Config
-from experiments.training.migration import renamed_weights
-from experiments.training.population import SELF, digests, load_agent, members, partners_of
+from experiments.training.population import SELF, digests, named_agents, partners_of
 from experiments.training.provenance import Provenance, Sitting
-from experiments.training.run_folder import CHECKPOINT
+from experiments.training.starting import StartingPoint, starting_points
 from game_core.errors import InputError
-from game_core.files import user_path
 from game_core.policy import Policy
 from game_core.registry import Entry, blame, records_of
-from game_core.types import Array
 
 if TYPE_CHECKING:
     from agents.learning.algorithm import Algorithm
     from agents.learning.rollout.method import Method
     from agents.learning.spec import TrainingSpec
+    from agents.learning.trainer import Trainer
 
 
 @contextmanager
@@ -47,44 +43,65 @@ def threads_restored() -> Iterator[None]:
 
 def make_algorithm(
     config: Config, group: ProcessGroup = ALONE, *, partners: Sequence[Policy] = ()
-) -> "Algorithm[Any]":
-    """It has new weights, or those of `start_from`. `partners` join those of the config."""
+) -> Any:
+    """The config's `Algorithm`, or its `Population` of them. `partners` join the config's."""
+    spec = _spec(config, group, partners)
+    from agents.learning.population.trainer import Population
+
+    starts = starting_points(config, spec.network)
+    with spec.hardware.seeded(config.seed), blame(*(x for x, _ in _uses(config, spec.network))):
+        spec = replace(spec, methods=_methods(config, spec))
+        if len(starts) == 1:
+            return _build(config, spec, starts[0])
+        members: list[Any] = [
+            _build(config, replace(spec, member=number), start)
+            for number, start in enumerate(starts)
+        ]
+        return Population(spec, members)
+
+
+def _spec(config: Config, group: ProcessGroup, partners: Sequence[Policy] = ()) -> "TrainingSpec":
     require_extra("train", "torch", "tensorboard")
-    from agents.learning.algorithm import Algorithm
-    from agents.learning.algorithms.on_policy import OnPolicy
     from agents.learning.runtime.device import Hardware
     from agents.learning.spec import Partner, TrainingSpec
 
-    network, hardware = config.make_network(), Hardware.claim(config, group)
-    spec = TrainingSpec(
+    network = config.make_network()
+    return TrainingSpec(
         game=network.game,
         encoding=network.encoding,
         layout=network.layout,
         name=config.algorithm,
         network=network,
         optimizer=config.optimizer,
-        hardware=hardware,
+        hardware=Hardware.claim(config, group),
         seed=config.seed,
         load=lambda agent: load(agent, config.game, **config.rules),
         partners=[*partners_of(config), *map(Partner, partners)],
         losses={name: LOSSES.entry(name).bind(x) for name, x in _losses(config, network).items()},
         rewards={name: REWARDS.entry(name).bind(x) for name, x in config.rewards.items()},
+        population=config.population,
+        episode_games=config.episode.games,
     )
+
+
+def _build(config: Config, spec: "TrainingSpec", start: StartingPoint | None) -> "Algorithm[Any]":
+    from agents.learning.algorithm import Algorithm
+    from agents.learning.algorithms.on_policy import OnPolicy
+
     entry = ALGORITHMS.entry(config.algorithm)
-    with hardware.at_work(config.seed), blame(*(entry for entry, _ in _uses(config, network))):
-        algorithm = entry.build(
-            replace(spec, methods=_methods(config, spec)), options=dict(config.options)
-        )
+    algorithm = entry.build(spec, options=dict(config.options))
     if not isinstance(algorithm, Algorithm):
         raise InputError(f"{entry} must be a subclass of hanalab.learning.Algorithm")
-    if config.compile and not isinstance(algorithm, OnPolicy):
-        raise InputError(f"{entry} does not support compile")
-    methods = () if "methods" in algorithm.supports else config.method_options()
-    for key in *(key for key in ("partners", "rewards") if getattr(config, key)), *methods:
-        if key not in algorithm.supports:
+    used = {key: getattr(config, key) for key in ("partners", "rewards")}
+    used |= {"episode": config.episode.games > 1}
+    used |= {} if "methods" in algorithm.supports else config.method_options()
+    if not isinstance(algorithm, OnPolicy):
+        used |= {"compile": config.compile, "population": spec.member is not None}
+    for key, is_used in used.items():
+        if is_used and key not in algorithm.supports:
             raise InputError(f"{entry} does not support {key}")
-    if config.start_from is not None:
-        algorithm.start_from(*_starting_point(config, config.start_from, network))
+    if start:
+        algorithm.start_from(*start)
     return algorithm
 
 
@@ -113,7 +130,7 @@ def require_seats(config: Config, spec: "TrainingSpec") -> None:
             )
 
 
-def require_learning(config: Config, algorithm: "Algorithm[Any]") -> None:
+def require_learning(config: Config, algorithm: "Trainer") -> None:
     """Refuse a budget of steps that would be spent before the first gradient step."""
     share = math.prod(1 - method.warm_up_share for method in algorithm.spec.methods)
     if config.budget.steps and share * config.budget.steps <= (idle := algorithm.idle_steps()):
@@ -123,7 +140,7 @@ def require_learning(config: Config, algorithm: "Algorithm[Any]") -> None:
         )
 
 
-def provenance_of(config: Config, algorithm: "Algorithm[Any]") -> Provenance:
+def provenance_of(config: Config, algorithm: "Trainer") -> Provenance:
     hardware = algorithm.spec.hardware
     sitting = Sitting(
         device=str(hardware.device),
@@ -145,6 +162,8 @@ def _methods(config: Config, spec: "TrainingSpec") -> list["Method"]:
     for entry, options in config.method_options().values():
         if not isinstance(method := entry.build(spec, options=options), Method):
             raise InputError(f"{entry} must be a subclass of hanalab.learning.Method")
+        if method.uses_members and config.population.size == 1:
+            raise InputError(f"{entry} needs a population.size of at least 2")
         methods.append(method)
     return methods
 
@@ -163,7 +182,7 @@ def _models(config: Config) -> tuple[str | None, ...]:
 
 def _agents(config: Config) -> list[Spec]:
     """Those that it learns beside."""
-    partners = [spec for spec, _ in members(config.partners, "partners") if spec.core != SELF]
+    partners = [spec for spec, _ in named_agents(config.partners, "partners") if spec.core != SELF]
     return [*partners, *(Spec.parse(name) for name in _models(config) if name)]
 
 
@@ -175,23 +194,3 @@ def _uses(config: Config, network: Architecture) -> Iterator[tuple[Entry[Any], M
         if isinstance(agent.core, str) and agent.core in AGENTS:
             entry = AGENTS.entry(agent.core)
             yield entry, entry.resolve(agent.options, entry.name)
-
-
-def _starting_point(
-    config: Config, agent: str, network: Architecture
-) -> tuple[TrainedPolicy, dict[str, Array]]:
-    """The policy, and the arrays of its checkpoint if it has one."""
-    policy = load_agent(config, "start_from", agent)
-    if not isinstance(policy, TrainedPolicy):
-        raise InputError(f"start_from: {agent} is not a trained network")
-    theirs = policy.network.config
-    if not policy.network.state_size and "memory" in network.config.options:  # It may gain one.
-        theirs = theirs.model_copy(update={"memory": network.config.options["memory"]})
-    if (policy.encoding, theirs) != (network.encoding, network.config):
-        raise InputError(
-            f"start_from: {agent} has another network: {policy.network.config} on {policy.encoding}"
-        )
-    path = user_path(str(Spec.parse(agent).core))
-    path = path / CHECKPOINT if path.is_dir() else path
-    arrays = renamed_weights(archive.read(path)[1]) if path.is_file() else {}
-    return policy, {name: array for name, array in arrays.items() if name.startswith("model.")}

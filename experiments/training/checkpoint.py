@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from pydantic import Field
@@ -21,7 +21,7 @@ from game_core.settings import Settings
 from game_core.types import Array
 
 if TYPE_CHECKING:
-    from agents.learning.algorithm import Algorithm
+    from agents.learning.trainer import Trainer
 
 
 class Progress(Settings):
@@ -39,13 +39,13 @@ class Header(Settings, extra="ignore"):
 @dataclass(frozen=True)
 class Checkpoint:
     progress: Progress
-    policy: TrainedPolicy
+    policies: list[TrainedPolicy]
     state: dict[str, Array]
 
     @classmethod
-    def take(cls, algorithm: "Algorithm[Any]", seconds: float) -> Self:
+    def take(cls, algorithm: "Trainer", seconds: float) -> Self:
         """Gather the state from all processes, if it is fit to replace the last checkpoint."""
-        policy, state = algorithm.policy(), algorithm.state()
+        policies, state = algorithm.policies(), algorithm.state()
         own = {name: state.pop(name) for name in list(state) if name.startswith(PER_GAME)}
         digest = hashlib.sha256(archive.pack(state)).digest()
         group = algorithm.spec.hardware.group
@@ -57,11 +57,11 @@ class Checkpoint:
         state |= {name: np.concatenate([part[name] for part in parts]) for name in own}
         if name := _first_not_finite(state):
             raise DivergedError(f"the weights or averages in {name} are not finite")
-        return cls(Progress(steps=algorithm.steps, seconds=seconds), policy, state)
+        return cls(Progress(steps=algorithm.steps, seconds=seconds), policies, state)
 
     def write(self, path: Path, provenance: Provenance | None = None) -> None:
         """Replace the checkpoint at `path`, which becomes the `previous` one."""
-        header, weights = self.policy.contents()
+        header, weights = self.policies[0].contents()
         header |= Header(progress=self.progress, provenance=provenance).model_dump(mode="json")
         # A copy, since a renaming would leave a moment without one, and not all disks have links.
         before = path.read_bytes() if path.exists() else None
@@ -91,7 +91,7 @@ def read(path: Path) -> tuple[Header, dict[str, Array]]:
         raise InputError(f"{path} is damaged: {error}{way_back(path)}") from None
 
 
-def restore(algorithm: "Algorithm[Any]", path: Path) -> float:
+def restore(algorithm: "Trainer", path: Path) -> float:
     """Put the checkpoint at `path`, if any, into `algorithm`; return the seconds that it took.
 
     Only process 0 reads it, so machines need no shared disk.

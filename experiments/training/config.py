@@ -11,6 +11,7 @@ from pydantic import Field, field_validator, model_validator
 
 from agents.learning.registry import (
     ALGORITHMS,
+    EPISODES,
     KL,
     LOSSES,
     METHOD_KEYS,
@@ -27,6 +28,7 @@ from agents.learning.settings import (
     Names,
     OffBeliefConfig,
     OptimizerConfig,
+    PopulationConfig,
     PPOConfig,
     QConfig,
 )
@@ -39,6 +41,7 @@ from game_core.errors import InputError
 from game_core.registry import Entry, Registry
 from game_core.settings import Settings, aliased
 from game_core.streams import MAX_SEED
+from game_core.table import MAX_EPISODE_GAMES
 
 FORMAT_VERSION = 2
 """Since 2, keys have the field's names, and plug-ins have sections."""
@@ -69,6 +72,10 @@ class Budget(Settings):
 class CheckpointConfig(Settings):
     seconds: float = Field(default=60, ge=0)
     snapshots: tuple[Annotated[float, Field(gt=0, le=1)], ...] = ()
+
+
+class EpisodeLength(Settings):
+    games: int = Field(default=1, ge=1, le=MAX_EPISODE_GAMES)
 
 
 class EvaluationConfig(Settings):
@@ -112,6 +119,8 @@ class Config(HardwareConfig, extra="allow"):
     rewards: dict[str, dict[str, Any]] = Field(default_factory=dict)
     start_from: Name | None = None
     partners: Names = ()
+    population: PopulationConfig = PopulationConfig()
+    episode: EpisodeLength = EpisodeLength()
     other_play: bool = False
     off_belief: OffBeliefConfig = OffBeliefConfig()
 
@@ -275,6 +284,7 @@ class Config(HardwareConfig, extra="allow"):
     def _check_combination(self, network: Architecture) -> None:
         """Refuse a part that declares a conflict with anything that this config sets."""
         traits = {
+            EPISODES: self.episode.games > 1,
             OPPONENTS: not network.game.cooperative,
             NO_REDRAWING: not network.game.can_resample,
             RECURRENT_PLUGIN: network.state_size and not network.is_portable,

@@ -4,7 +4,7 @@ import statistics
 import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -27,7 +27,7 @@ from experiments.training.signals import deferred_signals
 from game_core.errors import InputError
 
 if TYPE_CHECKING:
-    from agents.learning.algorithm import Algorithm
+    from agents.learning.trainer import Trainer
 
 
 def train(
@@ -73,7 +73,7 @@ def train(
 
 def _spend_budget(
     config: Config,
-    algorithm: "Algorithm[Any]",
+    algorithm: "Trainer",
     seconds: float,
     out: Path,
     recorder: Recorder | None = None,
@@ -101,13 +101,13 @@ def _spend_budget(
         save()
     if stopping or signalled.is_set():
         raise KeyboardInterrupt(f"saved step {algorithm.steps:,} in {out}; `resume=True` goes on")
-    if not algorithm.optimizer.has_stepped() and algorithm.idle_steps():
+    if not algorithm.has_learnt():
         raise InputError(f"the budget ended before the first gradient step: resume {out} with more")
     return seconds
 
 
 def timed_update(
-    algorithm: "Algorithm[Any]", progress: float, signalled: Callable[[], bool] = bool
+    algorithm: "Trainer", progress: float, signalled: Callable[[], bool] = bool
 ) -> tuple[dict[str, float], float, bool]:
     """The metrics and seconds of one update, and whether any process has been told to stop."""
     start, steps = time.perf_counter(), algorithm.steps

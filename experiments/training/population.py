@@ -1,23 +1,20 @@
 """The agents that a config's `partners` and `evaluation.against` name."""
 
-import glob
 import math
-import os
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from pydantic import Field
 
-from agents.loading import Spec, load, name_of
+from agents.loading import Spec, load
 from agents.policies import archive
-from agents.policies.trained import POLICY_FILE, TrainedPolicy
+from agents.policies.trained import TrainedPolicy
 from agents.registry import AGENTS
 from experiments.analysis.evaluate import Metrics, evaluate, stderr_of_mean
+from experiments.analysis.folders import expand
 from experiments.training.config import Config
 from game_core.errors import InputError
-from game_core.files import user_path
 from game_core.policy import Policy
 from game_core.settings import Settings
 from game_core.streams import MAX_SEED, Purpose
@@ -33,10 +30,10 @@ class _Share(Settings):
     seats: int | None = Field(default=None, ge=1)
 
 
-def members(
+def named_agents(
     names: Sequence[str], key: str, among: Collection[str] = ()
 ) -> Iterator[tuple[Spec, _Share]]:
-    """Each agent, with its share. Those of a pattern or a sweep divide its weight among them.
+    """Each agent, with its share. Those of a pattern or a folder divide its weight among them.
 
     If any of a pattern's matches are `among` some names, the others are left out.
     """
@@ -52,29 +49,23 @@ def members(
 
 
 def _expanded(core: str, key: str) -> list[str]:
-    path = user_path(core)
-    if core in AGENTS or core.lower() == SELF:
-        return [core.lower()]
-    if path.is_dir() and not (path / POLICY_FILE).exists():
-        return [str(file.parent) for file in sorted(path.glob(f"*/*/{POLICY_FILE}"))] or [core]
-    if not glob.has_magic(core) or path.exists():
-        return [core]
-    if not (matches := sorted(glob.glob(str(path)))):  # noqa: PTH207
-        raise InputError(f"{key}: nothing matches {core}")
-    return [name_of(Path(match)).replace(os.sep, "/") for match in matches]
+    try:
+        return [core.lower()] if core in AGENTS or core.lower() == SELF else expand(core)
+    except InputError as error:
+        raise InputError(f"{key}: {error}") from None
 
 
 def spelt_out(partners: Sequence[str], among: Collection[str] = ()) -> tuple[str, ...]:
-    """The `members` of a config's partners, as a list that means the same without any pattern."""
+    """A config's partners, as a list that means the same without any pattern."""
     return tuple(
         str(replace(spec, options={**spec.options, **share.model_dump(exclude_none=True)}))
-        for spec, share in members(partners, "partners", among)
+        for spec, share in named_agents(partners, "partners", among)
     )
 
 
 def digests(config: Config, key: str, names: Sequence[str | None]) -> dict[str, str]:
     """A digest of the weights of each trained agent among some that a `key` of the config names."""
-    specs = [spec for spec, _ in members([name for name in names if name], key)]
+    specs = [spec for spec, _ in named_agents([name for name in names if name], key)]
     policies = {
         str(spec.core): load_agent(config, key, replace(spec, wrappers=()))
         for spec in specs
@@ -95,7 +86,7 @@ def load_agent(config: Config, key: str, agent: str | Spec) -> Policy:
         raise InputError(f"{key}: {error}") from None
 
 
-def _load_member(config: Config, key: str, spec: Spec) -> Policy | None:
+def _load_or_self(config: Config, key: str, spec: Spec) -> Policy | None:
     if spec.core != SELF:
         return load_agent(config, key, spec)
     if spec != Spec(SELF):
@@ -107,8 +98,8 @@ def partners_of(config: Config) -> list["Partner"]:
     from agents.learning.spec import Partner  # It needs torch.
 
     partners = []
-    for spec, share in members(config.partners, "partners"):
-        policy = _load_member(config, "partners", spec)
+    for spec, share in named_agents(config.partners, "partners"):
+        policy = _load_or_self(config, "partners", spec)
         if policy and (share.seats or 0) >= policy.game.players:
             raise InputError(f"partners: {spec} must leave a seat, so it cannot take {share.seats}")
         partners.append(Partner(policy, share.weight, share.seats))
@@ -124,8 +115,8 @@ class Panel:
     @classmethod
     def of(cls, config: Config) -> Self:
         key = "evaluation.against"
-        specs = [spec for spec, _ in members(config.evaluation.others or [SELF], key)]
-        return cls({str(spec): _load_member(config, key, spec) for spec in specs})
+        specs = [spec for spec, _ in named_agents(config.evaluation.others or [SELF], key)]
+        return cls({str(spec): _load_or_self(config, key, spec) for spec in specs})
 
     def evaluate(
         self,

@@ -1,9 +1,13 @@
 """The first process's part in a run: the folder, the evaluations and the callbacks."""
 
 import functools
+import math
+import statistics
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from agents.policies.trained import TrainedPolicy
+from experiments.analysis.crossplay import crossplay
 from experiments.analysis.evaluate import Metrics
 from experiments.training.callbacks import Callback, Event
 from experiments.training.checkpoint import Checkpoint
@@ -16,7 +20,9 @@ from game_core.policy import Policy
 from game_core.streams import Purpose
 
 if TYPE_CHECKING:
-    from agents.learning.algorithm import Algorithm
+    from agents.learning.trainer import Trainer
+
+_CROSSPLAY_DECKS = 1000
 
 
 class Recorder:
@@ -25,7 +31,7 @@ class Recorder:
     def __init__(
         self,
         config: Config,
-        algorithm: "Algorithm[Any]",
+        algorithm: "Trainer",
         folder: RunFolder,
         provenance: Provenance,
         panel: Panel,
@@ -60,7 +66,7 @@ class Recorder:
         progress = self._config.budget.progress(steps, seconds)
         for share in self._config.checkpoint.snapshots:
             if self._progress < share <= progress:
-                self._folder.keep_snapshot(self._algorithm.policy(), share, self._later_budget)
+                self._folder.keep_snapshots(self._algorithm.policies(), share, self._later_budget)
         self._steps, self._progress = steps, progress
         for callback in self._callbacks:
             callback.on_update(self._event(seconds, {**metrics, **selection}))
@@ -74,9 +80,12 @@ class Recorder:
             callback.on_checkpoint(self._event(checkpoint.progress.seconds))
 
     def finish(self, seconds: float) -> dict[str, float]:
-        """Make the final evaluation."""
+        """Make the final evaluation, which for a population includes its cross-play."""
         config, algorithm = self._config, self._algorithm
-        result = self._evaluate(algorithm.policy(), config.evaluation.games, Purpose.EVALUATION)
+        policies, games = algorithm.policies(), config.evaluation.games
+        result = self._summary([self._evaluate(x, games, Purpose.EVALUATION) for x in policies])
+        if len(policies) > 1:
+            result |= _crossplay(policies, min(games, _CROSSPLAY_DECKS), config.seed)
         result |= algorithm.assessment() | {"steps": algorithm.steps, "seconds": round(seconds, 1)}
         self._folder.write_evaluation(result)
         for callback in self._callbacks:
@@ -84,13 +93,24 @@ class Recorder:
         return result
 
     def _select(self) -> dict[str, float]:
-        """Score the policy on the selection decks, and keep it if it is the best so far."""
-        config, policy = self._config, self._algorithm.policy()
-        games = config.evaluation.selection_games
-        result = self._evaluate(policy, games, Purpose.SELECTION)
-        steps = self._algorithm.steps
-        self._folder.keep_if_best(policy, result["mean"], steps, config, self._provenance)
-        return _prefixed("selection", result)
+        """Score each policy on the selection decks, and keep the best so far."""
+        config, policies = self._config, self._algorithm.policies()
+        games, steps = config.evaluation.selection_games, self._algorithm.steps
+        results = [self._evaluate(policy, games, Purpose.SELECTION) for policy in policies]
+        for policy, result in zip(policies, results, strict=True):
+            self._folder.keep_if_best(policy, result["mean"], steps, config, self._provenance)
+        return _prefixed("selection", self._summary(results))
+
+    def _summary(self, results: Sequence[Metrics]) -> Metrics:
+        """A population has the means over its members, and their own under `members/K/`."""
+        from agents.learning.population.trainer import by_member  # It needs torch.
+
+        if len(results) == 1:
+            return results[0]
+        each = {k: {n: x for n, x in own.items() if x is not None} for k, own in enumerate(results)}
+        means = [result["mean"] for result in results]
+        stderr = statistics.stdev(means) / math.sqrt(len(means))
+        return by_member(each) | {"stderr": stderr, "games": results[0]["games"]}
 
     def _evaluate(self, policy: Policy, games: int, purpose: Purpose) -> Metrics:
         from experiments.training.gpu_evaluation import evaluate_on  # It needs torch.
@@ -99,10 +119,18 @@ class Recorder:
         return self._panel.evaluate(policy, games, self._config.seed, purpose, score)
 
     def _event(self, seconds: float, metrics: Mapping[str, float] | None = None) -> Event:
-        algorithm, folder = self._algorithm, self._folder.path
-        return Event(
-            self._config, folder, algorithm.steps, seconds, algorithm.policy, metrics or {}
-        )
+        def policy(member: int = 0) -> TrainedPolicy:
+            return self._algorithm.policies()[member]
+
+        steps = self._algorithm.steps
+        return Event(self._config, self._folder.path, steps, seconds, policy, metrics or {})
+
+
+def _crossplay(policies: Sequence[Policy], decks: int, seed: int) -> dict[str, Any]:
+    table = crossplay(policies, decks, seed)
+    rows = enumerate(table.matrices()["mean"])
+    cells = {f"cross_play/{i}/{j}": mean for i, row in rows for j, mean in enumerate(row)}
+    return {name: table.summary[name] for name in ("cross_play", "cross_play_stderr")} | cells
 
 
 def _prefixed(prefix: str, result: Mapping[str, float | None]) -> dict[str, float]:

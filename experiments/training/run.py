@@ -7,6 +7,7 @@ from typing import Any
 from agents.loading import name_of
 from agents.policies import archive
 from agents.policies.trained import POLICY_FILE, TrainedPolicy
+from experiments.analysis.folders import expand
 from experiments.reports.evaluation import Evaluation
 from experiments.training.config import Config
 from experiments.training.config_files import read_config
@@ -49,8 +50,13 @@ class Run(Mapping[str, Any]):
 
     @property
     def policy(self) -> TrainedPolicy:
-        """That of the last checkpoint."""
+        """That of the last checkpoint. A population's is its first member's."""
         return TrainedPolicy.load(self.path)
+
+    @property
+    def members(self) -> list[str]:
+        """The names of a population's agents. A plain run is its own one member."""
+        return expand(name_of(self.path))
 
     def __fspath__(self) -> str:
         return os.fspath(self.path)

@@ -17,6 +17,7 @@ from pydantic import Field
 
 from agents.policies import archive
 from agents.policies.trained import POLICY_FILE, TrainedPolicy
+from experiments.analysis.folders import MEMBERS
 from experiments.training import checkpoint
 from experiments.training.checkpoint import Checkpoint, way_back
 from experiments.training.config import Budget, Config
@@ -34,7 +35,7 @@ CONFIG, CHECKPOINT = "config.yaml", "checkpoint.safetensors"
 VERSIONS, EVALUATION, BEST = "versions.json", "evaluation.json", "best.safetensors"
 SNAPSHOTS, SUPERSEDED = "snapshots", "superseded"
 
-_FILES = CONFIG, CHECKPOINT, POLICY_FILE, VERSIONS, EVALUATION, BEST, METRICS
+_FILES = CONFIG, CHECKPOINT, POLICY_FILE, VERSIONS, EVALUATION, BEST, METRICS, MEMBERS
 _PACKAGES = "hanalab", "numba", "numpy", "torch"
 _MAX_JSON_BYTES = 1_000_000
 
@@ -136,9 +137,12 @@ class RunFolder:
         self._write_json(VERSIONS, {**versions, **provenance.summary()})
 
     def save(self, taken: Checkpoint, provenance: Provenance) -> None:
-        """Write a checkpoint, and its policy alone."""
+        """Write a checkpoint, and its policies alone. The run's own is the first."""
         taken.write(self.path / CHECKPOINT, provenance)
-        taken.policy.save(self.path / POLICY_FILE)
+        for number, policy in enumerate(taken.policies if len(taken.policies) > 1 else ()):
+            (self.path / MEMBERS).mkdir(exist_ok=True)
+            policy.save(self.path / MEMBERS / f"{number}.safetensors")
+        taken.policies[0].save(self.path / POLICY_FILE)
 
     def keep_if_best(
         self, policy: TrainedPolicy, mean: float, steps: int, config: Config, provenance: Provenance
@@ -152,17 +156,21 @@ class RunFolder:
             header["selected_by"] = _selection_test(config, provenance)
             archive.write(path, header, weights)
 
-    def keep_snapshot(self, policy: TrainedPolicy, share: float, budget: Budget | None) -> None:
-        """Write the policy after this share of a `budget`, or with None of the run's first.
+    def keep_snapshots(
+        self, policies: Sequence[TrainedPolicy], share: float, budget: Budget | None
+    ) -> None:
+        """Write the policies after this share of a `budget`, or with None of the run's first.
 
         One that was taken before a crash stays, since another run may have learnt beside it.
         """
         name = f"{share:g}"
         if budget:
             name += f"-of-{budget.steps}" if budget.steps else f"-of-{budget.seconds:g}s"
-        if not (path := self.path / SNAPSHOTS / f"{name}.safetensors").exists():
-            path.parent.mkdir(exist_ok=True)
-            policy.save(path)
+        for number, policy in enumerate(policies):
+            member = f"-member-{number}" if len(policies) > 1 else ""
+            if not (path := self.path / SNAPSHOTS / f"{name}{member}.safetensors").exists():
+                path.parent.mkdir(exist_ok=True)
+                policy.save(path)
 
     def write_evaluation(self, result: Mapping[str, float]) -> None:
         self._write_json(EVALUATION, result)

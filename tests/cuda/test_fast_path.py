@@ -164,7 +164,7 @@ def test_nothing_is_captured_that_is_not_known_to_be_safe(changes, reason, prete
     for update in range(6):
         algorithm.update(update / 6)
     assert reason in algorithm.slow_path
-    assert "_learn_from" not in [work.__name__ for work in captured]
+    assert "_step" not in [work.__name__ for work in captured]
 
 
 def test_a_subclass_does_not_inherit_the_claim(pretend):

@@ -160,5 +160,5 @@ def test_it_learns(tmp_path):
 
 def test_running_out_of_memory_says_what_to_lower():
     hardware = Hardware.claim(HardwareConfig(**CUDA))
-    with pytest.raises(MemoryError, match="lower the minibatch"), hardware.at_work(0):
+    with pytest.raises(MemoryError, match="lower the minibatch"), hardware.seeded(0):
         torch.empty(2**45, device=hardware.device)

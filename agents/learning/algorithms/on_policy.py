@@ -3,7 +3,7 @@
 import math
 import time
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import Generic, TypeVar
 
@@ -15,8 +15,8 @@ from agents.learning.algorithm import Algorithm
 from agents.learning.minibatch import RolloutMinibatch
 from agents.learning.model import ActorCritic, Model
 from agents.learning.returns import gae
-from agents.learning.rollout.buffer import Rollout, Rows
-from agents.learning.rollout.collector import Collector
+from agents.learning.rollout.buffer import Rollout, Rows, keep
+from agents.learning.rollout.collector import Collector, GameMetrics
 from agents.learning.rollout.games import TensorGames
 from agents.learning.rollout.host import host_code
 from agents.learning.rollout.method import Method
@@ -26,12 +26,12 @@ from agents.learning.spec import TrainingSpec
 from agents.policies.critic import Critic
 from agents.policies.fused import on_host
 from agents.policies.trained import TrainedPolicy
-from game_core.errors import IllegalMoveError, InputError
+from game_core.errors import InputError
 from game_core.types import Array
 
 ConfigT = TypeVar("ConfigT", bound=RolloutConfig)
 
-_ILLEGAL_MOVES = ".illegal_moves"
+Collect = Callable[[Progress], tuple[Rollout, GameMetrics]]
 
 
 class OnPolicy(Algorithm[Model], Generic[ConfigT]):
@@ -44,37 +44,55 @@ class OnPolicy(Algorithm[Model], Generic[ConfigT]):
         reads_observation: Whether `loss` reads `batch.observation`. A rollout is spared a copy of
             the observations if the algorithm and each of the config's losses say that they do not.
         capturable: Whether a CUDA graph may replay its updates. A subclass does not inherit it.
+        vmappable: Likewise, whether `torch.vmap` may run it for a whole population at once.
     """
 
-    supports = frozenset({"partners", "rewards", "methods"})
+    supports = frozenset({"partners", "rewards", "methods", "episode"})
     reads_observation = True
 
     def __init__(self, spec: TrainingSpec, config: ConfigT) -> None:
         self.spec, self.config, group = spec, config, spec.hardware.group
         self._require_memory(observers=1)
-        size = group.share(config.num_envs, f"{spec.name}.num_envs")
+        self._games_each = group.share(config.num_envs, f"{spec.name}.num_envs")
         self.minibatch_size = group.share(config.minibatch, f"{spec.name}.minibatch")
         model = self.make_model()
+        if spec.context_size:
+            model.add_context(spec.context_size)
         self._require_memory(model.observers)  # A model can itself be too large to make.
         super().__init__(spec, model)
-        keep = any(getattr(x, "reads_observation", True) for x in (self, *self.losses.values()))
-        hooked = [loss for loss in self.losses.values() if isinstance(loss, Method)]
-        spec = replace(spec, methods=[*spec.methods, *hooked])
-        parts = ", ".join(dict.fromkeys(host_code(spec)))
-        games = TensorGames.dealt(spec, size, bool(parts), first=group.rank * size)
-        self.collector = Collector(games, model, config, spec, config.num_steps, keep)
-        games.compile_kernels()
-
-        self.slow_path = f"the games stay on the host for {parts}" if parts else self._no_graphs()
         if spec.hardware.compile:
             if spec.network.is_portable and spec.network.body.needs_host:
                 raise InputError(f"compile: the network {spec.network.config.kind!r} runs numpy")
             self.actor.backend.prepare_for_compiling()
             model.compile(dynamic=False)
+        if spec.member is None:  # A population plays the games of all its members.
+            games, hooked = self.deal()
+            steps, keep_observations = config.num_steps, self.keeps_observations
+            self.collector = Collector(games, model, config, hooked, steps, keep_observations)
+            self.learn_from(self.collector.collect, games)
+
+    @property
+    def keeps_observations(self) -> bool:
+        return any(getattr(x, "reads_observation", True) for x in (self, *self.losses.values()))
+
+    def deal(self) -> tuple[TensorGames, TrainingSpec]:
+        """This process's games, and the spec with all that follows them. It sets `slow_path`."""
+        hooked = [loss for loss in self.losses.values() if isinstance(loss, Method)]
+        spec = replace(self.spec, methods=[*self.spec.methods, *hooked])
+        parts = ", ".join(dict.fromkeys(host_code(spec)))
+        size = self._games_each * len(spec.population.learners)
+        games = TensorGames.dealt(spec, size, bool(parts), first=spec.hardware.group.rank * size)
+        games.compile_kernels()
+        self.slow_path = f"the games stay on the host for {parts}" if parts else self._no_graphs()
+        return games, spec
+
+    def learn_from(self, collect: Collect, games: TensorGames) -> None:
+        """Take its rollouts, of some of these games, from `collect`."""
+        self._next_rollout, self._games, self._kept = collect, games, dict[str, Tensor]()
         self._progress = None if self.slow_path else torch.zeros((), device=games.device)
-        if not self.slow_path and spec.hardware.cuda_graphs:
-            for name in "_collect", "_learn_from":
-                setattr(self, name, Graphed(getattr(self, name), self._trained, self._warn))
+        if not self.slow_path and self.spec.hardware.cuda_graphs:
+            for name in "_collect", "_step":
+                setattr(self, name, Graphed(getattr(self, name), self.trained, self._warn))
 
     def make_model(self) -> Model:
         """The actor, with the algorithm's heads."""
@@ -116,7 +134,7 @@ class OnPolicy(Algorithm[Model], Generic[ConfigT]):
         for _ in range(self.config.epochs):
             for rows in self.minibatches(self._rollout, self._targets, rng):
                 if not (on_host(halted) and halted):
-                    self._learn_from(rows.indices, rows.block, rows.games)
+                    self._step(rows.indices, rows.block, rows.games)
 
         steps = self.config.num_envs * self.config.num_steps
         self.steps += steps
@@ -126,25 +144,29 @@ class OnPolicy(Algorithm[Model], Generic[ConfigT]):
 
     def update(self, progress: float) -> dict[str, float]:
         metrics = super().update(progress)
-        if metrics.pop(_ILLEGAL_MOVES, 0):
-            raise IllegalMoveError("the model or a method has chosen a move that is illegal")
+        self._games.require_legal_moves()
         return metrics
+
+    def all_targets(self, rollout: Rollout) -> dict[str, Tensor]:
+        """Its own `targets`, and the methods'."""
+        return self.targets(rollout) | rollout.targets
+
+    def own_loss(self, batch: RolloutMinibatch) -> Tensor:
+        """Its `loss`, on a batch that is drawn uniformly unless that declares otherwise."""
+        weighs = declares(type(self).loss, "weighs_importance")
+        return self.loss(batch if weighs else batch.unweighted())
 
     def _collect(self) -> tuple[Rollout, dict[str, Tensor]]:
         with self.spec.hardware.autocast():
-            rollout, metrics = self.collector.collect(self._now)
-        ended = rollout.done.sum()
-        for name, value in metrics.items():
-            self.log(f"game/{name}", value, weight=ended)
-        if not (games := self.collector.games).on_host:
-            self.log(_ILLEGAL_MOVES, games.illegal_moves.sum())
-        targets = self.targets(rollout) | rollout.targets
-        return rollout, targets if games.on_host else self.collector.buffer.keep("target.", targets)
+            rollout, metrics = self._next_rollout(self._now)
+        for name, (mean, games) in metrics.items():
+            self.log(f"game/{name}", mean, weight=games[0])
+        targets = self.all_targets(rollout)
+        return rollout, targets if self._games.on_host else keep(self._kept, targets)
 
-    def _learn_from(self, indices: Tensor, block: int, games: Tensor | None) -> None:
+    def _step(self, indices: Tensor, block: int, games: Tensor | None) -> None:
         batch = self.evaluate(Rows(self._rollout, indices, block, games), self._targets, self._now)
-        weighs = declares(type(self).loss, "weighs_importance")
-        self.optimize(self.loss(batch if weighs else batch.unweighted()), batch)
+        self.optimize(self.own_loss(batch), batch)
 
     def _no_graphs(self) -> str | None:
         """Why a CUDA graph is not known to be safe, if it is not."""
@@ -171,12 +193,19 @@ class OnPolicy(Algorithm[Model], Generic[ConfigT]):
         return RolloutMinibatch.of(rows, batch, output, targets, progress)
 
     def policy(self) -> TrainedPolicy:
-        """With the critic, unless partners, shaping or a method have changed what that values."""
+        """With the critic, unless that values anything but one game of plain self-play."""
         spec, config = self.spec, self.model.critic_config
-        if config is None or spec.partners or spec.rewards or spec.methods:
+        if (
+            config is None
+            or spec.partners
+            or spec.rewards
+            or spec.methods
+            or spec.episode_games > 1
+        ):
             return super().policy()
         weights = self.model.state_dict().items()
-        own = {name: x.numpy(force=True) for name, x in weights if not name.startswith("actor.")}
+        others = "actor.", "context."  # Without guests, the context is 0.
+        own = {name: x.numpy(force=True) for name, x in weights if not name.startswith(others)}
         return self.actor.policy(Critic(config, own))
 
     def start_from(self, policy: TrainedPolicy, state: Mapping[str, Array] | None = None) -> None:
@@ -185,11 +214,12 @@ class OnPolicy(Algorithm[Model], Generic[ConfigT]):
         super().start_from(policy, state)
 
     def state(self) -> dict[str, Array]:
-        return super().state() | self.collector.state()
+        return super().state() | (self.collector.state() if self.spec.member is None else {})
 
     def restore(self, state: Mapping[str, Array]) -> None:
         super().restore(state)
-        self.collector.restore(state)
+        if self.spec.member is None:
+            self.collector.restore(state)
 
     def _require_memory(self, observers: int) -> None:
         """By a low estimate: the games, a rollout, the weights thrice over, and activations."""
@@ -199,6 +229,7 @@ class OnPolicy(Algorithm[Model], Generic[ConfigT]):
         game = 2 * spec.game.state_dtype.itemsize + (config.num_steps + 2) * step
         rows = observers * min(config.minibatch, config.num_envs * config.num_steps)
         units = sum(shape[0] for shape in shapes if len(shape) == 2)
-        size = config.num_envs * game + 4 * (4 * sum(map(math.prod, shapes)) + rows * units)
+        member = config.num_envs * game + 4 * 4 * sum(map(math.prod, shapes))
+        size = spec.population.size * member + 4 * rows * units
         remedy = f"lower {spec.name}.num_envs, {spec.name}.num_steps or the network's size"
         spec.hardware.require_memory(size // spec.hardware.group.world_size, remedy)

@@ -25,7 +25,7 @@ class PPO(OnPolicy[PPOConfig]):
     """The clipped surrogate objective, with an entropy bonus and a value loss."""
 
     reads_observation = False
-    capturable = True
+    capturable = vmappable = True
 
     def __init__(self, spec: TrainingSpec, config: PPOConfig) -> None:
         super().__init__(spec, config)  # A registered subclass has its options from this signature.

@@ -29,7 +29,7 @@ class Exploring(Dueling):
 
 class PQN(OnPolicy[QConfig]):
     reads_observation = False
-    capturable = True
+    capturable = vmappable = True
 
     def make_model(self) -> Exploring:
         spec = self.spec
@@ -44,11 +44,12 @@ class PQN(OnPolicy[QConfig]):
         if rollout.returns is not None:
             movers = is_mover(rollout.batch.movers[:-1], self.model.observers)
             return {"returns": rollout.returns[..., None], "fitted": movers}
+        seated = rollout.learner_seats
         if config.vdn:
-            best = (best * rollout.seated).sum(-1, keepdim=True)
+            best = (best * seated).sum(-1, keepdim=True)
         rewards, done = rollout.rewards, rollout.done
         returns = lambda_returns(rewards, best, done, config.gamma, config.gae_lambda)
-        return {"returns": returns, "fitted": rollout.seated.expand(len(done), -1, -1)}
+        return {"returns": returns, "fitted": seated[:-1]}
 
     def loss(self, batch: RolloutMinibatch) -> Tensor:
         returns, fitted = batch.targets["returns"], batch.targets["fitted"]

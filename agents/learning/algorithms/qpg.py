@@ -91,9 +91,9 @@ def _inputs(network: TorchBackend, batch: ObservationBatch) -> list[Tensor]:
 
 
 class QPG(OnPolicy[QPGConfig]):
-    supports = frozenset({"partners", "rewards"})
+    supports = frozenset({"partners", "rewards", "episode"})
     reads_observation = False
-    capturable = True
+    capturable = vmappable = True
     model: ActorAndQ
 
     def make_model(self) -> ActorAndQ:

@@ -15,7 +15,7 @@ class AuxiliaryHead(nn.Module):
     """Cross-entropy on the privileged features, which gives the network a signal on every step."""
 
     reads_observation = False
-    capturable = weighs_importance = True
+    capturable = vmappable = weighs_importance = True
 
     def __init__(self, spec: TrainingSpec, coef: float) -> None:
         super().__init__()

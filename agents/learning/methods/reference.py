@@ -23,7 +23,7 @@ class KLToReference(Method):
     """KL(reference || policy). The reference follows every game in every seat, with its memory."""
 
     reads_observation = False
-    capturable = weighs_importance = True
+    capturable = vmappable = weighs_importance = True
 
     def __init__(self, reference: Policy, coef: float) -> None:
         self._reference, self._coef = soft_policy(reference), coef

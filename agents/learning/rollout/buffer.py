@@ -8,15 +8,18 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
+from torch.utils._pytree import tree_map
 
-from agents.learning.model import Actor, Model, ObservationBatch
-from agents.learning.runtime.device import Hardware
+from agents.learning.model import Actor, Endings, Model, ObservationBatch
+from agents.learning.spec import TrainingSpec
+from agents.networks.base import Inputs
 from agents.policies.fused import as_array, on_host
 from agents.policies.inputs import Gather
 
 # Neighbouring games are independent, so they can be shuffled in blocks, which copy much faster.
 _BLOCK = 16
 _LEAST_BLOCKS = 64  # In a minibatch, so that it still draws on every step.
+_TIMELESS = "start", "seated"
 
 
 def permutation(size: int, device: torch.device, rng: np.random.Generator) -> Tensor:
@@ -25,36 +28,66 @@ def permutation(size: int, device: torch.device, rng: np.random.Generator) -> Te
     return torch.randperm(size, generator=generator, device=device)
 
 
-@dataclass(frozen=True)
+def keep(store: dict[str, Tensor], tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    """Copies of some tensors, which lie in the same place after every call, as graphs need."""
+    for name, tensor in tensors.items():
+        if name not in store:
+            store[name] = tensor.new_empty(tensor.shape)
+    return {name: store[name].copy_(tensor) for name, tensor in tensors.items()}
+
+
+@dataclass(frozen=True, kw_only=True)
 class Rollout:
-    """Tensors of [time, game]. `batch` and `values` have one more row, to bootstrap from.
+    """Tensors of [time, game]. `batch`, `values` and `guests` have one more row, to bootstrap from.
 
     Attributes:
-        batch: What the model was shown, but for its recurrent states.
+        batch: What the model was shown, but for its hidden states.
         observations: The movers' whole observations, if a loss may need them.
-        start: The recurrent states before the first step, [game, observer, size].
+        start: The hidden states before the first step, [game, observer, size].
+        endings: What a memory has seen between the games of an episode.
         values: The model's, with a last axis of value heads.
         actions, log_probabilities: The policy's actions, and how likely they were.
-        own: Whether the model made the move, and not a partner.
-        seated: Whether the model plays a seat, [game, seat].
+        own: The learner mask: whether the model made the move, and not a partner or a guest.
+        seated: Whether a seat is free of partners, [game, seat].
+        guests: Whether another member sat in each seat, if a method has seated any.
+        member: The number of the member whose games they are, as a scalar.
         rewards: Shaped, with a last axis of seats, or of length 1 for a team.
-        done: Whether the move ended its game.
+        done: Whether the move ended its episode, which by default is one game.
         returns: The return of each move, if a method supplies it.
         targets: What the methods have stored for the losses.
     """
 
     batch: ObservationBatch
-    observations: Tensor | None
+    observations: Tensor | None = None
     start: Tensor
+    endings: Endings | None = None
     values: Tensor
     actions: Tensor
     log_probabilities: Tensor
     own: Tensor
     seated: Tensor
+    guests: Tensor | None = None
+    member: Tensor = field(default_factory=lambda: torch.tensor(0))
     rewards: Tensor
     done: Tensor
-    returns: Tensor | None
+    returns: Tensor | None = None
     targets: dict[str, Tensor] = field(default_factory=dict)
+
+    @property
+    def learner_seats(self) -> Tensor:
+        """Whether the model played each seat, [time + 1, game, seat]."""
+        seated = self.seated.expand(len(self.values), -1, -1)
+        return seated if self.guests is None else seated & ~self.guests
+
+    def blocks(self, count: int) -> dict[str, Any]:
+        """The fields of a population's rollout, as views with a first axis of its learners."""
+
+        def split(tensors: Any, axis: int) -> Any:
+            return tree_map(lambda x: x.unflatten(axis, (count, -1)).movedim(axis, 0), tensors)
+
+        present = {name: x for name, x in vars(self).items() if x is not None and name != "member"}
+        blocks = {name: split(x, int(name not in _TIMELESS)) for name, x in present.items()}
+        return blocks | {"member": self.member}
 
     @property
     def is_recurrent(self) -> bool:
@@ -94,16 +127,22 @@ class Rows:
 
     def pick(self, stored: Tensor) -> Tensor:
         """Its rows of a [time, game] tensor."""
+        if not stored.is_contiguous():  # A member's block, which flattening would copy whole.
+            blocks = stored.unflatten(1, (-1, self.block))
+            width = blocks.shape[1]
+            return blocks[self.indices // width, self.indices % width].flatten(0, 1)
         blocks = stored.flatten(0, 1).unflatten(0, (-1, self.block))
         return blocks.index_select(0, self.indices).flatten(0, 1)
 
     def observations(self, actor: Actor) -> ObservationBatch:
-        """With recurrent states worked out afresh, so that gradients flow through them."""
+        """With hidden states worked out afresh, so that gradients flow through them."""
         rollout, batch = self.rollout, self.rollout.batch.map(self.pick)
         if self.games is None:
             return batch
-        inputs = [part.unflatten(0, (-1, len(self.games))) for part in batch.inputs]
-        states = actor.unroll(inputs, rollout.start[self.games], rollout.done[:, self.games])
+        games = self.games
+        inputs = [part.unflatten(0, (-1, len(games))) for part in batch.inputs]
+        endings = rollout.endings and tree_map(lambda x: x[:, games], rollout.endings)
+        states = actor.unroll(inputs, rollout.start[games], rollout.done[:, games], endings)
         return batch._replace(states=states.flatten(0, 1))
 
 
@@ -115,7 +154,8 @@ class Buffer(dict[str, Tensor]):
         targets: The methods' tensors.
     """
 
-    def __init__(self, steps: int, games: int, model: Model, hardware: Hardware) -> None:
+    def __init__(self, steps: int, games: int, model: Model, spec: TrainingSpec) -> None:
+        hardware, self._endings = spec.hardware, list[Tensor]()
         self.steps, self._backend, network = steps, model.actor.backend, model.actor.architecture
         self._gather, self.targets = Gather(network.columns), dict[str, Tensor]()
         inputs = hardware.dtype if network.is_portable else torch.float32
@@ -130,26 +170,22 @@ class Buffer(dict[str, Tensor]):
             privileged=room(network.game.privileged_layout.size),
             movers=room(dtype=torch.int64),
             states=room(model.observers, 0),
+            context=room(spec.context_size) if spec.context_size else None,
         )
 
     def show(self, t: int, observations: Tensor, *others: Tensor) -> ObservationBatch:
         """Fill a row of `batch` from whole observations, masks, privileged features and movers."""
         row = self.batch.map(lambda stored: stored[t])
-        places = [row.action_masks, row.privileged, row.movers]
-        if on_host(observations):
-            self._gather.into([as_array(part) for part in row.inputs], observations.numpy())
-        else:
-            places, others = [*places, *row.inputs], (*others, *self._backend.inputs(observations))
-        for place, tensor in zip(places, others, strict=True):
+        for place, tensor in zip(row[1:4], others, strict=True):
             place.copy_(tensor)
+        self._fill(row.inputs, observations)
         return row
 
-    def keep(self, prefix: str, tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
-        """Copies of some tensors, which lie in the same place after every call."""
-        for name, tensor in tensors.items():
-            if prefix + name not in self:
-                self[prefix + name] = tensor.new_empty(tensor.shape)
-        return {name: self[prefix + name].copy_(tensor) for name, tensor in tensors.items()}
+    def show_ending(self, t: int, observations: Tensor) -> Inputs:
+        """Fill a row of the rollout's `endings`."""
+        self._endings = self._endings or [torch.zeros_like(part) for part in self.batch.inputs]
+        self._fill(row := [part[t] for part in self._endings], observations)
+        return row
 
     def store(self, t: int, **rows: Tensor) -> None:
         self._write(self, t, rows)
@@ -157,12 +193,21 @@ class Buffer(dict[str, Tensor]):
     def store_targets(self, t: int, rows: Mapping[str, Tensor]) -> None:
         self._write(self.targets, t, rows)
 
-    def rollout(self) -> Rollout:
+    def rollout(self, member: Tensor) -> Rollout:
         moves = "observations", "actions", "log_probabilities", "own", "rewards", "done", "returns"
-        stored: dict[str, Any] = {x: self[x][:-1] if x in self else None for x in moves}
-        stored |= {name: self[name] for name in ("start", "seated", "values")}
+        stored: dict[str, Any] = {name: self[name][:-1] for name in moves if name in self}
+        stored |= {name: self.get(name) for name in (*_TIMELESS, "values", "guests")}
+        if self._endings:
+            stored["endings"] = Endings([x[:-1] for x in self._endings], self["between"][:-1])
         targets = {name: target[:-1] for name, target in self.targets.items()}
-        return Rollout(batch=self.batch, targets=targets, **stored)
+        return Rollout(batch=self.batch, member=member, targets=targets, **stored)
+
+    def _fill(self, inputs: Inputs, observations: Tensor) -> None:
+        if on_host(observations):
+            self._gather.into([as_array(part) for part in inputs], observations.numpy())
+        else:
+            for place, part in zip(inputs, self._backend.inputs(observations), strict=True):
+                place.copy_(part)
 
     def _write(self, tensors: dict[str, Tensor], t: int, rows: Mapping[str, Tensor]) -> None:
         for name, row in rows.items():

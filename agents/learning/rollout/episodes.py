@@ -122,7 +122,7 @@ class EpisodeRunner:
 
     @torch.no_grad()
     def replay(self, episodes: Episodes, progress: float) -> Replayed:
-        """What the model was shown in some episodes, and what it is paid for them by now."""
+        """What the model was shown in some episodes, with their shaped rewards as of now."""
         methods = [m for m in (*self._spec.methods, *self._followers) if not m.supplies_returns]
         length = int(episodes["length"].max())
 

@@ -1,7 +1,7 @@
 """The games of a training run, as tensors."""
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,8 +14,10 @@ from agents.learning.spec import TrainingSpec
 from agents.policies import archive
 from game_core.batch import Batch
 from game_core.device_batch import DeviceBatch, copy_states
+from game_core.errors import IllegalMoveError
+from game_core.kernels.per_game import per_game
 from game_core.streams import Purpose, Use, pick_each
-from game_core.types import Array
+from game_core.types import Array, Bools
 
 FORFEIT = "forfeit"
 
@@ -37,9 +39,20 @@ class TensorGames:
         batch: The games themselves. Their arrays are numpy's only if they are `on_host`.
         exploration: A random stream for each game, as kernels take it.
         seat_numbers: For each seat, a tensor that names it in every game.
+        blocks: How many members learn, each from an equal block of the games.
+        member: Whose each game is, [games].
+        number: Its number among that member's `num_envs` games, in all processes, [games].
+        episode_games: For how many games memory and partners last.
+        played: How many games of its episode have ended, [games].
     """
 
-    def __init__(self, batch: Batch | DeviceBatch, hardware: Hardware) -> None:
+    def __init__(
+        self,
+        batch: Batch | DeviceBatch,
+        hardware: Hardware,
+        learners: Sequence[int] = (0,),
+        episode_games: int = 1,
+    ) -> None:
         self.batch: Any = batch
         self.game, self.size, self.hardware = batch.game, batch.size, hardware
         self.device, self.on_host = hardware.device, isinstance(batch, Batch)
@@ -55,6 +68,10 @@ class TensorGames:
         self._columns = {name: column for column, name in enumerate(dict.fromkeys(names))}
         self._details = self.share(np.zeros((size, len(self._columns)), np.float32))
         self.exploration = batch.device.copy_of(batch.spawn_streams(Use.EXPLORATION))
+        self.blocks, each = len(learners), size // len(learners)
+        self.member = torch.tensor(learners, device=self.device).repeat_interleave(each)
+        self.number = torch.arange(size, device=self.device) % each + batch.first // self.blocks
+        self.episode_games, self.played = episode_games, torch.zeros_like(self.number)
 
     @classmethod
     def dealt(cls, spec: TrainingSpec, size: int, on_host: bool, **options: Any) -> "TensorGames":
@@ -68,7 +85,7 @@ class TensorGames:
         else:
             batch = DeviceBatch(spec.game, size, hardware.kernels, **options)
         batch.reset()
-        return cls(batch, hardware)
+        return cls(batch, hardware, spec.population.learners, spec.episode_games)
 
     def share(self, array: Array) -> Shared:
         """A copy of a numpy array beside the games, for kernels and for torch."""
@@ -95,25 +112,36 @@ class TensorGames:
         """Whether the last move ended the game, or without autoreset an earlier one, [games]."""
         return self._turn["done"].to(self.device)
 
-    @functools.cached_property
-    def illegal_moves(self) -> Tensor:
-        """How many each game on a GPU has been given. A game on the host raises instead."""
-        return self.hardware.view(self.batch.illegal_moves)
+    @property
+    def episode_done(self) -> Tensor:
+        """Whether the last move ended the last game of an episode, [games]."""
+        return self.done & (self.played == 0) if self.episode_games > 1 else self.done
+
+    def require_legal_moves(self) -> None:
+        """Raise if a game on a GPU has been given an illegal move, as one on the host did then."""
+        if not self.on_host and self.batch.device.read(self.batch.illegal_moves).any():
+            raise IllegalMoveError("the model or a method has chosen a move that is illegal")
 
     def details(self) -> dict[str, Tensor]:
         """The game's `reported` details and any forfeit. They hold where `done`."""
         columns = self._details.tensor.to(self.device).unbind(1)
         return dict(zip(self._columns, columns, strict=True))
 
-    def observe(self, seat: int | None = None, encoding: str | None = None) -> Tensor:
-        """What one seat sees, by default the mover, [games, size]."""
+    def observe(
+        self, seat: int | None = None, encoding: str | None = None, finished: bool = False
+    ) -> Tensor:
+        """What one seat sees, by default the mover, [games, size].
+
+        With `finished`, a game that is `done` shows its last position, and not the next deal.
+        """
         batch, key = self.batch, (seat, encoding or self.batch.encoding)
-        if key == (None, batch.encoding):
+        states = self._last_positions() if finished else batch.states
+        if key == (None, batch.encoding) and not finished:
             return self._turn["observation"].to(self.device)
         if key not in self._seen:
             self._seen[key] = self.share(self.game.new_observations(self.size, key[1]))
         seats = batch.turn.seat if seat is None else self._seats[seat].array
-        self.game.encode(batch.states, seats, key[1], self._seen[key].array)
+        self.game.encode(states, seats, key[1], self._seen[key].array)
         return self._seen[key].tensor.to(self.device)
 
     def privileged(self) -> Tensor:
@@ -140,11 +168,14 @@ class TensorGames:
         else:
             self.batch.advance(self._actions.array)
             self.game.write_details(self.batch.finished, self._details.array)
+        if self.episode_games > 1:
+            self.played.add_(self.done).remainder_(self.episode_games)
 
     def compile_kernels(self) -> None:
         """Play one other game, so that no budget in seconds pays for compiling."""
         games = self._alike(1, autoreset=True)
         games.privileged()
+        games.observe(0, finished=self.episode_games > 1)
         while not games.done.item():
             games.step(games.sample(games.action_mask, games.exploration))
 
@@ -157,6 +188,12 @@ class TensorGames:
         self._twin._turn["done"].zero_()
         self._twin.batch.show()
         return self._twin
+
+    def _last_positions(self) -> Array:
+        batch, out = self.batch, self._twin.batch.states
+        finished = batch.variables()["finished"] if self.on_host else batch.finished
+        _choose_states(batch.turn.done, finished, batch.states, out)
+        return out
 
     @functools.cached_property
     def _twin(self) -> "TensorGames":
@@ -187,19 +224,31 @@ class TensorGames:
         """The games, their deals to come, and the `exploration` streams."""
         snapshot = self.batch.snapshot()
         del snapshot["rules"]  # The config has them, in a form that later releases can extend.
-        return archive.by_field(prefix, snapshot) | self.save(prefix, {"streams": self.exploration})
+        return archive.by_field(prefix, snapshot) | self.save(prefix, self._variables())
 
     def restore(self, prefix: str, state: Mapping[str, Array]) -> None:
         """Continue from a `state`, if the rules can reach its games."""
         snapshot = self.batch.snapshot()
         rules = {"rules": snapshot.pop("rules")}
         self.batch.restore(_filled(prefix, snapshot, state) | rules, trusted=False)
-        self.load(prefix, {"streams": self.exploration}, state)
+        self.load(prefix, self._variables(), state)
+
+    def _variables(self) -> dict[str, Any]:
+        played = {"played": self.played} if self.episode_games > 1 else {}
+        return {"streams": self.exploration} | played
 
     def _read(self, variable: Any) -> Array:
         if isinstance(variable, Tensor):
             return variable.numpy(force=True).copy()
         return self.batch.device.read(variable)
+
+
+@per_game
+def _choose_states(i: int, where: Bools, chosen: Array, others: Array, out: Array) -> None:
+    if where[i]:
+        out[i] = chosen[i]
+    else:
+        out[i] = others[i]
 
 
 def _filled(prefix: str, arrays: dict[str, Array], state: Mapping[str, Array]) -> dict[str, Array]:

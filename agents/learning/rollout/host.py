@@ -53,7 +53,7 @@ class HostAgents:
 
     def __init__(self, games: TensorGames, policies: Sequence[Policy], seats: Ints) -> None:
         self._games, self.policies = games, policies
-        self._table = Table(games.batch, policies, seats)
+        self._table = Table(games.batch, policies, seats, episode_games=games.episode_games)
         self._drawn_from = games.share(np.zeros(games.action_mask.shape, np.float32))
 
     @property
@@ -79,7 +79,8 @@ class HostAgents:
 
     def _variables(self) -> dict[str, Array]:
         memories = {f"memory_{i}": memory for i, memory in enumerate(self._table.memories)}
-        return {"partner_streams": self._table.streams} | memories
+        played = {"games_played": self._table.games_played} if self._games.episode_games > 1 else {}
+        return {"partner_streams": self._table.streams} | played | memories
 
 
 class RewardFunctions:

@@ -33,10 +33,12 @@ class Step(NamedTuple):
     """A move that is about to be made in every game.
 
     Attributes:
-        actions: The moves, which are the `decision`'s where `own`, and elsewhere a partner's.
+        actions: The moves, which are the `decision`'s where `own`, and may be a partner's.
         to_game: From the policy's actions, and the movers, to the game's ids.
         decide: The model's decision in imagined games, after some hidden states.
         advance: Makes moves in imagined games, and returns their shaped rewards, [games, seats].
+        all_probabilities: Works out what every member of the population, frozen or not, would do
+            here: [members, games, actions]. The method must say `uses_members`.
     """
 
     decision: Decision
@@ -47,6 +49,7 @@ class Step(NamedTuple):
     to_game: Callable[[Tensor, Tensor], Tensor]
     decide: Callable[[TensorGames, Tensor], Decision]
     advance: Callable[[TensorGames, Tensor], Tensor]
+    all_probabilities: Callable[[], Tensor]
 
 
 class Method:
@@ -76,6 +79,19 @@ class Method:
         """Learn something of its own for a while; return the steps that it took, and metrics."""
         return 0, {}
 
+    @property
+    def uses_members(self) -> bool:
+        """Whether it has other members play or judge a member's games. `seats` implies it."""
+        return type(self).seats is not Method.seats
+
+    def seats(self, seats: Tensor) -> Tensor:
+        """Who sits where in the next position, [games, seats]. It must change no state.
+
+        `LEARNER` is the member whose game it is, `games.member`, which learns from its moves there.
+        A member's number seats that member as a guest, which does not. Partners keep their seats.
+        """
+        return seats
+
     def observation(self, observation: Tensor, seats: Tensor) -> Tensor:
         """What `seats` are shown instead, one in each game."""
         return observation
@@ -103,8 +119,12 @@ class Method:
     def before_step(self, step: Step) -> None:
         """The moves are about to be made."""
 
+    def rewards(self, rewards: Tensor, step: Step) -> Tensor:
+        """What the moves just made count for in training, [games, seats]."""
+        return rewards
+
     def after_step(self, done: Tensor) -> None:
-        """They have been made, and have ended the games that are `done`."""
+        """The moves have ended the games that are `done`."""
 
     def variables(self) -> dict[str, Any]:
         """Its tensors that change, in place, as the games go on. Checkpoints keep them."""

@@ -1,6 +1,7 @@
 """Trained networks that play without learning, at games on a GPU."""
 
-from collections.abc import Mapping, Sequence
+import functools
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -38,14 +39,11 @@ class FrozenNetworks:
 
     def act(self) -> Tensor:
         """The move of each game in which one of them is to move. Call it in every position."""
-        games, seen = self._games, dict[tuple[str, bool], Tensor]()
+        games, seen = self._games, functools.cache(self._observe)
         to_move = of_mover(self._seats.tensor, games.mover)
         with torch.autocast(games.device.type, enabled=False):
             for index, (policy, rows) in enumerate(zip(self.policies, self._rows, strict=True)):
-                if (key := (policy.encoding, bool(policy.network.state_size))) not in seen:
-                    seats = range(games.game.players) if key[1] else [None]
-                    seen[key] = torch.stack([games.observe(seat, key[0]) for seat in seats], dim=1)
-                logits = masked(self._logits(index, seen[key][rows]), games.action_mask[rows])
+                logits = masked(self._logits(index, seen), games.action_mask[rows])
                 best = logits == logits.amax(1, keepdim=True)
                 weights = best / best.sum(1, keepdim=True) if policy.greedy else logits.softmax(1)
                 is_theirs = (to_move[rows] == index)[:, None]
@@ -54,14 +52,27 @@ class FrozenNetworks:
         pick_for_movers(*shared, self._streams, self._actions.array)
         return self._actions.tensor
 
-    def _logits(self, index: int, observations: Tensor) -> Tensor:
-        """The mover's, from the observations of one network's games, [games, observers, size]."""
+    def _observe(self, encoding: str, every_seat: bool, finished: bool) -> Tensor:
+        games = self._games
+        seats = range(games.game.players) if every_seat else [None]
+        return torch.stack([games.observe(seat, encoding, finished) for seat in seats], dim=1)
+
+    def _logits(self, index: int, seen: Callable[[str, bool, bool], Tensor]) -> Tensor:
+        """The mover's, in the games of one network. `seen` is `_observe`, cached."""
         actor, rows, memory = self._actors[index], self._rows[index], self._memories[index]
-        inputs = [observations[..., actor.backend.constant(x)] for x in self._sources[index]]
-        movers, hidden = self._games.mover[rows], None
-        if actor.architecture.state_size:
-            before = memory[rows] * ~self._games.done[rows, None, None]
-            after = actor.unroll([part[None] for part in inputs], before)[0]
+        games, network = self._games, actor.architecture
+
+        def shown(finished: bool) -> list[Tensor]:
+            observations = seen(network.encoding, bool(network.state_size), finished)[rows]
+            return [observations[..., actor.backend.constant(x)] for x in self._sources[index]]
+
+        inputs, movers, hidden = shown(finished=False), games.mover[rows], None
+        if network.state_size:
+            before = memory[rows]
+            if games.episode_games > 1:
+                ended = actor.recall(shown(finished=True), before)
+                before = torch.where(games.done[rows, None, None], ended, before)
+            after = actor.recall(inputs, before * ~games.episode_done[rows, None, None])
             memory[rows] = after * (self._seats.tensor[rows] == index)[..., None]
             hidden = of_mover(after, movers)
         return actor.backend([of_mover(part, movers) for part in inputs], hidden)[0]

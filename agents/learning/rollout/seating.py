@@ -15,11 +15,11 @@ LEARNER = VACANT
 
 
 class Seating(NamedTuple):
-    """The arguments of a `Table`, and in each game a `home` seat that the model has."""
+    """The arguments of a `Table`, and in each game a seat that is the learner's for sure."""
 
     policies: list[Policy]
     seats: Ints
-    home: Ints
+    learner_seat: Ints
 
 
 def partner_of_each(partners: Sequence[Partner], players: int, total: int) -> Ints:
@@ -32,7 +32,7 @@ def partner_of_each(partners: Sequence[Partner], players: int, total: int) -> In
 
 
 def seat(partners: Sequence[Partner], players: int, games: Ints, total: int) -> Seating:
-    """Seat the `games` with these numbers, of so many in all. The home seat goes round."""
+    """Seat the `games` with these numbers, of so many in all. The learner's seat goes round."""
     if not partners:
         return Seating([], np.full((len(games), players), LEARNER), np.zeros_like(games))
     home, chosen = games % players, partner_of_each(partners, players, total)[games]

@@ -82,7 +82,7 @@ class Hardware:
         return torch.autocast(self.device.type, torch.bfloat16, self.dtype == torch.bfloat16)
 
     @contextmanager
-    def at_work(self, *seed: int) -> Iterator[None]:
+    def seeded(self, *seed: int) -> Iterator[None]:
         """Fix torch's global generators for a while, and then give the caller's state back.
 
         Numpy, in which partners play, keeps to one thread: idle ones would spin against torch's.

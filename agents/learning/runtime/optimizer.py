@@ -1,9 +1,11 @@
 """Muon for the hidden layers' matrices, and Adam for all else."""
 
+import copy
 from collections.abc import Mapping, Sequence
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from agents.learning.errors import DivergedError
 from agents.learning.runtime.group import ALONE, ProcessGroup
@@ -51,6 +53,7 @@ class Optimizer:
     Attributes:
         halted: While it is 1 in any process, steps change nothing. It is a tensor, so that an
             algorithm can stop early without waiting for a GPU.
+        weights: Those that it trains, by name.
     """
 
     def __init__(
@@ -67,49 +70,72 @@ class Optimizer:
         self._matrices = {name: p for name, p in trained.items() if id(p) in hidden}
         self._others = {name: p for name, p in trained.items() if id(p) not in hidden}
 
-        ordered = self._others | self._matrices
-        weights = nn.utils.parameters_to_vector(ordered.values()).detach()
-        self._message = weights.new_zeros(len(weights) + 2)  # The gradient, the loss and `halted`.
-        gradient, self.halted = self._message[:-2], self._message[-1]
-        for name, part in _parts(weights, ordered).items():
-            ordered[name].data = part
-        for name, part in _parts(gradient, ordered).items():
-            ordered[name].grad = part
+        weights = nn.utils.parameters_to_vector((self._others | self._matrices).values()).detach()
+        self._size = size = sum(p.numel() for p in self._others.values())
+        # The weights; the gradient, the loss and `halted`; Adam's moments and step; the momentum.
+        self._sizes = [len(weights), len(weights) + 2, size, size, 1, len(weights) - size]
+        self._take(functional.pad(weights, (0, sum(self._sizes[1:]))))
+        self._owners = _shared_out([p.shape for p in self._matrices.values()], group.world_size)
+        sides = [sorted(matrix.shape) for matrix in self._matrices.values()]
+        self._padded = [-(-max(side) // _TILE) * _TILE for side in zip(*sides, strict=True)]
 
-        size = sum(p.numel() for p in self._others.values())
-        self._vector = weights[:size]
-        self._vector.grad = gradient[:size]
+    @staticmethod
+    def stacked(members: Sequence["Optimizer"]) -> "Optimizer":
+        """One that steps the models of several alike optimisers at once, by a loss for each.
+
+        They keep their own state, which is then a row of its own. It never halts.
+        """
+        whole, memory = copy.copy(members[0]), torch.stack([own._memory for own in members])
+        for member, row in zip(members, memory, strict=True):
+            member._take(row)
+        whole._lay_out(memory)
+        return whole
+
+    def _take(self, memory: Tensor) -> None:
+        """Move the model's weights and gradients into `memory`."""
+        self._lay_out(memory)
+        for name, parameter in (self._others | self._matrices).items():
+            parameter.data, parameter.grad = self.weights[name].data, self.weights[name].grad
+
+    def _lay_out(self, memory: Tensor) -> None:
+        self._memory, size, ordered = memory, self._size, self._others | self._matrices
+        weights, self._message, *_, self._momentum = memory.split(self._sizes, -1)
+        gradient = self._message[..., :-2]
+        self._hidden, self._direction = weights[..., size:], gradient[..., size:]
+        self.weights = {n: x.detach().requires_grad_() for n, x in _parts(weights, ordered).items()}
+        for name, part in _parts(gradient, ordered).items():
+            self.weights[name].grad = part
+
+        states = {}
+        for row in memory.view(-1, memory.shape[-1]):
+            own, message, *moments, step, _ = row.split(self._sizes)
+            vector = own[:size]
+            vector.grad, self.halted = message[:size], message[-1]
+            states[vector] = {"step": step[0], **dict(zip(_MOMENTS, moments, strict=True))}
         self._adam = torch.optim.Adam(
-            [self._vector],
-            weights.new_zeros(()),
-            (_BETA_1, config.beta2),
-            config.epsilon,
-            capturable=weights.is_cuda,
+            [*states],
+            memory.new_zeros(()),
+            (_BETA_1, self._config.beta2),
+            self._config.epsilon,
+            capturable=memory.is_cuda,
             fused=True,
         )
         # A fused Adam skips its step on this flag, which is how a gradient scaler makes it wait.
         vars(self._adam).update(found_inf=self.halted, _warned_capturable_if_run_uncaptured=True)
-        moments = {name: torch.zeros_like(self._vector) for name in _MOMENTS}
-        self._adam.state[self._vector] = {"step": weights.new_zeros(()), **moments}
-
-        self._hidden, self._direction = weights[size:], gradient[size:]
-        self._momentum = torch.zeros_like(self._hidden)
-        self._owners = _shared_out([p.shape for p in self._matrices.values()], group.world_size)
-        sides = [sorted(matrix.shape) for matrix in self._matrices.values()]
-        padded = [-(-max(side) // _TILE) * _TILE for side in zip(*sides, strict=True)]
-        self._batch_shape = len(sides), *padded
+        self._adam.state.update(states)
+        self._adam_state = states[vector]
 
     def step(self, loss: Tensor, progress: Progress) -> None:
         config, message = self._config, self._message
-        message[:-1].zero_()
-        loss.backward()
-        message[-2] = loss.detach()
+        message[..., :-1].zero_()
+        loss.sum().backward()
+        message[..., -2] = loss.detach()
         if self._group.world_size > 1:
             self._group.all_reduce(message)
             message /= self._group.world_size
             self.halted.ceil_()
-        gradient, loss = message[:-2], message[-2]
-        norm = gradient.norm()
+        gradient, loss = message[..., :-2], message[..., -2]
+        norm = gradient.norm(dim=-1, keepdim=True)
         # On a GPU this would be a wait at every step. There the update's metrics tell.
         if on_host(norm) and not (loss + norm).isfinite():
             raise DivergedError(f"the loss is {loss.item():g} and its gradient {norm.item():g}")
@@ -128,12 +154,14 @@ class Optimizer:
     def _orthogonalize(self, matrices: Sequence[Tensor]) -> None:
         """CPUs share the matrices out. A GPU takes all at once: padding does not disturb them."""
         if not on_host(self._direction):
-            wide = [x.T if len(x) > x.shape[1] else x for x in matrices]
-            batch = self._direction.new_zeros(self._batch_shape, dtype=self._dtype)
+            wide = [x.mT if x.shape[-2] > x.shape[-1] else x for x in matrices]
+            shape = len(wide), *self._direction.shape[:-1], *self._padded
+            batch = self._direction.new_zeros(shape, dtype=self._dtype)
             for matrix, padded in zip(wide, batch, strict=True):
-                padded[: len(matrix), : matrix.shape[1]] = matrix
-            for matrix, padded in zip(wide, orthogonalize(batch), strict=True):
-                matrix.copy_(padded[: len(matrix), : matrix.shape[1]])
+                padded[..., : matrix.shape[-2], : matrix.shape[-1]] = matrix
+            batch = orthogonalize(batch.flatten(0, -3)).reshape(shape)
+            for matrix, padded in zip(wide, batch, strict=True):
+                matrix.copy_(padded[..., : matrix.shape[-2], : matrix.shape[-1]])
             return
         for matrix, owner in zip(matrices, self._owners, strict=True):
             if owner != self._group.rank:
@@ -144,7 +172,7 @@ class Optimizer:
         self._group.all_reduce(self._direction)
 
     def has_stepped(self) -> bool:
-        return bool(self._adam.state[self._vector]["step"])
+        return bool(self._adam_state["step"])
 
     def state(self) -> dict[str, Array]:
         """The model's weights and buffers, and the optimizer's moments."""
@@ -157,7 +185,7 @@ class Optimizer:
             tensor.copy_(torch.tensor(state[name]))
 
     def _tensors(self) -> dict[str, Tensor]:
-        buffers, adam = dict(self._model.named_buffers()), self._adam.state[self._vector]
+        buffers, adam = dict(self._model.named_buffers()), self._adam_state
         tensors = {
             f"{BUFFER if name in buffers else 'model.'}{name}": tensor
             for name, tensor in self._model.state_dict().items()
@@ -181,5 +209,5 @@ def _shared_out(shapes: Sequence[torch.Size], processes: int) -> list[int]:
 
 
 def _parts(vector: Tensor, like: Mapping[str, Tensor]) -> dict[str, Tensor]:
-    parts = vector.split([tensor.numel() for tensor in like.values()])
-    return {name: part.view_as(like[name]) for name, part in zip(like, parts, strict=True)}
+    parts = zip(like, vector.split([x.numel() for x in like.values()], -1), strict=True)
+    return {name: part.view((*part.shape[:-1], *like[name].shape)) for name, part in parts}

@@ -41,7 +41,7 @@ class Hooks:
     def step(self, actions, probabilities=()):
         decision = Decision(None, torch.tensor(probabilities), None, None, None)
         own, to_game = torch.ones(GAMES, dtype=bool), self.collector.to_game
-        step = Step(decision, torch.as_tensor(actions), own, 0, 1, to_game, None, None)
+        step = Step(decision, torch.as_tensor(actions), own, 0, 1, to_game, None, None, None)
         self.method.before_step(step)
         self.games.step(actions)  # An illegal move would raise.
         self.method.after_step(self.collector.games.done)

@@ -64,7 +64,7 @@ def test_the_target_is_a_round_of_fictitious_play_and_then_the_value():
     batch = ObservationBatch(*[torch.zeros(3, 1)] * 5)
     decision = Decision(batch, None, torch.full((3, 1), 8.0), play, play)
     advance = functools.partial(collector.advance, progress=0)
-    step = Step(decision, play, None, 0, 0.5, None, lambda *_: decision, advance)
+    step = Step(decision, play, None, 0, 0.5, None, lambda *_: decision, advance, None)
 
     returns = fictitious_return(games.imagine(fiction.states), step)
     assert returns.tolist() == [

@@ -81,14 +81,14 @@ def test_a_decentralized_critic_values_each_seat_by_its_own_observation():
 def test_it_logs_the_share_of_clipped_moves():
     ppo = tiny("ppo.clip=0.2")
     ppo.loss(minibatch(ratios=[1.5, 0.5, 1.1, 0.9, 1.0], advantages=[1.0] * 5))
-    assert ppo._read_metrics()["learning/clip_fraction"] == pytest.approx(2 / 5)
+    assert ppo.means.read()["learning/clip_fraction"] == pytest.approx(2 / 5)
 
 
 def test_it_logs_the_share_of_the_returns_variance_that_the_critic_explains():
     ppo, returns = tiny(), torch.tensor([[0.0, 4, 8]])
     values = torch.tensor([[1.0, 3, 5], [0, 0, 0]])[..., None]  # It leaves errors of -1, 1 and 3.
     ppo.targets(SimpleNamespace(values=values, returns=returns, own=torch.ones(1, 3, dtype=bool)))
-    assert ppo._read_metrics()["learning/explained_variance"] == pytest.approx(1 - 1 / 4)
+    assert ppo.means.read()["learning/explained_variance"] == pytest.approx(1 - 1 / 4)
 
 
 def test_target_kl_ends_an_update_early_and_the_next_one_starts_afresh():
