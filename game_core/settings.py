@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, Union, get_args, get_origin
+from typing import Any, ClassVar, Literal, Self, Union, get_args, get_origin
 
 import pydantic
 from pydantic_core import ErrorDetails
@@ -31,12 +31,6 @@ class Settings(pydantic.BaseModel):
         except pydantic.ValidationError as error:
             raise cls._explained(error, section) from None
 
-    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
-        """Pydantic's, which also knows the `aliases`."""
-        keys = self.aliases()
-        update = {keys.get(key, key): value for key, value in (update or {}).items()}
-        return super().model_copy(update=update, deep=deep)
-
     @pydantic.field_validator("*", mode="before")
     @classmethod
     def _read_as_typed(cls, value: Any, info: pydantic.ValidationInfo) -> Any:
@@ -59,38 +53,11 @@ class Settings(pydantic.BaseModel):
         return value
 
     @classmethod
-    def aliases(cls) -> dict[str, str]:
-        """The other names of its keys, each with the key that it stands for."""
-        return {
-            str(alias): name
-            for name, field in cls.model_fields.items()
-            if isinstance(field.validation_alias, pydantic.AliasChoices)
-            for alias in field.validation_alias.choices
-            if alias != name
-        }
-
-    @pydantic.model_validator(mode="before")
-    @classmethod
-    def _refuse_both_names(cls, values: Any) -> Any:
-        for alias, name in cls.aliases().items() if isinstance(values, Mapping) else ():
-            if alias in values and name in values:
-                raise ValueError(f"{name} and {alias} are one key, which is given twice")
-        return values
-
-    if not TYPE_CHECKING:  # A checker would then let any attribute pass.
-
-        def __getattr__(self, name: str) -> Any:
-            if key := type(self).aliases().get(name):
-                return getattr(self, key)
-            return super().__getattr__(name)
-
-    @classmethod
     def _keys(cls, prefix: str) -> Iterator[str]:
         for name, field in cls.model_fields.items():
             yield prefix + name
             if isinstance(field.annotation, type) and issubclass(field.annotation, Settings):
                 yield from field.annotation._keys(f"{prefix}{name}.")
-        yield from (prefix + alias for alias in cls.aliases())
 
     @classmethod
     def _explain_unknown(cls, key: str, prefix: str = "") -> str:
@@ -128,11 +95,6 @@ class Settings(pydantic.BaseModel):
             case _:
                 reason = f"{problem['msg'].removeprefix('Input ')}, not {problem['input']!r}"
         return f"{key}: {reason}" if key else reason
-
-
-def aliased(default: Any, name: str, alias: str, **limits: Any) -> Any:
-    """A field whose key `name` may also be spelt `alias`, in files and as an attribute."""
-    return pydantic.Field(default, validation_alias=pydantic.AliasChoices(name, alias), **limits)
 
 
 def _choices_of(annotation: Any) -> tuple[Any, ...]:

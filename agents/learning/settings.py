@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from game_core.batch import MAX_SIZE
 from game_core.kernels.threads import MAX_THREADS
 from game_core.policy import Policy
-from game_core.settings import Settings, aliased
+from game_core.settings import Settings
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -103,16 +103,16 @@ class OptimizerConfig(Settings):
 
 
 class RolloutConfig(Settings):
-    """The options of every on-policy algorithm. Their aliases are release 1's keys."""
+    """The options of every on-policy algorithm."""
 
-    num_envs: int = aliased(1024, "num_envs", "games", ge=1, le=MAX_SIZE)
-    num_steps: int = aliased(16, "num_steps", "turns", ge=1, le=10_000)
+    num_envs: int = Field(default=1024, ge=1, le=MAX_SIZE)
+    num_steps: int = Field(default=16, ge=1, le=10_000)
     minibatch: int = Field(default=2048, ge=1)
     epochs: int = Field(default=1, ge=1, le=100)
-    gamma: float = aliased(0.995, "gamma", "discount", ge=0, le=1)
-    gae_lambda: float = aliased(0.8, "gae_lambda", "trace", ge=0, le=1)
+    gamma: float = Field(default=0.995, ge=0, le=1)
+    gae_lambda: float = Field(default=0.8, ge=0, le=1)
     value_scale: float = Field(default=1, gt=0)
-    aux_coef: float = aliased(1, "aux_coef", "guess_weight", ge=0)
+    aux_coef: float = Field(default=1, ge=0)
     bomb_cost: Schedule = Schedule(start=1, end=1)
 
 
@@ -154,7 +154,7 @@ class QConfig(RolloutConfig):
     vdn: bool = False
     epsilon: Probability = Schedule(start=0.1, end=0.1)
     epsilon_spread: float = Field(default=0, ge=0, le=100)
-    aux_coef: float = aliased(0, "aux_coef", "guess_weight", ge=0)
+    aux_coef: float = Field(default=0, ge=0)
 
 
 class QPGConfig(RolloutConfig):
@@ -163,7 +163,7 @@ class QPGConfig(RolloutConfig):
     temperature: float = Field(default=3, ge=1)
     epsilon: Probability = Schedule(start=0.2, end=0.2)
     value_weight: float = Field(default=1, ge=0)
-    aux_coef: float = aliased(0, "aux_coef", "guess_weight", ge=0)
+    aux_coef: float = Field(default=0, ge=0)
 
 
 class EpisodeConfig(Settings):

@@ -10,7 +10,7 @@ laptop:
     encoding: canonical
     network: {kind: per_color, width: 192}
     budget.steps: 9e6
-    ppo: {games: 512, minibatch: 1024, discount: 0.995, trace: 0.7, guess_weight: 4}
+    ppo: {num_envs: 512, minibatch: 1024, gamma: 0.995, gae_lambda: 0.7, aux_coef: 4}
     ppo.entropy.start: 0.05
   arms:
     ppo: {}

@@ -21,9 +21,9 @@ paper:
     budget.steps: 10e9
     network: {kind: mlp, width: 512, depth: 2}
     optimizer: {learning_rate: 5e-4, muon: false, max_gradient_norm: 0.5, schedule: 1}
-    ppo: {games: 1024, turns: 128, minibatch: 32768, epochs: 4, trace: 0.9}
+    ppo: {num_envs: 1024, num_steps: 128, minibatch: 32768, epochs: 4, gae_lambda: 0.9}
     ppo.privileged_critic: false
-    ppo.guess_weight: 0
+    ppo.aux_coef: 0
     ppo.bomb_cost: 1
   arms:
     usual-entropy:

@@ -11,7 +11,7 @@ from agents.loading import Spec, imported
 from experiments.training import loop
 from experiments.training.callbacks import Callback, Reporting, check_callback
 from experiments.training.config import Config
-from experiments.training.config_files import read_config
+from experiments.training.config_sources import Source, written_values
 from experiments.training.default_folders import folder_to_resume, new_folder
 from experiments.training.idle_keys import require_effect
 from experiments.training.local_processes import training_group
@@ -23,7 +23,7 @@ from game_core.files import target_path, user_path
 
 
 def train(
-    config: str | os.PathLike[str] | Mapping[str, Any] | Config,
+    config: Source | Config,
     overrides: Overrides = (),
     *,
     out: str | os.PathLike[str] | None = None,
@@ -75,11 +75,11 @@ def train(
     return Run(folder)
 
 
-def _written(config: str | os.PathLike[str] | Mapping[str, Any] | Config) -> Mapping[str, Any]:
+def _written(config: Source | Config) -> Mapping[str, Any]:
     """The keys that the caller wrote in a file or a mapping."""
     if isinstance(config, Mapping | Config):
         return {} if isinstance(config, Config) else config
-    return read_config(os.fspath(config)) if os.path.isfile(user_path(config)) else {}  # noqa: PTH113
+    return written_values(config) if os.path.isfile(user_path(config)) else {}  # noqa: PTH113
 
 
 def _folder(

@@ -12,7 +12,7 @@ import numpy as np
 
 from agents.loading import name_of
 from agents.registry import make_game
-from experiments.training.config import Config, canonical_key
+from experiments.training.config import Config
 from experiments.training.config_files import (
     SECTIONS_OF_NAMES,
     leaves,
@@ -126,8 +126,8 @@ def _with_a_key_for_each_name(layer: Overrides) -> Overrides:
 
 
 def replaces(key: str, other: str) -> bool:
-    """Whether a key is `other` by any name, or its section. One kind of budget replaces another."""
-    key, other = (f"{canonical_key(name)}." for name in (key, other))
+    """Whether a key is `other`, or its section. One kind of budget replaces another."""
+    key, other = (f"{name.lower()}." for name in (key, other))
     return other.startswith("budget." if key.startswith("budget.") else key)
 
 

@@ -17,6 +17,7 @@ from experiments.studies import labels
 from experiments.studies.arms import Arm, Overrides, as_overrides, as_plain, layered
 from experiments.studies.findings import Finding, require_arms
 from experiments.training.config_files import read_config, shipped_configs
+from experiments.training.migration import migrated_config
 from game_core.errors import InputError, check_integer, unknown
 from game_core.files import user_path
 from game_core.settings import Settings
@@ -195,12 +196,15 @@ def read_sweep(source: Path | Mapping[str, Any]) -> Plan:
         raise InputError(f"no sweep file at {path}")
     runs = len(sweep.seeds) * math.prod(map(len, sweep.grid.values()))
     check_integer("the number of runs", runs, 1, MAX_RUNS)
-    arms, common, config = [], as_overrides(sweep.set), _beside(folder, sweep.config)
+    arms, common, config = [], _changes(sweep.set), _beside(folder, sweep.config)
     for values in itertools.product(*sweep.grid.values()):
-        axes = [as_overrides({key: x}) for key, x in zip(sweep.grid, values, strict=True)]
+        written = dict(zip(sweep.grid, values, strict=True))
+        axes = [_changes({key: value}) for key, value in written.items()]
         labels.require_one_axis_each(axes)
         point = {key: text for axis in axes for key, text in axis.items()}
-        words = [f"{key}={text}".replace('"', "") for key, text in point.items()] or ["base"]
+        # The folder is named as the file spells the point, so a migration does not lose its runs.
+        pairs = as_overrides(written).items()
+        words = [f"{key}={text}".replace('"', "") for key, text in pairs] or ["base"]
         name, label = _folder_name(words), " ".join(words)
         arms.append(Arm(name, label, config, layered(common, point), sweep.seeds, point))
     labels.require_not_overridden(common, arms)
@@ -240,10 +244,14 @@ def _arm(name: str, arm: _Arm, size: _Size, path: Path) -> Arm:
     if not _ARM_NAME.fullmatch(name):
         raise InputError(f"an arm's name is a letter, then letters, digits, - or _, not {name!r}")
     # What a size sets is meant for its config, and may not even suit another's game.
-    own = as_overrides(arm.set)
-    overrides = layered({} if arm.config else as_overrides(size.set), own)
+    own = _changes(arm.set)
+    overrides = layered({} if arm.config else _changes(size.set), own)
     config = _beside(path.parent, arm.config or size.config)
     return Arm(name, name, config, overrides, arm.seeds or size.seeds, own)
+
+
+def _changes(section: Mapping[str, Any]) -> Overrides:
+    return as_overrides(migrated_config(section))
 
 
 def _beside(folder: Path, config: str) -> str:

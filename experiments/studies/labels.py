@@ -16,7 +16,7 @@ _SIZE_KEYS = ("budget", "evaluation.games", *FREE_KEYS)
 
 
 def require_one_axis_each(point: Sequence[Overrides]) -> None:
-    """Refuse two axes of a grid that set one key, by any of its names."""
+    """Refuse two axes of a grid that set one key."""
     for first, second in itertools.combinations(point, 2):
         for key, text in first.items():
             if other := _rival(key, text, second):

@@ -11,7 +11,7 @@ from agents.learning.errors import DivergedError
 from agents.learning.registry import KL
 from experiments.analysis.evaluate import Metrics
 from experiments.studies.arms import Arm, run_path
-from experiments.training.config import Config, canonical_key
+from experiments.training.config import Config
 from experiments.training.loop import train
 from experiments.training.population import digests
 from experiments.training.run_folder import CHECKPOINT, CONFIG, EVALUATION, VERSIONS, RunFolder
@@ -85,7 +85,7 @@ class PlannedRun:
     def _changes(self, stored: Config) -> list[str]:
         # Unlike resuming, this minds the budget: an extended run has had other schedules.
         # The paths of other arms change when the whole folder is moved.
-        changes = self.config.changes_from(stored, map(canonical_key, self.arm.references))
+        changes = self.config.changes_from(stored, self.arm.references)
         if self.is_finished() and (wanted := self.config.precision) != "auto":
             used = self.versions().get("precision", stored.precision)
             changes += [f"precision={used} (not {wanted})"] * (used not in (wanted, "auto"))

@@ -1,6 +1,6 @@
 """The typed config of a training run."""
 
-import os
+import itertools
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Annotated, Any, Self
@@ -35,21 +35,20 @@ from agents.learning.settings import (
 from agents.networks import NETWORKS, Architecture, NetworkConfig, make_network
 from agents.registry import DEFAULT_GAME, GAMES, make_game
 from experiments.analysis.evaluate import MAX_GAMES
-from experiments.training.config_files import leaves, read_config
+from experiments.training.config_files import leaves
+from experiments.training.config_sources import FORMAT_VERSION, Source, Versioned, written_values
+from experiments.training.migration import AGENT_LISTS, current_key
 from experiments.training.overrides import Overrides, overridden
 from game_core.errors import InputError
 from game_core.registry import Entry, Registry
-from game_core.settings import Settings, aliased
+from game_core.settings import Settings
 from game_core.streams import MAX_SEED
 from game_core.table import MAX_EPISODE_GAMES
-
-FORMAT_VERSION = 2
-"""Since 2, keys have the field's names, and plug-ins have sections."""
 
 FREE_KEYS = frozenset({"version", "checkpoint", *HardwareConfig.model_fields})
 """They decide where and how a run is made, and not which run it is."""
 
-_OPTION = re.compile(r"\w+\s*=")
+_OPTION = re.compile(r"\w+\s*=[^/\\]*")  # With a slash, it is a run of a sweep.
 
 
 class Budget(Settings):
@@ -87,10 +86,10 @@ class EvaluationConfig(Settings):
     @property
     def others(self) -> tuple[str, ...]:
         """`against` as a list."""
-        return (self.against,) if isinstance(self.against, str) else _rejoined(self.against or ())
+        return (self.against,) if isinstance(self.against, str) else self.against or ()
 
 
-class Config(HardwareConfig, extra="allow"):
+class Config(Versioned, HardwareConfig, extra="allow"):
     """Everything that decides a run. The manual's page on training describes each key.
 
     However it is made, it is checked, and resolved: the rules, the encoding and the options of
@@ -100,7 +99,6 @@ class Config(HardwareConfig, extra="allow"):
         InputError: For an unknown key, a bad value, or parts that do not go together.
     """
 
-    version: int = Field(default=FORMAT_VERSION, ge=1)
     game: str = DEFAULT_GAME
     rules: dict[str, Any] = Field(default_factory=dict)
     encoding: str | None = None
@@ -110,7 +108,7 @@ class Config(HardwareConfig, extra="allow"):
     evaluation: EvaluationConfig = EvaluationConfig()
     network: NetworkConfig = NetworkConfig()
     optimizer: OptimizerConfig = OptimizerConfig()
-    algorithm: str = aliased("ppo", "algorithm", "method")
+    algorithm: str = "ppo"
     ppo: PPOConfig = PPOConfig()
     q: QConfig = QConfig()
     clone: CloneConfig = CloneConfig()
@@ -125,20 +123,18 @@ class Config(HardwareConfig, extra="allow"):
     off_belief: OffBeliefConfig = OffBeliefConfig()
 
     def __init__(self, /, **values: Any) -> None:
+        for key, value in leaves(values):
+            _require_current(key, value)
         try:
             super().__init__(**values)
         except pydantic.ValidationError as error:
-            known = {*type(self).model_fields, *self.aliases(), *ALGORITHMS}
+            known = {*type(self).model_fields, *ALGORITHMS}
             unknown = [self._explain_unknown(key) for key in values if key not in known]
             raise InputError("\n".join([*unknown, str(self._explained(error))])) from None
         self._resolve()
 
     @classmethod
-    def load(
-        cls,
-        source: "str | os.PathLike[str] | Mapping[str, Any] | Config",
-        overrides: Overrides = (),
-    ) -> Self:
+    def load(cls, source: "Source | Config", overrides: Overrides = ()) -> Self:
         """Read a config, and change some of its keys.
 
         Args:
@@ -147,13 +143,9 @@ class Config(HardwareConfig, extra="allow"):
         """
         if isinstance(source, Config):
             values = source.model_dump(warnings=False)
-        elif isinstance(source, str | os.PathLike):
-            values = read_config(os.fspath(source))
-        elif isinstance(source, Mapping):
-            values = overridden({}, source, canonical_key)
         else:
-            raise InputError(f"a config is a name, a path, a dict or a Config, not {source!r:.60}")
-        return cls.parse(overridden(values, overrides, canonical_key))
+            values = written_values(source)
+        return cls.parse(overridden(values, overrides))
 
     @property
     def options(self) -> Settings:
@@ -229,13 +221,6 @@ class Config(HardwareConfig, extra="allow"):
             for entry in registry.entries():
                 yield from entry.options._keys(f"{prefix}{section}.")
 
-    @field_validator("version")
-    @classmethod
-    def _check_version(cls, version: int) -> int:
-        if version > FORMAT_VERSION:
-            raise ValueError(f"format {version} needs a newer hanalab")
-        return version
-
     @field_validator("methods", "losses", "rewards", mode="before")
     @classmethod
     def _read_names(cls, value: Any) -> Any:
@@ -245,11 +230,6 @@ class Config(HardwareConfig, extra="allow"):
         if isinstance(value, Mapping):
             return {name: {} if options is None else options for name, options in value.items()}
         return value
-
-    @field_validator("partners")
-    @classmethod
-    def _rejoin_options(cls, items: tuple[str, ...]) -> tuple[str, ...]:
-        return _rejoined(items)
 
     def _resolve(self) -> None:
         algorithm = ALGORITHMS.entry(self.algorithm)
@@ -312,27 +292,19 @@ class Config(HardwareConfig, extra="allow"):
 
 
 ALGORITHMS.reserved_names |= (Config.model_fields.keys() | set(dir(Config))) - {"ppo", "q", "clone"}
-ALGORITHMS.reserved_names |= Config.aliases().keys()
 
 
-def canonical_key(key: str) -> str:
-    """The name under which a `Config` holds a dotted key, which may be an alias."""
-    section, dot, rest = key.lower().partition(".")
-    if dot and section in ALGORITHMS:
-        name, dot, rest = rest.partition(".")
-        return f"{section}.{ALGORITHMS.entry(section).options.aliases().get(name, name)}{dot}{rest}"
-    return Config.aliases().get(key.lower(), key.lower())
-
-
-def _rejoined(items: Iterable[str]) -> tuple[str, ...]:
-    """YAML cuts `[search:piers,budget=100, iggi]` at every comma."""
-    agents: list[str] = []
-    for item in items:
-        if agents and _OPTION.match(item) and not os.path.exists(item):  # noqa: PTH110
-            agents[-1] += f",{item}"
-        else:
-            agents.append(item)
-    return tuple(agents)
+def _require_current(key: str, value: Any) -> None:
+    """Refuse what only the earlier formats allow."""
+    if (current := current_key(key)) != key.lower():
+        raise InputError(f"the key {key} is now called {current}")
+    if key in AGENT_LISTS and isinstance(value, list | tuple):
+        for agent, item in itertools.pairwise(value):
+            if _OPTION.fullmatch(str(item)):
+                raise InputError(
+                    f"{key}: {item} is an option and not an agent. YAML cuts a list at every "
+                    f"comma, so quote the agent with its options: ['{agent},{item}', ...]"
+                )
 
 
 def _resolved(

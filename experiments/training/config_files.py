@@ -1,7 +1,6 @@
 """From a YAML file or a shipped name, and `key=value` overrides, to plain nested values."""
 
 import os
-import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -15,8 +14,6 @@ from game_core.settings import Settings
 MAX_BYTES = 100_000
 _MAX_DEPTH = 8
 SECTIONS_OF_NAMES = "methods", "losses", "rewards"  # In these, a bare key switches something on.
-# As in text copied from a web page.
-_STRAY_SPACE = re.compile(r"(^ *|[:-])\N{NO-BREAK SPACE}", re.MULTILINE)
 
 # A wheel has the configs inside this package; a checkout has them beside it.
 _SHIPPED = next(
@@ -135,8 +132,6 @@ def _parse(text: str | bytes, origin: str, loader: type[_Loader] = _Loader) -> A
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         problem = ", ".join(filter(None, (error.context, error.problem)))
-        if _STRAY_SPACE.search(getattr(error.problem_mark, "buffer", None) or ""):
-            problem += "; the text has a no-break space where YAML needs a plain one"
         raise InputError(f"{origin}{line}: {problem}") from None
     except yaml.reader.ReaderError as error:
         raise InputError(f"{origin} is not UTF-8 text: see position {error.position}") from None

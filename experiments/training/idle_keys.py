@@ -8,7 +8,7 @@ import numpy as np
 from agents.learning.registry import ALGORITHMS
 from agents.learning.settings import QPGConfig, R2D2Config, RolloutConfig, Schedule
 from agents.networks import Architecture
-from experiments.training.config import Config, canonical_key
+from experiments.training.config import Config
 from experiments.training.config_files import leaves
 from game_core.errors import InputError
 
@@ -43,7 +43,7 @@ def require_effect(config: Config, written: Mapping[str, Any], changes: Mapping[
 
 
 def _is_among(key: str, sections: tuple[str, ...]) -> bool:
-    return f"{canonical_key(key)}.".startswith(tuple(f"{section}." for section in sections))
+    return f"{key.lower()}.".startswith(tuple(f"{section}." for section in sections))
 
 
 def _idle(config: Config) -> Iterator[_Idle]:

@@ -1,7 +1,7 @@
 """Changes to a config's values, from a command line or from Python."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from agents.loading import name_of
@@ -30,17 +30,15 @@ def names_added(key: str, value: Any) -> list[str]:
     return [str(name).lower() for name in names] if is_list else []
 
 
-def overridden(
-    values: Mapping[str, Any], overrides: Overrides, canonical: Callable[[str], str]
-) -> dict[str, Any]:
-    """A copy of `values`, changed. `canonical` tells which keys are one under two names."""
+def overridden(values: Mapping[str, Any], overrides: Overrides) -> dict[str, Any]:
+    """A copy of `values`, changed."""
     changes: dict[str, Any] = {}
     for key, value in as_mapping(overrides).items():
-        if canonical(key) in changes:
-            raise InputError(f"{canonical(key)} is given twice")
-        changes[canonical(key)] = value
+        if key.lower() in changes:
+            raise InputError(f"{key.lower()} is given twice")
+        changes[key.lower()] = value
 
-    values = _respelt(values, canonical)
+    values = dict(values)
     if any(key.startswith("budget.") for key in changes):
         values["budget"] = {}  # So that one kind of budget replaces the other.
     if "network.kind" in changes and isinstance(values.get("network"), Mapping):
@@ -59,7 +57,7 @@ def overridden(
         elif (names := names_added(key, value)) and isinstance(values.get(key, {}), Mapping):
             values[key] = {name: {} for name in names} | values.get(key, {})
         else:
-            values = _respelt(replaced(values, key, value), canonical)
+            values = replaced(values, key, value)
     return values
 
 
@@ -67,20 +65,6 @@ def _with_paths_as_text(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_with_paths_as_text(item) for item in value]
     return name_of(value) if isinstance(value, os.PathLike) else value
-
-
-def _respelt(
-    values: Mapping[str, Any], canonical: Callable[[str], str], prefix: str = ""
-) -> dict[str, Any]:
-    """With aliases replaced. One beside its own key is left for the config to refuse."""
-    result = {}
-    for key, value in values.items():
-        name = canonical(f"{prefix}{key}").removeprefix(prefix)
-        is_section = isinstance(value, Mapping) and not prefix
-        result[key if name in values else name] = (
-            _respelt(value, canonical, f"{name}.") if is_section else value
-        )
-    return result
 
 
 def _with_option(encoding: Any, key: str, value: Any) -> str:

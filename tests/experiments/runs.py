@@ -9,7 +9,7 @@ from agents.policies import archive
 from experiments.training.config import Config
 
 STEPS = 64  # In one update.
-_SIZES = "{games: 16, turns: 4, minibatch: 32}"
+_SIZES = "{num_envs: 16, num_steps: 4, minibatch: 32}"
 _CANONICAL = "encoding=canonical", "network.kind=mlp"
 METHODS = {
     "ppo": [f"ppo={_SIZES}"],

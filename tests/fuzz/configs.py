@@ -24,7 +24,7 @@ FILES = sorted([*ROOT.glob("configs/*/*.yaml"), *ROOT.glob("tests/stored/*/confi
 SEEDS = [
     *(path.read_bytes() for path in FILES),
     b"config: toy/matrix\nseeds: [1, 2]\nset: {ppo.gamma: 0.9}\ngrid: {network.width: [8, 16]}",
-    b"rules.players=3\npartners=[search:piers,budget=9, iggi]\nppo.entropy=[0.1, 3e-4]",
+    b"rules.players=3\npartners=['search:piers,budget=9', iggi]\nppo.entropy=[0.1, 3e-4]",
     b"network.kind=mlp\nencoding=canonical\nbudget.seconds=1",
 ]
 KEYS = [

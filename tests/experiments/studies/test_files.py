@@ -120,7 +120,7 @@ def test_an_arm_builds_on_the_same_seed_of_another(tmp_path):
         ("grid: {ppo.clip: [0.1, -1]}", "ppo.clip=-1: ppo.clip: should be greater than 0"),
         ("grid: {ppo.clipp: [0.1]}", "did you mean 'ppo.clip'"),
         ("set: {ppo.clip: 1, ppo: {clip: 2}}", "ppo.clip is given twice"),
-        ("set: {ppo.discount: 1}\ngrid: {ppo.gamma: [0.9]}", "ppo.discount would be overridden"),
+        ("set: {ppo.discount: 1}\ngrid: {ppo.gamma: [0.9]}", "ppo.gamma would be overridden"),
         ("set: {budget.steps: 9}\ngrid: {budget.seconds: [1]}", "steps would be overridden"),
         ("grid: {ppo.entropy: [1], ppo.entropy.end: [0]}", "ppo.entropy.end would override"),
         ("grid: {q.epsilon: [0.1]}", "q.epsilon has no effect in q.epsilon=0.1: the algorithm is"),

@@ -69,7 +69,7 @@ def test_the_best_policy_is_picked_on_the_selection_decks(tmp_path):
 
 
 def test_a_config_made_in_python_is_resolved_and_resumes(tmp_path):
-    values = {"budget": {"steps": 32}, "ppo": {"games": 2, "minibatch": 8}, "threads": 1}
+    values = {"budget": {"steps": 32}, "ppo": {"num_envs": 2, "minibatch": 8}, "threads": 1}
     config = Config(**values, rules={"preset": "very_small"}, evaluation={"games": 1})
     assert (config.encoding, config.rules["colors"], config.network.width) == ("canonical", 1, 256)
     hanalab.train(config, out=tmp_path)
@@ -81,7 +81,7 @@ def test_a_config_made_in_python_is_resolved_and_resumes(tmp_path):
     [
         ({"rules": {"player": 3}}, "did you mean 'rules.players'"),
         ({"ppo": {"gama": 1}}, "did you mean 'ppo.gamma'"),
-        ({"ppo": {"gamma": 1, "discount": 1}}, "one key, which is given twice"),
+        ({"ppo": {"discount": 1}}, "ppo.discount is now called ppo.gamma"),
         ({"off_belief": {"level": 1}}, "does not go with ppo.privileged_critic"),
         ({"sed": 1}, "did you mean 'seed'"),
     ],
@@ -91,25 +91,9 @@ def test_a_config_made_in_python_is_checked(values, message):
         Config(budget={"steps": 1}, **values)
 
 
-def test_the_keys_of_release_1_are_equal_aliases():
-    old = "method=q", "q.games=4", "q.turns=5", "q.discount=0.5", "q.trace=0", "q.guess_weight=2"
-    new = {"num_envs": 4, "num_steps": 5, "gamma": 0.5, "gae_lambda": 0, "aux_coef": 2}
-    config = Config.load("hanabi/quick", old)
-    assert config == Config.load("hanabi/quick", {"algorithm": "q", "q": new})
-    assert (config.method, config.q.games) == ("q", 4)
-    assert config.q.model_copy(update={"games": 6}).num_envs == 6
-    with pytest.raises(InputError, match=r"ppo\.gamma is given twice"):
-        Config.load("hanabi/quick", ["ppo.gamma=1", "ppo.discount=1"])
-
-
 def test_another_kind_of_network_drops_the_keys_that_it_lacks():
     config = Config.load("hanabi-small/recurrent", ["network.kind=per_color"])
     assert set(config.network.options) == {"width", "depth"}
-
-
-def test_partners_keep_their_options_in_a_list():
-    config = tiny(1, "partners=[search:piers,budget=1000,endgame=0, iggi]")
-    assert config.partners == ("search:piers,budget=1000,endgame=0", "iggi")
 
 
 def test_the_precision_that_auto_chose_is_recorded(run):

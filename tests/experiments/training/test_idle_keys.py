@@ -108,7 +108,7 @@ def test_every_algorithm_that_plays_has_a_case():
     ("config", "changes", "message"),
     [
         ({"q": {"vdn": True}}, {}, "q.vdn has no effect: the algorithm is ppo"),
-        ({}, ["q.turns=3"], "q.turns has no effect: the algorithm is ppo"),
+        ({}, ["q.num_steps=3"], "q.num_steps has no effect: the algorithm is ppo"),
         ({}, {"off_belief.samples": 4}, "off_belief.samples has no effect: off_belief.level is 0"),
         ({"ppo": {"bomb_cost": 0}}, {}, "ppo.bomb_cost has no effect: these rules take no points"),
     ],

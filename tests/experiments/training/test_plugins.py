@@ -171,7 +171,7 @@ def test_an_algorithm_from_scratch_gets_a_section_losses_and_checkpoints(tmp_pat
 
 def test_a_subclass_of_ppo_has_its_options_under_its_own_name():
     hanalab.register.algorithm("twin")(type("Twin", (PPO,), {}))
-    config = Config.load("hanabi/quick", ["algorithm=twin", "twin.discount=0.5"])
+    config = Config.load("hanabi/quick", ["algorithm=twin", "twin.gamma=0.5"])
     assert (config.options.gamma, "ppo" in config.in_effect()) == (0.5, False)
 
 

@@ -53,7 +53,7 @@ def test_games_are_shared_by_weight_in_every_seat_however_they_are_split():
 def test_fictitious_co_play_learns_beside_snapshots_and_is_scored_with_several(sweep, tmp_path):
     sizes = {"ppo.num_envs": 16, "ppo.num_steps": 4, "ppo.minibatch": 32, "network.width": 8}
     changes = {"partners": f"{sweep}/*/*/snapshots/*", "budget.steps": 64, "threads": 1}
-    changes |= {"evaluation": {"games": 20, "against": ["hgroup", "level=1", "self"]}}
+    changes |= {"evaluation": {"games": 20, "against": ["hgroup,level=1", "self"]}}
     result = hanalab.train("hanabi/fcp", sizes | changes, out=tmp_path, progress=False).evaluation
     each = [result["mean/hgroup,level=1"], result["mean/self"]]
     assert (result["games"], result["mean"]) == (20, pytest.approx(np.mean(each)))

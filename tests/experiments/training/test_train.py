@@ -144,7 +144,7 @@ def test_an_existing_run_is_never_overwritten(run, tmp_path, extra, message):
     [
         ("device=abacus", "device: cannot use 'abacus'"),
         ("evaluation.against=nobody", "unknown agent 'nobody'"),
-        ("ppo={games: 4e6, turns: 1e4}", "GB of memory"),
+        ("ppo={num_envs: 4e6, num_steps: 1e4}", "GB of memory"),
     ],
 )
 def test_a_refused_config_leaves_no_folder(run, tmp_path, override, message):
@@ -156,7 +156,7 @@ def test_a_refused_config_leaves_no_folder(run, tmp_path, override, message):
 def test_the_memory_needed_counts_every_seat_that_a_method_observes(hanalab, monkeypatch, tmp_path):
     monkeypatch.setattr("game_core.capacity.memory_limit", lambda: 20e6)
     canonical = "rules.players=5", "encoding=canonical", "network.kind=mlp"
-    sizes = "network.width=8", "threads=1", "q={games: 16, turns: 400}"  # 8 MB a seat.
+    sizes = "network.width=8", "threads=1", "q={num_envs: 16, num_steps: 400}"  # 8 MB a seat.
     status, _, err = hanalab(
         "train", "hanabi/quick", *canonical, "algorithm=q", *sizes, "--out", tmp_path
     )
