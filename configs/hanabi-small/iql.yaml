@@ -1,5 +1,5 @@
 # Independent Q-learning
-version: 2
+version: 3
 game: hanabi
 rules:
   preset: small

@@ -1,5 +1,5 @@
 # MAPPO: PPO with a critic that also sees the mover's hand
-version: 2
+version: 3
 game: hanabi
 rules:
   preset: small

@@ -1,5 +1,5 @@
 # VDN with R2D2, the learner of the Hanabi papers
-version: 2
+version: 3
 game: hanabi
 rules:
   preset: small

@@ -1,5 +1,5 @@
 # The run that made pretrained/hanabi-2p
-version: 2
+version: 3
 game: hanabi
 rules:
   players: 2

@@ -1,26 +1,7 @@
 # Two players, with a wider network and a longer run than hanabi/quick
-version: 2
-game: hanabi
-rules:
-  players: 2
-encoding: cards
-seed: 0
+version: 3
+extends: hanabi/quick
 budget:
   steps: 36e6
-checkpoint:
-  seconds: 60
 network:
-  kind: color_blind
   width: 192
-  depth: 2
-optimizer:
-  learning_rate: 3e-3
-  muon: true
-ppo:
-  gamma: 0.999
-  gae_lambda: 0.9
-  entropy: {start: 0.1, end: 0.002}
-  value_scale: 10
-  privileged_critic: true
-  aux_coef: 1
-  bomb_cost: {start: 0, end: 0.5, after: 0.15, until: 0.65}

@@ -1,5 +1,5 @@
 # The run that made pretrained/hanabi-3p-v2
-version: 2
+version: 3
 game: hanabi
 rules:
   players: 3

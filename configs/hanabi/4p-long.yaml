@@ -1,25 +1,9 @@
 # The run that made pretrained/hanabi-4p
-version: 2
-game: hanabi
+version: 3
+extends: hanabi/3p-long
 rules:
   players: 4
-encoding: rich_cards
-seed: 0
 budget:
   steps: 40e6
-network:
-  kind: per_card
-  width: 192
-  depth: 2
-optimizer:
-  learning_rate: 2e-3
-  muon_learning_rate: 0.008
-  schedule: {start: 1, end: 0, after: 0.1}
 ppo:
-  num_steps: 32
-  minibatch: 4096
-  gamma: 0.999
-  gae_lambda: 0.85
   entropy: {start: 0.1, end: 0.008, geometric: true}
-  value_scale: 10
-  bomb_cost: {start: 0, end: 0.5, after: 0.05, until: 0.4}

@@ -1,26 +1,5 @@
 # Four players
-version: 2
-game: hanabi
+version: 3
+extends: hanabi/3p
 rules:
   players: 4
-encoding: cards
-seed: 0
-budget:
-  steps: 12e6
-checkpoint:
-  seconds: 60
-network:
-  kind: color_blind
-  width: 160
-  depth: 2
-optimizer:
-  learning_rate: 3e-3
-  muon: true
-ppo:
-  gamma: 0.999
-  gae_lambda: 0.9
-  entropy: {start: 0.05, end: 0.002}
-  value_scale: 10
-  privileged_critic: true
-  aux_coef: 1
-  bomb_cost: {start: 0, end: 0.5, after: 0.15, until: 0.65}

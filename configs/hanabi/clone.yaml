@@ -1,5 +1,5 @@
 # Imitate recorded players; add clone.records=FILE
-version: 2
+version: 3
 game: hanabi
 rules:
   players: 2

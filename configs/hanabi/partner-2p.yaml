@@ -1,5 +1,5 @@
 # The first stage of pretrained/hanabi-partner-2p: a best response to a population of bots
-version: 2
+version: 3
 game: hanabi
 rules:
   players: 2

@@ -1,17 +1,10 @@
 # A human proxy: a clone, refined by self-play under a KL term to it
-version: 2
-game: hanabi
-rules:
-  players: 2
-encoding: rich_cards
-seed: 0
+version: 3
+extends: hanabi/zero-shot
 budget:
   steps: 2e6
 start_from: pretrained/hanabi-clone-2p
 network:
-  kind: per_card
-  width: 128
-  depth: 2
   memory: plain
 optimizer:
   learning_rate: 1e-3
@@ -20,10 +13,7 @@ optimizer:
 ppo:
   num_envs: 256
   num_steps: 32
-  gamma: 0.999
-  gae_lambda: 0.85
   entropy: 0
-  value_scale: 10
-  bomb_cost: {start: 0.3, end: 1, until: 0.5}
+  bomb_cost: {start: 0.3, end: 1, after: 0, until: 0.5}
 losses:
   kl: {agent: pretrained/hanabi-clone-2p, coef: 0.25}

@@ -1,5 +1,5 @@
 # About 24 points with two players, in a few minutes
-version: 2
+version: 3
 game: hanabi
 rules:
   players: 2

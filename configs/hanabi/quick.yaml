@@ -1,5 +1,5 @@
 # A strong two-player agent in a few minutes
-version: 2
+version: 3
 game: hanabi
 rules:
   players: 2

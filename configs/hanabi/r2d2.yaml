@@ -1,5 +1,5 @@
 # VDN with R2D2 on the full game: about 20 points in three minutes
-version: 2
+version: 3
 game: hanabi
 rules:
   players: 2

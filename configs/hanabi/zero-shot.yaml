@@ -1,5 +1,5 @@
 # Two players whose independent runs agree, as conventions form under a high entropy bonus
-version: 2
+version: 3
 game: hanabi
 rules:
   players: 2

@@ -1,5 +1,5 @@
 # A strong agent for the full game in a few minutes
-version: 2
+version: 3
 game: hanamikoji
 encoding: counts_and_legal
 seed: 0

@@ -1,5 +1,5 @@
 # Q-learning on the lever game, with tiny batches whose noise lets it try every lever
-version: 2
+version: 3
 game: levers
 seed: 0
 budget:

@@ -1,5 +1,5 @@
 # Tabular Q-learning on the two-step matrix game, as in the SAD paper
-version: 2
+version: 3
 game: matrix
 seed: 0
 budget:

@@ -1,5 +1,5 @@
 # The two-step matrix game of the BAD and SAD papers, in seconds
-version: 2
+version: 3
 game: matrix
 seed: 0
 budget:

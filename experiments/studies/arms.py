@@ -17,9 +17,9 @@ from experiments.training.config_files import (
     SECTIONS_OF_NAMES,
     leaves,
     override,
-    read_config,
     spelt_value,
 )
+from experiments.training.config_sources import read_values
 from experiments.training.overrides import names_added
 from game_core.errors import InputError
 
@@ -76,7 +76,7 @@ class Arm:
 
     def game_label(self, config: Config) -> str:
         """The game with its unusual rules as they were written, where a preset is one word."""
-        values = read_config(self.source)
+        values = read_values(self.source)
         for key, text in self.overrides.items():
             values = override(values, key, text)
         written = values.get("rules") or {}

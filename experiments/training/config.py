@@ -36,7 +36,7 @@ from agents.networks import NETWORKS, Architecture, NetworkConfig, make_network
 from agents.registry import DEFAULT_GAME, GAMES, make_game
 from experiments.analysis.evaluate import MAX_GAMES
 from experiments.training.config_files import leaves
-from experiments.training.config_sources import FORMAT_VERSION, Source, Versioned, written_values
+from experiments.training.config_sources import FORMAT_VERSION, Source, Versioned, read_values
 from experiments.training.migration import AGENT_LISTS, current_key
 from experiments.training.overrides import Overrides, overridden
 from game_core.errors import InputError
@@ -144,7 +144,7 @@ class Config(Versioned, HardwareConfig, extra="allow"):
         if isinstance(source, Config):
             values = source.model_dump(warnings=False)
         else:
-            values = written_values(source)
+            values = read_values(source)
         return cls.parse(overridden(values, overrides))
 
     @property
@@ -215,8 +215,15 @@ class Config(Versioned, HardwareConfig, extra="allow"):
             raise InputError(f"cannot resume: the run began with {', '.join(changes)}")
 
     @classmethod
+    def _explain_unknown(cls, key: str, prefix: str = "") -> str:
+        if key == "extends":
+            return "extends is a key of a config's file or mapping, and cannot be an override"
+        return super()._explain_unknown(key, prefix)
+
+    @classmethod
     def _keys(cls, prefix: str) -> Iterator[str]:
         yield from super()._keys(prefix)
+        yield "extends"
         for section, registry in ("rules", GAMES), ("network", NETWORKS):
             for entry in registry.entries():
                 yield from entry.options._keys(f"{prefix}{section}.")

@@ -71,17 +71,23 @@ def shipped_configs() -> dict[str, str]:
     }
 
 
-def read_config(source: str | Path, *, keep_empty: bool = False) -> dict[str, Any]:
+def config_path(source: str | os.PathLike[str], folder: Path = Path()) -> Path:
+    """The file of that name in `folder`, or else the shipped config."""
+    path = folder / user_path(source)
+    if os.path.isfile(path):  # noqa: PTH113 (`Path.is_file` raises for a very long name.)
+        return path
+    name = os.fspath(source).lower().removesuffix(".yaml")
+    if name not in shipped_configs():
+        raise InputError(f"no file {path}, and {unknown('config', name, shipped_configs())}")
+    return _SHIPPED / f"{name}.yaml"
+
+
+def read_config(source: str | os.PathLike[str], *, keep_empty: bool = False) -> dict[str, Any]:
     """The values in a YAML file, or in the shipped config of that name.
 
     A key with nothing after it is left out, or with `keep_empty` has the value None.
     """
-    path = user_path(source)
-    if not os.path.isfile(path):  # noqa: PTH113 (`Path.is_file` raises for a very long name.)
-        name = str(source).lower().removesuffix(".yaml")
-        if name not in shipped_configs():
-            raise InputError(f"no file {source}, and {unknown('config', name, shipped_configs())}")
-        path = _SHIPPED / f"{name}.yaml"
+    path = config_path(source)
     values = _parse(
         read_bytes(path, MAX_BYTES), str(path), _KeepingLoader if keep_empty else _Loader
     )

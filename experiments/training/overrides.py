@@ -16,11 +16,18 @@ Overrides = Mapping[str, Any] | Iterable[str]
 
 def as_mapping(overrides: Overrides) -> dict[str, Any]:
     """By dotted keys. From Python, a nested mapping changes only the keys that it names."""
+    pairs: Iterable[tuple[str, Any]]
     if isinstance(overrides, Mapping):
-        pairs = leaves(overrides, keep_empty=True)
-        return {key: _with_paths_as_text(value) for key, value in pairs}
-    texts = parse_pairs([overrides] if isinstance(overrides, str) else overrides)
-    return {key: spelt_value(key, text) for key, text in texts.items()}
+        pairs = ((key, _with_paths_as_text(x)) for key, x in leaves(overrides, keep_empty=True))
+    else:
+        texts = parse_pairs([overrides] if isinstance(overrides, str) else overrides)
+        pairs = ((key, spelt_value(key, text)) for key, text in texts.items())
+    changes: dict[str, Any] = {}
+    for key, value in pairs:
+        if key.lower() in changes:
+            raise InputError(f"{key.lower()} is given twice")
+        changes[key.lower()] = value
+    return changes
 
 
 def names_added(key: str, value: Any) -> list[str]:
@@ -32,13 +39,7 @@ def names_added(key: str, value: Any) -> list[str]:
 
 def overridden(values: Mapping[str, Any], overrides: Overrides) -> dict[str, Any]:
     """A copy of `values`, changed."""
-    changes: dict[str, Any] = {}
-    for key, value in as_mapping(overrides).items():
-        if key.lower() in changes:
-            raise InputError(f"{key.lower()} is given twice")
-        changes[key.lower()] = value
-
-    values = dict(values)
+    values, changes = dict(values), as_mapping(overrides)
     if any(key.startswith("budget.") for key in changes):
         values["budget"] = {}  # So that one kind of budget replaces the other.
     if "network.kind" in changes and isinstance(values.get("network"), Mapping):
