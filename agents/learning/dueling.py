@@ -60,7 +60,7 @@ class Dueling(Model):
         best, epsilon = self.best(output, batch), epsilon.float()[:, None]
         choices = masks | ~masks.any(1, keepdim=True)  # A finished game ignores its action.
         probabilities = epsilon * choices / choices.sum(1, keepdim=True)
-        probabilities.scatter_add_(1, best[:, None], 1 - epsilon)
+        probabilities = probabilities.scatter_add(1, best[:, None], 1 - epsilon)
         return probabilities, self.q_values(output, best, batch.movers)
 
     @staticmethod

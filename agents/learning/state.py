@@ -13,17 +13,6 @@ BUFFER = "buffer."
 """A module's buffer. Unlike any other, it may hold infinities, as an attention mask does."""
 
 
-def with_member(state: Mapping[str, Array], member: int) -> dict[str, Array]:
-    """One member's state, as a part of its population's. A suffix leaves the prefixes in force."""
-    return {f"{name}@{member}": array for name, array in state.items()}
-
-
-def of_member(state: Mapping[str, Array], member: int) -> dict[str, Array]:
-    """Undo `with_member`."""
-    suffix = f"@{member}"
-    return {name.removesuffix(suffix): x for name, x in state.items() if name.endswith(suffix)}
-
-
 def joined(*parts: Mapping[str, Array]) -> dict[str, Array]:
     """The parts of one state. No array may take another's place."""
     names = Counter(name for part in parts for name in part)

@@ -28,6 +28,7 @@ class Evaluation(Result):
         return [
             Table("Evaluation, ± one standard error", ["", "value"], rows),
             *repeat_tables(self),
+            *member_tables(self),
         ]
 
 
@@ -42,3 +43,11 @@ def repeat_tables(metrics: Mapping[str, Any]) -> list[Table]:
     ]
     rows = [[str(number + 1), *cells] for number, *cells in zip(numbers, *columns, strict=True)]
     return [Table("Games in a row with the same partners", ["game", *BY_REPEAT.values()], rows)]
+
+
+def member_tables(metrics: Mapping[str, Any]) -> list[Table]:
+    """The cross-play table, if the metrics are a population's."""
+    table = metrics.get("crossplay", ())
+    names = [f"member {number}" for number in range(len(table))]
+    rows = [[names[i], *(f"{mean:.2f}" for mean in row)] for i, row in enumerate(table)]
+    return [Table("Cross-play", ["", *names], rows)] if rows else []

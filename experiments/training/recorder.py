@@ -6,6 +6,7 @@ import statistics
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from agents.learning.members import by_member
 from agents.policies.trained import TrainedPolicy
 from experiments.analysis.crossplay import crossplay
 from experiments.analysis.evaluate import Metrics
@@ -83,9 +84,8 @@ class Recorder:
         """Make the final evaluation, which for a population includes its cross-play."""
         config, algorithm = self._config, self._algorithm
         policies, games = algorithm.policies(), config.evaluation.games
-        result = self._summary([self._evaluate(x, games, Purpose.EVALUATION) for x in policies])
-        if len(policies) > 1:
-            result |= _crossplay(policies, min(games, _CROSSPLAY_DECKS), config.seed)
+        results = [self._evaluate(policy, games, Purpose.EVALUATION) for policy in policies]
+        result = results[0] if len(results) == 1 else _of_population(results, policies, config)
         result |= algorithm.assessment() | {"steps": algorithm.steps, "seconds": round(seconds, 1)}
         self._folder.write_evaluation(result)
         for callback in self._callbacks:
@@ -99,18 +99,8 @@ class Recorder:
         results = [self._evaluate(policy, games, Purpose.SELECTION) for policy in policies]
         for policy, result in zip(policies, results, strict=True):
             self._folder.keep_if_best(policy, result["mean"], steps, config, self._provenance)
-        return _prefixed("selection", self._summary(results))
-
-    def _summary(self, results: Sequence[Metrics]) -> Metrics:
-        """A population has the means over its members, and their own under `members/K/`."""
-        from agents.learning.population.trainer import by_member  # It needs torch.
-
-        if len(results) == 1:
-            return results[0]
-        each = {k: {n: x for n, x in own.items() if x is not None} for k, own in enumerate(results)}
-        means = [result["mean"] for result in results]
-        stderr = statistics.stdev(means) / math.sqrt(len(means))
-        return by_member(each) | {"stderr": stderr, "games": results[0]["games"]}
+        each = [{n: x for n, x in result.items() if x is not None} for result in results]
+        return _prefixed("selection", by_member(dict(enumerate(each))) if each[1:] else each[0])
 
     def _evaluate(self, policy: Policy, games: int, purpose: Purpose) -> Metrics:
         from experiments.training.gpu_evaluation import evaluate_on  # It needs torch.
@@ -126,12 +116,21 @@ class Recorder:
         return Event(self._config, self._folder.path, steps, seconds, policy, metrics or {})
 
 
-def _crossplay(policies: Sequence[Policy], decks: int, seed: int) -> dict[str, Any]:
-    table = crossplay(policies, decks, seed)
-    rows = enumerate(table.matrices()["mean"])
-    cells = {f"cross_play/{i}/{j}": mean for i, row in rows for j, mean in enumerate(row)}
-    return {name: table.summary[name] for name in ("cross_play", "cross_play_stderr")} | cells
+def _of_population(
+    members: Sequence[Metrics], policies: Sequence[Policy], config: Config
+) -> Metrics:
+    """The means over the members, whose spread gives the error, and their cross-play table."""
+    shared = [key for key in members[0] if all(own[key] is not None for own in members)]
+    means = {key: statistics.fmean(own[key] for own in members) for key in shared}
+    table = crossplay(policies, min(config.evaluation.games, _CROSSPLAY_DECKS), config.seed)
+    return means | {
+        "stderr": statistics.stdev(own["mean"] for own in members) / math.sqrt(len(members)),
+        "games": members[0]["games"],
+        "between_members": table.summary["cross_play"],
+        "members": [*members],
+        "crossplay": table.matrices()["mean"],
+    }
 
 
-def _prefixed(prefix: str, result: Mapping[str, float | None]) -> dict[str, float]:
-    return {f"{prefix}/{name}": value for name, value in result.items() if value is not None}
+def _prefixed(prefix: str, result: Mapping[str, Any]) -> dict[str, float]:
+    return {f"{prefix}/{name}": x for name, x in result.items() if isinstance(x, int | float)}

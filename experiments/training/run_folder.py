@@ -48,6 +48,8 @@ class _Evaluation(Settings, extra="allow"):
     steps: int = Field(ge=0)
     seconds: float = Field(default=0, ge=0)  # A pretrained agent has `cpu_hours` instead.
     about: str | None = None  # What a pretrained agent is.
+    members: list[dict[str, int | float | None]] | None = None
+    crossplay: list[list[float]] | None = None
 
 
 @dataclass(frozen=True)

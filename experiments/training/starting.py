@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from agents.learning.state import of_member
+from agents.learning.members import of_member
 from agents.loading import Spec
 from agents.networks import Architecture
 from agents.policies import archive

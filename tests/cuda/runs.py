@@ -5,6 +5,7 @@ from torch import nn
 
 import hanalab
 from experiments.training.assembly import make_algorithm
+from experiments.training.config_files import leaves
 from hanalab.learning import Method, Schedule
 
 _SIZES = {"num_envs": 48, "num_steps": 4, "minibatch": 40}
@@ -12,6 +13,7 @@ _MOVING = {"start": 0.5, "end": 0.1}
 _CANONICAL = {"encoding": "canonical", "network": {"kind": "mlp", "width": 16}}
 _PPO = {"ppo": _SIZES | {"bomb_cost": _MOVING, "entropy": _MOVING | {"geometric": True}}}
 _FROZEN = ["self", "pretrained/hanabi-2p-v2", "pretrained/hanabi-partner-2p,greedy=false"]
+_POPULATION = {"population.size": 3}
 FAST = {
     "ppo": _PPO | {"ppo.target_kl": 1e-4},
     "memory": _PPO | {"network.memory": "plain", "ppo.subsample": 1},
@@ -22,6 +24,18 @@ FAST = {
     "plug-ins": _PPO
     | {"encoding": "history,length=4", "network": {"kind": "recurrent"}}
     | {"losses": "scheduled", "methods": "noisy"},
+    "population": _PPO | _POPULATION | {"methods": "comedi", "ppo.subsample": 1},
+    "members with memory": _PPO
+    | _POPULATION
+    | {"network.memory": "plain", "methods": "comedi", "losses.kl.agent": _FROZEN[1]},
+    "members by pqn": _CANONICAL
+    | _POPULATION
+    | {"algorithm": "q", "q": _SIZES | {"vdn": True}, "methods": "comedi", "other_play": True},
+    "members by qpg": _CANONICAL | _POPULATION | {"algorithm": "qpg", "qpg": _SIZES},
+    "episodes": _PPO
+    | {"episode.games": 2, "network.memory": "plain", "partners": _FROZEN}
+    | {"population.size": 2, "ppo.subsample": 1, "ppo.num_steps": 12, "ppo.num_envs": 6}
+    | {"ppo.minibatch": 72, "rules.max_life_tokens": 1},
     "hanamikoji": _PPO | {"game": "hanamikoji", "network": {"kind": "per_geisha", "width": 8}},
 }
 
@@ -71,7 +85,7 @@ def config(changes):
         base["network"] = {"kind": "per_card", "width": 16}
     if "ppo" in changes:
         changes = changes | {"ppo": {"subsample": 0.5} | changes["ppo"]}
-    return hanalab.Config.load(base | changes)
+    return hanalab.Config.load(base | dict(leaves(changes, keep_empty=True)))
 
 
 def algorithm_for(changes):

@@ -22,6 +22,8 @@ from tests.cuda import runs
 from tests.cuda.launches import PretendedGpu
 from tests.cuda.runs import FAST, algorithm_for
 
+_IN_LOCKSTEP = "population", "members by pqn", "members by qpg", "episodes"
+
 
 @pytest.fixture(autouse=True, scope="module")
 def _registered():
@@ -93,7 +95,7 @@ def test_that_check_finds_a_mask_that_is_an_index(pretend, monkeypatch):
         require_fixed_update(FAST["ppo"])
 
 
-@pytest.mark.parametrize("name", ["ppo", "partners", "pqn", "hanamikoji"])
+@pytest.mark.parametrize("name", ["ppo", "partners", "pqn", "hanamikoji", *_IN_LOCKSTEP])
 def test_it_makes_the_update_that_the_cpu_makes(name, pretend):
     def updated():
         # A larger epsilon keeps Adam from magnifying the rounding of a gradient that is 0.
@@ -111,7 +113,7 @@ def test_it_makes_the_update_that_the_cpu_makes(name, pretend):
         assert_close(own_state[key], array, atol=2e-4, rtol=1e-3, msg=key)
 
 
-@pytest.mark.parametrize("name", ["partners", "pqn"])
+@pytest.mark.parametrize("name", ["partners", "pqn", "members with memory", "episodes"])
 def test_it_resumes_exactly(name, pretend):
     pretend()
     whole, resumed = algorithm_for(FAST[name]), algorithm_for(FAST[name])
@@ -130,6 +132,34 @@ def test_work_that_repeats_is_captured_once_for_each_shape(pretend, caplog):
     np.testing.assert_equal(algorithm.state(), plain.state())
     assert len(captured) == 3  # The rollout, a full minibatch, and the last one.
     assert (algorithm.slow_path, caplog.text) == (None, "")
+
+
+@pytest.mark.filterwarnings("error:There is a performance drop")
+@pytest.mark.parametrize("name", _IN_LOCKSTEP[:3])
+def test_eight_members_make_few_more_launches_than_one(name, pretend):
+    def launches(size):
+        changes = {"population.size": size, "cuda_graphs": False} | (
+            {"methods": {}} if size == 1 else {}
+        )
+        algorithm = algorithm_for(FAST[name] | changes)
+        algorithm.update(0)
+        with graphs.Trace() as trace:
+            algorithm.learn(0.5)
+        return sum(not operation[0].is_view for operation in trace.operations)
+
+    pretend()
+    assert launches(8) < 2 * launches(1)
+
+
+@pytest.mark.parametrize("changes", [{}, {"ppo.target_kl": 1e-4}], ids=["in lockstep", "in turn"])
+def test_a_population_makes_the_same_updates_with_graphs(changes, pretend):
+    captured, algorithm = pretend(), algorithm_for(FAST["population"] | changes)
+    plain = algorithm_for(FAST["population"] | changes | {"cuda_graphs": False})
+    for update in range(6):
+        assert algorithm.update(update / 6) == plain.update(update / 6)
+    np.testing.assert_equal(algorithm.state(), plain.state())
+    assert len(captured) == (1 + 3 * 3 if changes else 3)
+    assert algorithm.slow_path == ("the members take turns, for target_kl" if changes else None)
 
 
 def reads_progress(batch):

@@ -195,13 +195,8 @@ class OnPolicy(Algorithm[Model], Generic[ConfigT]):
     def policy(self) -> TrainedPolicy:
         """With the critic, unless that values anything but one game of plain self-play."""
         spec, config = self.spec, self.model.critic_config
-        if (
-            config is None
-            or spec.partners
-            or spec.rewards
-            or spec.methods
-            or spec.episode_games > 1
-        ):
+        is_plain = not (spec.partners or spec.rewards or spec.methods) and spec.episode_games == 1
+        if config is None or not is_plain:
             return super().policy()
         weights = self.model.state_dict().items()
         others = "actor.", "context."  # Without guests, the context is 0.

@@ -73,14 +73,14 @@ class ActorAndQ(Model):
         tempered = (logits / config.temperature).softmax(1)
         drawn = logits.softmax(1).lerp(tempered, config.epsilon.at(progress))
         candidates = Candidates(actions, logits, self.q_values(batch, actions))
-        return every.zero_().scatter_(1, actions, drawn), candidates.pack()
+        return torch.zeros_like(every).scatter(1, actions, drawn), candidates.pack()
 
 
 def _narrowed(batch: ObservationBatch, actions: Tensor) -> ObservationBatch:
     """The batch with only these actions legal, of those that were."""
-    masks = torch.zeros_like(batch.action_masks)
-    masks.scatter_(1, actions, batch.action_masks.gather(1, actions))
-    return batch._replace(action_masks=masks)
+    masks = batch.action_masks
+    narrowed = torch.zeros_like(masks).scatter(1, actions, masks.gather(1, actions))
+    return batch._replace(action_masks=narrowed)
 
 
 def _inputs(network: TorchBackend, batch: ObservationBatch) -> list[Tensor]:

@@ -11,7 +11,7 @@ from agents.learning.population.ensemble import row, vectorized
 from agents.learning.rollout.buffer import Rollout, Rows, keep
 from agents.learning.runtime.graphs import declares
 from agents.learning.runtime.means import Means
-from agents.learning.runtime.optimizer import Optimizer
+from agents.learning.runtime.optimizer import StackedOptimizer
 from agents.learning.settings import Progress
 from agents.learning.trainer import LOSS
 
@@ -37,7 +37,7 @@ class Lockstep:
 
     def __init__(self, members: Sequence[OnPolicy[Any]], means: Means) -> None:
         self._members, self._first, self._means = members, members[0], means
-        self._optimizer = Optimizer.stacked([member.optimizer for member in members])
+        self._optimizer = StackedOptimizer([member.optimizer for member in members])
         self._targets: dict[str, Tensor] = {}
 
     def prepare(self, blocks: Mapping[str, Any], progress: Progress) -> None:
@@ -72,14 +72,14 @@ class Lockstep:
         self._optimizer.step(losses, self._progress)
 
     def _each(self, work: Callable[..., Any], *arguments: Any) -> Any:
-        first, usual = self._first, self._first.means
+        first, usual, weights = self._first, self._first.means, self._optimizer.weights()
 
         def logged(*own: Any) -> tuple[Any, dict[str, Tensor]]:
             first.means = Means()
             return work(*own), dict(first.means)
 
         try:
-            results, sums = vectorized(first.trained, self._optimizer.weights, logged, *arguments)
+            results, sums = vectorized(first.trained, weights, logged, *arguments)
         finally:
             first.means = usual
         self._means.merge(sums)

@@ -1,13 +1,13 @@
 """A population: on-policy learners, each with its own weights and optimiser."""
 
 import functools
-import statistics
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from torch import nn
 
 from agents.learning.algorithms.on_policy import OnPolicy
+from agents.learning.members import by_member, of_member, with_member
 from agents.learning.population.collector import PopulationCollector
 from agents.learning.population.ensemble import row
 from agents.learning.population.lockstep import Lockstep, why_not_in_lockstep
@@ -18,7 +18,7 @@ from agents.learning.runtime.graphs import Graphed, warn_of_slow_path
 from agents.learning.runtime.means import Means
 from agents.learning.settings import Progress
 from agents.learning.spec import TrainingSpec
-from agents.learning.state import joined, of_member, with_member
+from agents.learning.state import joined
 from agents.learning.trainer import Trainer, checked
 from agents.policies.trained import TrainedPolicy
 from game_core.types import Array
@@ -81,6 +81,7 @@ class Population(Trainer):
         shared = super().update(progress)
         self.collector.games.require_legal_moves()
         each = [checked(self._each.read(index)) | own for index, own in enumerate(self._own)]
+        each = [{n: x for n, x in own.items() if not n.startswith("speed/")} for own in each]
         return shared | by_member(dict(zip(self.spec.population.learners, each, strict=False)))
 
     def policies(self) -> list[TrainedPolicy]:
@@ -114,15 +115,6 @@ class Population(Trainer):
     def _warn(self, reason: str) -> None:
         self.slow_path = f"no CUDA graph, since {reason}"
         warn_of_slow_path(self.slow_path)
-
-
-def by_member(metrics: Mapping[int, Mapping[str, float]]) -> dict[str, float]:
-    """Each metric's mean over the members that have it, and their own under `members/K/`."""
-    kept = {(k, name): x for k, own in metrics.items() for name, x in own.items()}
-    kept = {(k, name): x for (k, name), x in kept.items() if not name.startswith("speed/")}
-    names = dict.fromkeys(name for _, name in kept)
-    means = {n: statistics.fmean(x for (_, name), x in kept.items() if name == n) for n in names}
-    return means | {f"members/{k}/{name}": x for (k, name), x in kept.items()}
 
 
 def _only_follows(loss: object) -> bool:

@@ -71,7 +71,10 @@ class HostAgents:
     def restore(self, prefix: str, state: Mapping[str, Array]) -> None:
         self._games.load(prefix, self._variables(), state)
         table, batch = self._table, self._games.batch
-        in_play = ~batch.turn.done[:, None]  # The others' memories are blanked before use.
+        # The table has yet to count the games that the last move ended.
+        played = self._games.played.numpy(force=True) - batch.turn.done
+        table.games_played[:] = played % self._games.episode_games
+        in_play = ~batch.turn.done[:, None]  # The others' notes are blanked before use.
         for index, (policy, memory) in enumerate(zip(self.policies, table.memories, strict=True)):
             rows, seats = np.nonzero((table.seating == index) & in_play)
             if not policy.could_remember(memory[rows, seats], batch.states[rows]).all():
@@ -79,8 +82,7 @@ class HostAgents:
 
     def _variables(self) -> dict[str, Array]:
         memories = {f"memory_{i}": memory for i, memory in enumerate(self._table.memories)}
-        played = {"games_played": self._table.games_played} if self._games.episode_games > 1 else {}
-        return {"partner_streams": self._table.streams} | played | memories
+        return {"partner_streams": self._table.streams} | memories
 
 
 class RewardFunctions:

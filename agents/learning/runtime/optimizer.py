@@ -1,6 +1,5 @@
 """Muon for the hidden layers' matrices, and Adam for all else."""
 
-import copy
 from collections.abc import Mapping, Sequence
 
 import torch
@@ -53,7 +52,6 @@ class Optimizer:
     Attributes:
         halted: While it is 1 in any process, steps change nothing. It is a tensor, so that an
             algorithm can stop early without waiting for a GPU.
-        weights: Those that it trains, by name.
     """
 
     def __init__(
@@ -70,7 +68,8 @@ class Optimizer:
         self._matrices = {name: p for name, p in trained.items() if id(p) in hidden}
         self._others = {name: p for name, p in trained.items() if id(p) not in hidden}
 
-        weights = nn.utils.parameters_to_vector((self._others | self._matrices).values()).detach()
+        self._trained = self._others | self._matrices
+        weights = nn.utils.parameters_to_vector(self._trained.values()).detach()
         self._size = size = sum(p.numel() for p in self._others.values())
         # The weights; the gradient, the loss and `halted`; Adam's moments and step; the momentum.
         self._sizes = [len(weights), len(weights) + 2, size, size, 1, len(weights) - size]
@@ -79,32 +78,18 @@ class Optimizer:
         sides = [sorted(matrix.shape) for matrix in self._matrices.values()]
         self._padded = [-(-max(side) // _TILE) * _TILE for side in zip(*sides, strict=True)]
 
-    @staticmethod
-    def stacked(members: Sequence["Optimizer"]) -> "Optimizer":
-        """One that steps the models of several alike optimisers at once, by a loss for each.
-
-        They keep their own state, which is then a row of its own. It never halts.
-        """
-        whole, memory = copy.copy(members[0]), torch.stack([own._memory for own in members])
-        for member, row in zip(members, memory, strict=True):
-            member._take(row)
-        whole._lay_out(memory)
-        return whole
-
     def _take(self, memory: Tensor) -> None:
         """Move the model's weights and gradients into `memory`."""
         self._lay_out(memory)
-        for name, parameter in (self._others | self._matrices).items():
-            parameter.data, parameter.grad = self.weights[name].data, self.weights[name].grad
+        gradients = _parts(self._gradient, self._trained)
+        for name, part in _parts(self._weights, self._trained).items():
+            self._trained[name].data, self._trained[name].grad = part, gradients[name]
 
     def _lay_out(self, memory: Tensor) -> None:
-        self._memory, size, ordered = memory, self._size, self._others | self._matrices
-        weights, self._message, *_, self._momentum = memory.split(self._sizes, -1)
-        gradient = self._message[..., :-2]
-        self._hidden, self._direction = weights[..., size:], gradient[..., size:]
-        self.weights = {n: x.detach().requires_grad_() for n, x in _parts(weights, ordered).items()}
-        for name, part in _parts(gradient, ordered).items():
-            self.weights[name].grad = part
+        self._memory, size = memory, self._size
+        self._weights, self._message, *_, self._momentum = memory.split(self._sizes, -1)
+        self._gradient = self._message[..., :-2]
+        self._hidden, self._direction = self._weights[..., size:], self._gradient[..., size:]
 
         states = {}
         for row in memory.view(-1, memory.shape[-1]):
@@ -127,14 +112,13 @@ class Optimizer:
 
     def step(self, loss: Tensor, progress: Progress) -> None:
         config, message = self._config, self._message
-        message[..., :-1].zero_()
-        loss.sum().backward()
+        self._differentiate(loss)
         message[..., -2] = loss.detach()
         if self._group.world_size > 1:
             self._group.all_reduce(message)
             message /= self._group.world_size
             self.halted.ceil_()
-        gradient, loss = message[..., :-2], message[..., -2]
+        gradient, loss = self._gradient, message[..., -2]
         norm = gradient.norm(dim=-1, keepdim=True)
         # On a GPU this would be a wait at every step. There the update's metrics tell.
         if on_host(norm) and not (loss + norm).isfinite():
@@ -150,6 +134,10 @@ class Optimizer:
             self._orthogonalize(list(_parts(self._direction, self._matrices).values()))
             self._direction.add_(self._hidden, alpha=config.weight_decay)
             self._hidden.addcmul_(self._direction, share, value=-config.muon_learning_rate)
+
+    def _differentiate(self, loss: Tensor) -> None:
+        self._gradient.zero_()
+        loss.backward()
 
     def _orthogonalize(self, matrices: Sequence[Tensor]) -> None:
         """CPUs share the matrices out. A GPU takes all at once: padding does not disturb them."""
@@ -196,6 +184,28 @@ class Optimizer:
             parts = _parts(adam[moment], self._others)
             tensors |= {f"adam.{name}.{moment}": part for name, part in parts.items()}
         return tensors | {"adam.step": adam["step"]}
+
+
+class StackedOptimizer(Optimizer):
+    """Steps the models of several alike optimisers at once, by a loss for each. It never halts.
+
+    They keep their own state, which is then a row of its own.
+    """
+
+    def __init__(self, members: Sequence[Optimizer]) -> None:
+        vars(self).update(vars(members[0]))
+        memory = torch.stack([member._memory for member in members])
+        for member, row in zip(members, memory, strict=True):
+            member._take(row)
+        self._lay_out(memory)
+        self._leaf = self._weights.data.requires_grad_()
+
+    def weights(self) -> dict[str, Tensor]:
+        """Those for the losses of the next `step`, by name, with a first axis of members."""
+        return _parts(self._leaf, self._trained)
+
+    def _differentiate(self, loss: Tensor) -> None:
+        self._gradient.copy_(torch.autograd.grad(loss.sum(), self._leaf)[0])
 
 
 def _shared_out(shapes: Sequence[torch.Size], processes: int) -> list[int]:

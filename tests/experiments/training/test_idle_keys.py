@@ -32,6 +32,7 @@ BASES = {
     "r2d2": _SMALL | {"algorithm": "r2d2", "r2d2": _R2D2},
     "table": {"game": "matrix", "network": {"kind": "table"}, "ppo": _ROLLOUT}
     | {"budget": {"steps": 1}, "threads": 1, "optimizer": {"muon": False}},
+    "comedi": _SMALL | {"ppo": _ROLLOUT, "population": {"size": 2}, "methods": "comedi"},
     "off_belief": _SMALL | {"ppo": _ROLLOUT | {"privileged_critic": False}, "off_belief": _LEVEL_2},
 }
 # These say how long a run is, what is written of it, or which game it is.
@@ -49,6 +50,9 @@ _OTHER_VALUES = {
     "rewards": "none_such",
     "start_from": "random",
     "partners": "random",
+    "population.frozen": 0,
+    "methods.comedi.cross_play": 0.6,
+    "methods.comedi.mixed_play": 0,
     "off_belief.previous": "random",
     "off_belief.slips": 0.9,
     "qpg.epsilon.start": 1,
@@ -71,7 +75,8 @@ def another(key, value):
 
 def cases():
     for base, values in BASES.items():
-        own = {"ppo": ("",), "table": ("optimizer", "network", "ppo.bomb_cost")}.get(base, (base,))
+        own = {"ppo": ("",), "table": ("optimizer", "network", "ppo.bomb_cost")}
+        own = (own | {"comedi": ("methods",)}).get(base, (base,))
         for key, value in leaves(Config.load(values).in_effect(), keep_empty=True):
             if key.startswith(own) and not key.startswith(_NOT_LEARNING):
                 yield pytest.param(base, key, another(key, value), id=f"{base}: {key}")
@@ -84,7 +89,7 @@ def learnt(base, *change):
     algorithm = make_algorithm(config)
     for progress in 0.05, 0.3, 0.6:
         algorithm.update(progress)
-    return checksum({}, algorithm.policy().weights)
+    return [checksum({}, policy.weights) for policy in algorithm.policies()]
 
 
 @pytest.mark.parametrize(("base", "key", "value"), list(cases()))
