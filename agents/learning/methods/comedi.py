@@ -31,19 +31,22 @@ class CoMeDi(Method):
 
     def attach(self, games: TensorGames) -> None:
         self.games, config, players = games, self._config, games.game.players
-        pairing, home = games.number // players, games.number % players
-        guest = (games.member + 1 + pairing % (self._size - 1)) % self._size
-        place = (0.5 + _GOLDEN * (pairing // (self._size - 1))) % 1
-        self._is_cross = place < config.cross_play
-        self._is_mixed = ~self._is_cross & (place < config.cross_play + config.mixed_play)
-        if not self._is_cross.any() or (config.mixed_play and not self._is_mixed.any()):
+        total = games.size // games.blocks * games.hardware.group.world_size
+        pairings = torch.arange(total, device=games.device) // players
+        place = (0.5 + _GOLDEN * (pairings // (self._size - 1))) % 1
+        is_cross = place < config.cross_play
+        is_mixed = ~is_cross & (place < config.cross_play + config.mixed_play)
+        if not is_cross.any() or (config.mixed_play and not is_mixed.any()):
             raise InputError("methods.comedi: a kind of play has no game: raise num_envs")
+        self._is_cross, self._is_mixed = is_cross[games.number], is_mixed[games.number]
 
-        is_home = torch.arange(players, device=games.device) == home[:, None]
-        self._cross_seats = torch.where(is_home, LEARNER, guest[:, None])
+        guest = (games.member + 1 + pairings[games.number] % (self._size - 1)) % self._size
+        own_seat = games.number % players
+        is_own = torch.arange(players, device=games.device) == own_seat[:, None]
+        self._cross_seats = torch.where(is_own, LEARNER, guest[:, None])
         # A member that is its own guest does not learn from its moves.
-        self._opening_seats = torch.where(is_home, games.member[:, None], guest[:, None])
-        self._moves, self._opening = torch.zeros_like(home), torch.ones_like(home)
+        self._opening_seats = torch.where(is_own, games.member[:, None], guest[:, None])
+        self._moves, self._opening = torch.zeros_like(guest), torch.ones_like(guest)
 
     def seats(self, seats: Tensor) -> Tensor:
         is_opening = self._is_mixed & (self._moves < self._opening)

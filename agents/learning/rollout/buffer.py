@@ -50,7 +50,7 @@ class Rollout:
         own: The learner mask: whether the model made the move, and not a partner or a guest.
         seated: Whether a seat is free of partners, [game, seat].
         guests: Whether another member sat in each seat, if a method has seated any.
-        member: The number of the member whose games they are, as a scalar.
+        member: The number of the member whose games they are, in a tensor of one element.
         rewards: Shaped, with a last axis of seats, or of length 1 for a team.
         done: Whether the move ended its episode, which by default is one game.
         returns: The return of each move, if a method supplies it.

@@ -84,7 +84,7 @@ class Collector:
             sums = torch.stack([values * counts, counts])[:, :-1].unflatten(2, (games.blocks, -1))
             total, count = sums.sum((1, 3))
             metrics[name] = total / count.clamp(min=1), count
-        return buffer.rollout(games.member.view(games.blocks, -1)[:, 0].squeeze()), metrics
+        return buffer.rollout(games.member.view(games.blocks, -1)[:, 0]), metrics
 
     def step(self, t: int, progress: Progress) -> Decision:
         """Make one move in every game, and store it in row `t`."""

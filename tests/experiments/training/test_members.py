@@ -100,7 +100,7 @@ def test_one_agent_starts_every_member(tmp_path):
 
 def test_a_sweep_trains_populations(tmp_path):
     (file := tmp_path / "sweep.yaml").write_text(
-        "base: toy/levers-population\nseeds: 2\nset: {budget.steps: 3e3}\n"
+        "config: toy/levers-population\nseeds: [0, 1]\nset: {budget.steps: 3e3}\n"
         "grid: {population.size: [2, 3]}"
     )
     hanalab.sweep(file, out=tmp_path / "sweep", workers=1)
