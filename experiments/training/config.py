@@ -2,7 +2,8 @@
 
 import itertools
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from typing import Annotated, Any, Self
 
 import pydantic
@@ -38,7 +39,13 @@ from experiments.analysis.evaluate import MAX_GAMES
 from experiments.training.config_files import leaves
 from experiments.training.config_sources import FORMAT_VERSION, Source, Versioned, read_values
 from experiments.training.migration import AGENT_LISTS, current_key
-from experiments.training.overrides import Overrides, overridden
+from experiments.training.overrides import (
+    EARLIER_STAGES,
+    STAGES,
+    Overrides,
+    overridden,
+    sections_of,
+)
 from game_core.errors import InputError
 from game_core.registry import Entry, Registry
 from game_core.settings import Settings
@@ -48,6 +55,7 @@ from game_core.table import MAX_EPISODE_GAMES
 FREE_KEYS = frozenset({"version", "checkpoint", *HardwareConfig.model_fields})
 """They decide where and how a run is made, and not which run it is."""
 
+_DIRECTIVES = "extends", STAGES  # Loading turns them into other keys.
 _OPTION = re.compile(r"\w+\s*=[^/\\]*")  # With a slash, it is a run of a sweep.
 
 
@@ -93,7 +101,8 @@ class Config(Versioned, HardwareConfig, extra="allow"):
     """Everything that decides a run. The manual's page on training describes each key.
 
     However it is made, it is checked, and resolved: the rules, the encoding and the options of
-    every part are spelt out. A plug-in algorithm has a section under its name.
+    every part are spelt out. A plug-in algorithm has a section under its name. A config with
+    stages describes the last of them, and has the others in `earlier_stages`.
 
     Raises:
         InputError: For an unknown key, a bad value, or parts that do not go together.
@@ -121,8 +130,19 @@ class Config(Versioned, HardwareConfig, extra="allow"):
     episode: EpisodeLength = EpisodeLength()
     other_play: bool = False
     off_belief: OffBeliefConfig = OffBeliefConfig()
+    earlier_stages: tuple["Config", ...] = ()
 
     def __init__(self, /, **values: Any) -> None:
+        earlier: list[Config] = []
+        for stage in sections_of(EARLIER_STAGES, values.pop(EARLIER_STAGES, ())):
+            with in_stage(len(earlier) + 1):
+                earlier.append(Config.parse(stage))
+                if earlier[-1].earlier_stages:
+                    raise InputError("a stage cannot have stages of its own")
+        with in_stage(len(earlier) + 1) if earlier else nullcontext():
+            self._validate(values | {EARLIER_STAGES: earlier})
+
+    def _validate(self, values: Mapping[str, Any]) -> None:
         for key, value in leaves(values):
             _require_current(key, value)
         try:
@@ -191,15 +211,34 @@ class Config(Versioned, HardwareConfig, extra="allow"):
 
     def in_effect(self) -> dict[str, Any]:
         """Its values as a file holds them, without the sections of the other algorithms."""
-        return self.model_dump(mode="json", exclude=set(ALGORITHMS) - {self.algorithm})
+        unused = {*ALGORITHMS, EARLIER_STAGES} - {self.algorithm}
+        values = self.model_dump(mode="json", exclude=unused)
+        if earlier := [stage.in_effect() for stage in self.earlier_stages]:
+            # While it trains, `start_from` is the folder of the stage before, wherever that lies.
+            return values | {"start_from": None, EARLIER_STAGES: earlier}
+        return values
 
     def to_yaml(self) -> str:
         return yaml.safe_dump(self.in_effect(), sort_keys=False)
 
-    def changes_from(self, stored: "Config", ignoring: Iterable[str] = ()) -> list[str]:
-        """How the run that `stored` describes differs, but for `FREE_KEYS` and other keys."""
+    def changes_from(self, stored: "Config", ignoring: Collection[str] = ()) -> list[str]:
+        """How the run that `stored` describes differs, but for `FREE_KEYS` and other keys.
+
+        The budget of an earlier stage always counts, since the next one began where it ended.
+        """
+        now, then = self.earlier_stages, stored.earlier_stages
+        if len(now) != len(then):
+            return [f"{STAGES}={len(then) + 1} (not {len(now) + 1})"]
+        earlier = [
+            f"{STAGES}.{number}.{change}"
+            for number, (ours, theirs) in enumerate(zip(now, then, strict=True), start=1)
+            for change in ours.changes_from(theirs, set(ignoring) - {"budget"})
+        ]
+        return earlier + self._own_changes_from(stored, ignoring)
+
+    def _own_changes_from(self, stored: "Config", ignoring: Iterable[str]) -> list[str]:
         ours, theirs = (dict(leaves(c.in_effect(), keep_empty=True)) for c in (self, stored))
-        ignored = tuple(f"{key}." for key in (*FREE_KEYS, *ignoring))
+        ignored = tuple(f"{key}." for key in (*FREE_KEYS, EARLIER_STAGES, *ignoring))
         keys = [key for key in theirs | ours if ours.get(key) != theirs.get(key)]
         return [
             f"{key}={theirs.get(key, 'unset')} (not {ours.get(key, 'unset')})"
@@ -216,14 +255,14 @@ class Config(Versioned, HardwareConfig, extra="allow"):
 
     @classmethod
     def _explain_unknown(cls, key: str, prefix: str = "") -> str:
-        if key == "extends":
-            return "extends is a key of a config's file or mapping, and cannot be an override"
+        if key in _DIRECTIVES:
+            return f"{key} belongs at the top of a file, or of a mapping that `Config.load` reads"
         return super()._explain_unknown(key, prefix)
 
     @classmethod
     def _keys(cls, prefix: str) -> Iterator[str]:
         yield from super()._keys(prefix)
-        yield "extends"
+        yield from _DIRECTIVES
         for section, registry in ("rules", GAMES), ("network", NETWORKS):
             for entry in registry.entries():
                 yield from entry.options._keys(f"{prefix}{section}.")
@@ -295,10 +334,21 @@ class Config(Versioned, HardwareConfig, extra="allow"):
     def agents(self) -> list[str]:
         """All that it names: those that it learns beside, starts from or is evaluated with."""
         named = self.off_belief.previous, self.start_from, self.losses.get(KL, {}).get("agent")
-        return [*self.partners, *self.evaluation.others, *filter(None, named)]
+        earlier = (agent for stage in self.earlier_stages for agent in stage.agents())
+        return [*self.partners, *self.evaluation.others, *filter(None, named), *earlier]
 
 
 ALGORITHMS.reserved_names |= (Config.model_fields.keys() | set(dir(Config))) - {"ppo", "q", "clone"}
+ALGORITHMS.reserved_names |= set(_DIRECTIVES)
+
+
+@contextmanager
+def in_stage(number: int) -> Iterator[None]:
+    """Name the stage in any refusal."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"stage {number}: {error}") from None
 
 
 def _require_current(key: str, value: Any) -> None:

@@ -9,7 +9,7 @@ from pydantic import Field, field_validator
 
 from experiments.training.config_files import config_path, read_config
 from experiments.training.migration import migrated_config
-from experiments.training.overrides import overridden
+from experiments.training.overrides import STAGES, overridden
 from game_core.errors import InputError
 from game_core.settings import Settings
 
@@ -52,7 +52,8 @@ def read_values(source: Source, extended_by: tuple[Path, ...] = ()) -> dict[str,
     """
     values = written_values(source)
     if (base := values.pop("extends", None)) is None:
-        return overridden({}, values) if isinstance(source, Mapping) else values
+        is_plain = not isinstance(source, Mapping) and STAGES not in values
+        return values if is_plain else overridden({}, values)
     chain = extended_by if isinstance(source, Mapping) else (*extended_by, config_path(source))
     values.pop("version", None)  # That of the last base decides what an unset key means.
     return overridden(read_values(_base_path(base, chain), chain), values)

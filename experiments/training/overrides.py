@@ -9,9 +9,16 @@ from agents.networks import NETWORKS, NetworkConfig
 from experiments.training.config_files import SECTIONS_OF_NAMES, leaves, replaced, spelt_value
 from game_core.errors import InputError
 from game_core.pairs import parse_pairs
+from game_core.settings import Settings
 
 Overrides = Mapping[str, Any] | Iterable[str]
 """Dotted keys with their values, or `key=value` texts as on the command line."""
+
+STAGES = "stages"
+"""How a user writes the stages: as a list of changes to the other keys."""
+
+EARLIER_STAGES = "earlier_stages"
+"""How a config holds them: its own keys are the last stage, and this has each other one whole."""
 
 
 def as_mapping(overrides: Overrides) -> dict[str, Any]:
@@ -38,8 +45,60 @@ def names_added(key: str, value: Any) -> list[str]:
 
 
 def overridden(values: Mapping[str, Any], overrides: Overrides) -> dict[str, Any]:
-    """A copy of `values`, changed."""
-    values, changes = dict(values), as_mapping(overrides)
+    """A copy of `values`, changed in every stage.
+
+    The key `stages` puts several in the place of the last, and `stages.N.KEY` changes one alone.
+    """
+    last, changes = dict(values), as_mapping(overrides)
+    stages = [*sections_of(EARLIER_STAGES, last.pop(EARLIER_STAGES, ())), last]
+    common = {key: x for key, x in changes.items() if key.partition(".")[0] != STAGES}
+    for index, stage in enumerate(stages):
+        own = {key: x for key, x in common.items() if key != "start_from" or index == 0}
+        stages[index] = _changed(stage, own)
+    if STAGES in changes:
+        base = stages.pop()
+        for section in sections_of(STAGES, changes[STAGES]) or [{}]:
+            stages.append(_stage(len(stages) + 1, base, as_mapping(section)))
+    for number, own in _by_stage(changes, len(stages)).items():
+        stages[number - 1] = _stage(number, stages[number - 1], own)
+    *earlier, last = stages
+    return {EARLIER_STAGES: earlier} | last if earlier else last
+
+
+def sections_of(key: str, value: Any) -> list[dict[str, Any]]:
+    """The keys of each stage in a list. An item with nothing after its dash has none."""
+    is_list = isinstance(value, list | tuple)
+    if not (is_list and all(isinstance(item, Mapping | Settings | None) for item in value)):
+        raise InputError(f"{key}: expected a list with the keys of each stage, not {value!r:.60}")
+    return [dict(item or {}) for item in value]
+
+
+def _by_stage(changes: Mapping[str, Any], count: int) -> dict[int, dict[str, Any]]:
+    """The changes that are spelt `stages.N.KEY`, by their stage's number."""
+    numbers = {str(number): number for number in range(1, count + 1)}
+    result: dict[int, dict[str, Any]] = {}
+    for key, value in changes.items():
+        if key.startswith(f"{STAGES}."):
+            number, _, rest = key.removeprefix(f"{STAGES}.").partition(".")
+            if not (rest and number in numbers):
+                raise InputError(
+                    f"{key}: expected a list of stages, or stages.N.KEY with N from 1 to {count}"
+                )
+            result.setdefault(numbers[number], {})[rest] = value
+    return result
+
+
+def _stage(number: int, base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    if number == 1:
+        return _changed(base, changes)
+    if "start_from" in changes:
+        raise InputError(f"stage {number} cannot have start_from: it starts from the stage before")
+    return _changed(base, changes) | {"start_from": None}
+
+
+def _changed(values: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """A copy of one stage's `values`, with `changes` by dotted keys."""
+    values = dict(values)
     if any(key.startswith("budget.") for key in changes):
         values["budget"] = {}  # So that one kind of budget replaces the other.
     if "network.kind" in changes and isinstance(values.get("network"), Mapping):

@@ -11,25 +11,19 @@ from agents.policies import archive
 from agents.policies.trained import POLICY_FILE, TrainedPolicy
 from experiments.analysis.evaluate import Metrics
 from experiments.training.config import Config
+from experiments.training.cost import cost_of
 from experiments.training.population import Panel
 from experiments.training.run_folder import CONFIG, EVALUATION, VERSIONS, RunFolder
-from game_core.errors import InputError, check_integer
+from game_core.errors import InputError
 from game_core.files import write_atomically
 
 MAX_BYTES = 3_000_000
 SEED = 0
-_MAX_STEPS = 10**15
 _NAME = re.compile(r"[a-z0-9][a-z0-9-]{0,63}")
 
 
 def ship(
-    run: Path,
-    name: str,
-    cpu_hours: float,
-    *,
-    replace: bool = False,
-    about: str = "",
-    earlier_steps: int = 0,
+    run: Path, name: str, cpu_hours: float | None = None, *, replace: bool = False, about: str = ""
 ) -> Metrics:
     """Copy a run into the package as `pretrained/NAME`, and return its evaluation.
 
@@ -37,29 +31,38 @@ def ship(
     """
     if not _NAME.fullmatch(name):
         raise InputError(f"a name has up to 64 small letters, digits and hyphens, unlike {name!r}")
-    if not 0 < cpu_hours < math.inf:
+    if cpu_hours is not None and not 0 < cpu_hours < math.inf:
         raise InputError(f"the CPU-hours must be a positive number, not {cpu_hours}")
+    if _is_a_default(name):
+        raise InputError(
+            f"{pretrained.PREFIX}{name} is a default agent, which commands use unasked, so it "
+            "keeps its weights: choose another name"
+        )
     if pretrained.PREFIX + name in pretrained.shipped() and not replace:
         raise InputError(f"{pretrained.PREFIX}{name} exists already; `replace=True` overwrites it")
-    steps = check_integer("earlier_steps", earlier_steps, 0, _MAX_STEPS) + _steps_of(run)
+    for file in (POLICY_FILE, CONFIG, VERSIONS, EVALUATION):
+        if not (run / file).is_file():
+            raise InputError(f"{run} is not a finished run: it has no {file}")
     config = Config.load(run / CONFIG)
     if changes := config.changes_from(RunFolder(run).trained_config()):
         raise InputError(f"{run / CONFIG} has been edited: the run had {', '.join(changes)}")
+    cost = cost_of(run)
+    record = {"steps": cost.steps, "cpu_hours": cpu_hours or float(f"{cost.cpu_hours:.3g}")}
     with pretrained.installing(name) as draft:
         policy = _rounded(TrainedPolicy.load(run), draft / POLICY_FILE)
         metrics = Panel.of(config).evaluate(policy, config.evaluation.games, SEED)
-        metrics |= {"steps": steps, "cpu_hours": cpu_hours} | ({"about": about} if about else {})
+        metrics |= record | ({"about": about} if about else {})
         RunFolder(draft).write_evaluation(metrics)
         for file in (CONFIG, VERSIONS):
             write_atomically(draft / file, (run / file).read_bytes())
     return metrics
 
 
-def _steps_of(run: Path) -> int:
-    for file in (POLICY_FILE, CONFIG, VERSIONS, EVALUATION):
-        if not (run / file).is_file():
-            raise InputError(f"{run} is not a finished run: it has no {file}")
-    return int(RunFolder(run).evaluation()["steps"])
+def _is_a_default(name: str) -> bool:
+    return any(
+        agent in (pretrained.name_for(game), pretrained.partner_for(game))
+        for agent, game in pretrained.games([name])
+    )
 
 
 def _rounded(policy: TrainedPolicy, path: Path) -> TrainedPolicy:

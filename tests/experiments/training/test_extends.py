@@ -75,7 +75,7 @@ def test_a_bad_base_is_refused(text, message, write):
 
 
 def test_it_is_no_override():
-    with pytest.raises(InputError, match="cannot be an override"):
+    with pytest.raises(InputError, match="belongs at the top of a file"):
         Config.load("toy/matrix", ["extends=toy/levers"])
 
 

@@ -1,0 +1,74 @@
+"""What a trained agent has cost, over its stages and the agents that it started from."""
+
+import itertools
+import logging
+from pathlib import Path
+from typing import NamedTuple
+
+from agents import pretrained
+from agents.loading import Spec
+from experiments.training.config import Config
+from experiments.training.population import digests
+from experiments.training.run_folder import CONFIG, EVALUATION, RunFolder
+from experiments.training.stages import Stage, stages_of
+from game_core.errors import InputError
+from game_core.files import user_path
+
+_log = logging.getLogger(__name__)
+
+
+class Cost(NamedTuple):
+    """The moves learnt from, and the hours of training times the cores that it had."""
+
+    steps: int = 0
+    cpu_hours: float = 0
+
+
+def cost_of(folder: Path, later: tuple[Path, ...] = ()) -> Cost:
+    """The cost of a finished run, or of a pretrained agent. It warns of a part that is unknown.
+
+    Args:
+        later: The runs that have started from this one, to find a cycle.
+    """
+    evaluation = RunFolder(folder).evaluation()
+    if "cpu_hours" in evaluation:  # A pretrained agent records the whole.
+        return Cost(evaluation["steps"], evaluation["cpu_hours"])
+    stages = stages_of(Config.load(folder / CONFIG), folder)
+    try:
+        start = _cost_of_start(stages[0], (*later, folder))
+    except InputError as error:
+        _log.warning("the cost of %s leaves out what it started from: %s", folder, error)
+        start = Cost()
+    # Each stage's figures include those before it, so a deleted folder counts in the next one.
+    core_seconds, seconds, steps = 0.0, 0.0, 0
+    for run in (RunFolder(x.folder) for x in stages if (x.folder / EVALUATION).exists()):
+        done = run.evaluation()
+        core_seconds += (done["seconds"] - seconds) * _cores(run, done["steps"] - steps)
+        seconds, steps = done["seconds"], done["steps"]
+    return Cost(start.steps + steps, start.cpu_hours + core_seconds / 3600)
+
+
+def _cost_of_start(first: Stage, later: tuple[Path, ...]) -> Cost:
+    if (agent := first.config.start_from) is None:
+        return Cost()
+    folder = user_path(core := str(Spec.parse(agent).core))
+    if not folder.exists() and core.lower().startswith(pretrained.PREFIX):
+        folder = pretrained.folder_of(core)
+    if not (folder / EVALUATION).is_file():
+        raise InputError(f"{agent} is not the folder of a finished run")
+    then = RunFolder(first.folder).versions().get("start_from")
+    has_changed = then and then != digests(first.config, "start_from", [agent])
+    if has_changed or any(map(folder.samefile, later)):
+        raise InputError(f"{agent} has other weights now")
+    return cost_of(folder, later)
+
+
+def _cores(run: RunFolder, steps: int) -> float:
+    """The mean number of cores over a run's steps, since resuming may change it."""
+    latest = run.versions()
+    sittings = [*latest.get("earlier", ()), latest]
+    bounds = itertools.pairwise([*(sitting.get("from_step", 0) for sitting in sittings), steps])
+    return sum(
+        sitting.get("threads", 1) * sitting.get("processes", 1) * (end - start) / max(steps, 1)
+        for sitting, (start, end) in zip(sittings, bounds, strict=True)
+    )
