@@ -11,6 +11,7 @@ from agents.search.values import MoveValues
 from experiments.api.bench import bench
 from experiments.api.conventions import conventions
 from experiments.api.crossplay import crossplay
+from experiments.api.curves import curves
 from experiments.api.evaluate import evaluate
 from experiments.api.hanamikoji import exploit, solve
 from experiments.api.importing import import_agent
@@ -53,6 +54,7 @@ __all__ = [
     "bench",
     "conventions",
     "crossplay",
+    "curves",
     "evaluate",
     "exploit",
     "games",

@@ -15,7 +15,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from experiments.reports.evaluation import member_tables
+from experiments.reports.evaluation import member_tables, repeat_tables
 from experiments.reports.results import Result, ResultList, scalars, shown, with_error
 from experiments.reports.tables import printable as printable
 
@@ -116,5 +116,5 @@ def print_evaluation(metrics: Mapping[str, Any]) -> None:
     score, games = with_error(rest.pop("mean"), rest.pop("stderr"), 3), rest.pop("games")
     print(f"score {score} over {games:,} {'game' if games == 1 else 'games'}")
     print(", ".join(f"{name.replace('_', ' ')} {shown(value)}" for name, value in rest.items()))
-    for table in member_tables(metrics):
+    for table in *repeat_tables(metrics), *member_tables(metrics):
         print_wide_table(*table)

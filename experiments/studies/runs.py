@@ -12,9 +12,9 @@ from agents.learning.registry import KL
 from experiments.analysis.evaluate import Metrics
 from experiments.studies.arms import Arm, run_path
 from experiments.training.config import Config
-from experiments.training.loop import train
 from experiments.training.population import digests
 from experiments.training.run_folder import CHECKPOINT, CONFIG, EVALUATION, VERSIONS, RunFolder
+from experiments.training.stages import stages_of, train
 from experiments.workers import Workers, cores
 from game_core.errors import InputError, unknown
 
@@ -66,7 +66,7 @@ class PlannedRun:
 
     def _changed_agents(self) -> str | None:
         """One of the config's trained agents that is not what the run recorded of it."""
-        config, recorded = self.config, self.versions()
+        config, recorded = stages_of(self.config, self.path)[-1].config, self.versions()
         others = config.off_belief.previous, config.losses.get(KL, {}).get("agent")
         for field, key, names in (
             ("weights", "partners", [*config.partners, *others]),

@@ -20,11 +20,17 @@ _SHARD = 2**16  # Games in memory at once. Results do not depend on it.
 
 
 def evaluate_on(
-    hardware: Hardware, team: Sequence[Policy], games: int, seed: int, *, purpose: Purpose
+    hardware: Hardware,
+    team: Sequence[Policy],
+    games: int,
+    seed: int,
+    *,
+    purpose: Purpose,
+    repeats: int | None = None,
 ) -> Metrics:
     """`evaluate`, on the same decks and seats, on the GPU if the whole team can play there."""
-    if not (hardware.kernels and all(map(plays_on_gpu, team))):
-        return evaluate(team, games, seed, purpose=purpose)
+    if repeats or not (hardware.kernels and all(map(plays_on_gpu, team))):
+        return evaluate(team, games, seed, purpose=purpose, repeats=repeats)
     spans = (range(first, min(first + _SHARD, games)) for first in range(0, games, _SHARD))
     return summarize(_play(hardware, hardware.kernels, team, x, seed, purpose) for x in spans)
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
 
+import numpy as np
 from pydantic import Field
 
 from agents.loading import Spec, load
@@ -13,6 +14,7 @@ from agents.policies.trained import TrainedPolicy
 from agents.registry import AGENTS
 from experiments.analysis.evaluate import Metrics, evaluate, stderr_of_mean
 from experiments.analysis.folders import expand
+from experiments.reports.evaluation import ERRORS
 from experiments.training.config import Config
 from game_core.errors import InputError
 from game_core.policy import Policy
@@ -111,12 +113,14 @@ class Panel:
     """Who takes the other seats when a run is evaluated, by name. None is the policy itself."""
 
     others: dict[str, Policy | None]
+    repeats: int | None = None
 
     @classmethod
     def of(cls, config: Config) -> Self:
         key = "evaluation.against"
         specs = [spec for spec, _ in named_agents(config.evaluation.others or [SELF], key)]
-        return cls({str(spec): _load_or_self(config, key, spec) for spec in specs})
+        others = {str(spec): _load_or_self(config, key, spec) for spec in specs}
+        return cls(others, config.episode.games if config.episode.games > 1 else None)
 
     def evaluate(
         self,
@@ -130,10 +134,17 @@ class Panel:
         size, parts = math.ceil(games / len(self.others)), []
         for i, other in enumerate(self.others.values()):
             team = [policy, *([other] * (policy.game.players - 1) if other else [])]
-            parts.append(score(team, size, (seed + i) % (MAX_SEED + 1), purpose=purpose))
+            own_seed = (seed + i) % (MAX_SEED + 1)
+            parts.append(score(team, size, own_seed, purpose=purpose, repeats=self.repeats))
         if len(parts) == 1:
             return parts[0]
-        shared = [key for key in parts[0] if all(part.get(key) is not None for part in parts)]
-        means = {key: sum(part[key] for part in parts) / len(parts) for key in shared}
+        means = averaged(parts)
+        errors = {key: stderr_of_mean(parts, key) for name, key in ERRORS.items() if name in means}
         each = {f"mean/{name}": p["mean"] for name, p in zip(self.others, parts, strict=True)}
-        return means | {"stderr": stderr_of_mean(parts), "games": size * len(parts)} | each
+        return means | errors | {"games": size * len(parts)} | each
+
+
+def averaged(parts: Sequence[Metrics]) -> Metrics:
+    """The mean of each metric that all of some evaluations have."""
+    shared = [key for key in parts[0] if all(part.get(key) is not None for part in parts)]
+    return {key: np.mean([part[key] for part in parts], axis=0).tolist() for key in shared}

@@ -2,19 +2,21 @@
 
 import functools
 import math
-import statistics
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from agents.learning.members import by_member
 from agents.policies.trained import TrainedPolicy
 from experiments.analysis.crossplay import crossplay
 from experiments.analysis.evaluate import Metrics
+from experiments.reports.evaluation import ERRORS
 from experiments.training.callbacks import Callback, Event
 from experiments.training.checkpoint import Checkpoint
 from experiments.training.config import Budget, Config
 from experiments.training.metrics import MetricsLog
-from experiments.training.population import Panel, digests
+from experiments.training.population import Panel, averaged, digests
 from experiments.training.provenance import Origin, Provenance
 from experiments.training.run_folder import RunFolder
 from game_core.policy import Policy
@@ -99,8 +101,8 @@ class Recorder:
         results = [self._evaluate(policy, games, Purpose.SELECTION) for policy in policies]
         for policy, result in zip(policies, results, strict=True):
             self._folder.keep_if_best(policy, result["mean"], steps, config, self._provenance)
-        each = [{n: x for n, x in result.items() if x is not None} for result in results]
-        return _prefixed("selection", by_member(dict(enumerate(each))) if each[1:] else each[0])
+        each = {member: _numbers(result) for member, result in enumerate(results)}
+        return _prefixed("selection", by_member(each) if len(each) > 1 else each[0])
 
     def _evaluate(self, policy: Policy, games: int, purpose: Purpose) -> Metrics:
         from experiments.training.gpu_evaluation import evaluate_on  # It needs torch.
@@ -120,11 +122,13 @@ def _of_population(
     members: Sequence[Metrics], policies: Sequence[Policy], config: Config
 ) -> Metrics:
     """The means over the members, whose spread gives the error, and their cross-play table."""
-    shared = [key for key in members[0] if all(own[key] is not None for own in members)]
-    means = {key: statistics.fmean(own[key] for own in members) for key in shared}
+    means = averaged(members)
+    spreads = {
+        name: np.std([own[name] for own in members], 0, ddof=1) for name in ERRORS.keys() & means
+    }
     table = crossplay(policies, min(config.evaluation.games, _CROSSPLAY_DECKS), config.seed)
     return means | {
-        "stderr": statistics.stdev(own["mean"] for own in members) / math.sqrt(len(members)),
+        **{ERRORS[name]: (x / math.sqrt(len(members))).tolist() for name, x in spreads.items()},
         "games": members[0]["games"],
         "between_members": table.summary["cross_play"],
         "members": [*members],
@@ -132,5 +136,9 @@ def _of_population(
     }
 
 
-def _prefixed(prefix: str, result: Mapping[str, Any]) -> dict[str, float]:
-    return {f"{prefix}/{name}": x for name, x in result.items() if isinstance(x, int | float)}
+def _numbers(result: Metrics) -> dict[str, float]:
+    return {name: value for name, value in result.items() if isinstance(value, int | float)}
+
+
+def _prefixed(prefix: str, result: Metrics) -> dict[str, float]:
+    return {f"{prefix}/{name}": value for name, value in _numbers(result).items()}

@@ -39,16 +39,18 @@ _FILES = CONFIG, CHECKPOINT, POLICY_FILE, VERSIONS, EVALUATION, BEST, METRICS, M
 _PACKAGES = "hanalab", "numba", "numpy", "torch"
 _MAX_JSON_BYTES = 1_000_000
 
+_Metrics = dict[str, int | float | list[float] | None]
+
 
 class _Evaluation(Settings, extra="allow"):
-    __pydantic_extra__: dict[str, int | float | None]
+    __pydantic_extra__: _Metrics
     version: int = Field(default=FORMAT_VERSION, ge=1)
     mean: float
     stderr: float | None
     steps: int = Field(ge=0)
     seconds: float = Field(default=0, ge=0)  # A pretrained agent has `cpu_hours` instead.
     about: str | None = None  # What a pretrained agent is.
-    members: list[dict[str, int | float | None]] | None = None
+    members: list[_Metrics] | None = None
     crossplay: list[list[float]] | None = None
 
 
@@ -139,12 +141,16 @@ class RunFolder:
         self._write_json(VERSIONS, {**versions, **provenance.summary()})
 
     def save(self, taken: Checkpoint, provenance: Provenance) -> None:
-        """Write a checkpoint, and its policies alone. The run's own is the first."""
+        """Write a checkpoint, and its policies alone."""
         taken.write(self.path / CHECKPOINT, provenance)
-        for number, policy in enumerate(taken.policies if len(taken.policies) > 1 else ()):
+        self.save_policies(taken.policies)
+
+    def save_policies(self, policies: Sequence[TrainedPolicy]) -> None:
+        """Write a population's members, and the first as the run's own policy."""
+        for number, policy in enumerate(policies if len(policies) > 1 else ()):
             (self.path / MEMBERS).mkdir(exist_ok=True)
             policy.save(self.path / MEMBERS / f"{number}.safetensors")
-        taken.policies[0].save(self.path / POLICY_FILE)
+        policies[0].save(self.path / POLICY_FILE)
 
     def keep_if_best(
         self, policy: TrainedPolicy, mean: float, steps: int, config: Config, provenance: Provenance

@@ -1,6 +1,7 @@
 """A run in stages. Each is an ordinary run, which starts from the weights of the one before."""
 
 import os
+import shutil
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -11,7 +12,8 @@ import numpy as np
 
 from agents.learning.runtime.group import ALONE, ProcessGroup
 from agents.loading import name_of
-from agents.policies.trained import POLICY_FILE, TrainedPolicy
+from agents.policies.trained import TrainedPolicy
+from experiments.analysis.folders import MEMBERS
 from experiments.training import assembly, idle_keys, loop
 from experiments.training.config import Config, in_stage
 from experiments.training.config_files import leaves
@@ -126,24 +128,26 @@ def _first_to_train(stages: Sequence[Stage], resume: bool) -> int:
 def _try_out(stages: Sequence[Stage], group: ProcessGroup) -> None:
     """Build each stage on the untrained one before it, so that no mistake waits for hours."""
     with TemporaryDirectory() as scratch:
-        start, stand_in = stages[0].config.start_from, name_of(Path(scratch, POLICY_FILE))
+        start, stand_in = stages[0].config.start_from, name_of(Path(scratch))
         for stage in stages:
             with in_stage(stage.number):
                 try:
-                    policy = _built(stage.config.model_copy(update={"start_from": start}), group)
+                    policies = _built(stage.config.model_copy(update={"start_from": start}), group)
                 except InputError as error:
                     raise InputError(str(error).replace(stand_in, "the stage before")) from None
-            policy.save(start := stand_in)
+            shutil.rmtree(Path(scratch, MEMBERS), ignore_errors=True)
+            RunFolder(Path(scratch)).save_policies(policies)
+            start = stand_in
 
 
-def _built(config: Config, group: ProcessGroup) -> TrainedPolicy:
-    """A stage's policy before it learns, once all that can refuse its config has passed it."""
+def _built(config: Config, group: ProcessGroup) -> list[TrainedPolicy]:
+    """A stage's policies before they learn, once all that can refuse its config has passed it."""
     assembly.try_out_plugins(config, group)
     algorithm = assembly.make_algorithm(config, group)
     assembly.require_learning(config, algorithm)
     assembly.require_seats(config, algorithm.spec)
     Panel.of(config)
-    return algorithm.policy()
+    return algorithm.policies()
 
 
 def _add_to_evaluation(stage: Stage, before: Stage) -> None:

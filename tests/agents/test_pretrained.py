@@ -87,13 +87,11 @@ def test_what_an_agent_is_for_comes_before_its_cost(package, hanalab):
     assert pretrained.summary("pretrained/other") == "a toy, trained on 64 steps in 1 CPU-hours"
 
 
-@pytest.mark.usefixtures("package")
-def test_the_cost_includes_the_steps_of_earlier_stages(hanalab):
-    staged = "ship", RUN, "staged", "--cpu-hours", 1, "--earlier-steps"
-    status, _, error = hanalab(*staged, -1)
-    assert (status, "earlier_steps must be an integer from 0" in error) == (2, True)
-    hanalab(*staged, 1000)
-    assert pretrained.summary("pretrained/staged") == "trained on 1,064 steps in 1 CPU-hours"
+def test_a_default_agent_is_not_replaced(package):
+    folder = shutil.copytree(INSTALLED / "hanabi-2p-v2", package / "hanabi-2p-v2")
+    with pytest.raises(InputError, match="hanabi-2p-v2 is a default agent"):
+        ship.ship(RUN, "hanabi-2p-v2", replace=True)
+    assert load(folder).game == Hanabi.create()
 
 
 @pytest.mark.usefixtures("package")

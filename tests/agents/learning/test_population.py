@@ -142,7 +142,13 @@ def test_a_subclass_keeps_its_own_learn():
     "changes",
     [
         [*OFF_BELIEF, "network.memory=public_private"],
-        [*CANONICAL, "rules.colors=2", "partners=[random, self]", "other_play=true", "methods=comedi"],
+        [
+            *CANONICAL,
+            "rules.colors=2",
+            "partners=[random, self]",
+            "other_play=true",
+            "methods=comedi",
+        ],
         ["ppo.privileged_critic=false", "ppo.decentralized_critic=true", "methods=comedi"],
         [*CANONICAL, "network.kind=lstm", "episode.games=2", "partners=casual"],
     ],

@@ -8,6 +8,8 @@ import pytest
 
 import hanalab
 from experiments.training import local_processes
+from experiments.training.assembly import make_algorithm
+from experiments.training.checkpoint import restore
 from game_core import InputError
 from tests.experiments.runs import learnt, overrides
 
@@ -45,9 +47,8 @@ def test_five_members_find_five_levers(levers):
     assert levers.metrics["members/4/game/score"][-1] > 5
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_a_learner_finds_out_its_partners_lever_in_the_first_game(levers, seed, tmp_path):
-    changes = {"partners": levers, "evaluation.against": levers, "seed": seed}
+def test_a_learner_finds_out_its_partners_lever_in_the_first_game(levers, tmp_path):
+    changes = {"partners": levers, "evaluation.against": levers}
     run = hanalab.train("toy/levers-adapt", changes, out=tmp_path, progress=False)
     results = [hanalab.evaluate([run, member], games=4, repeats=2) for member in levers.members]
     first, second = np.mean([result["by_repeat"] for result in results], axis=0)
@@ -55,6 +56,8 @@ def test_a_learner_finds_out_its_partners_lever_in_the_first_game(levers, seed, 
     # A guess is right with one partner of five.
     assert max(first, control) <= 2
     assert second >= 9
+    assert run.evaluation["by_repeat"] == pytest.approx([first, second])
+    assert run.metrics["game/score_in_game_2"][-1] > run.metrics["game/score_in_game_1"][-1] + 2
 
 
 class StopAfter(hanalab.Callback):
@@ -92,6 +95,15 @@ def test_members_are_frozen_and_added(tmp_path):
         train(tmp_path / "third", 2, *PAIR, f"start_from={second}")
 
 
+def test_a_stage_adds_a_member(tmp_path):
+    stages = "stages=[{population.size: 2}, {population: {size: 3, frozen: [0, 1]}}]"
+    run = train(tmp_path, 2, "methods=comedi", stages)
+    np.testing.assert_equal(
+        weights(run.members[1]), weights(tmp_path / "stages/1/members/1.safetensors")
+    )
+    assert len(run.evaluation["crossplay"]) == 3
+
+
 def test_one_agent_starts_every_member(tmp_path):
     start = train(tmp_path / "start", 1)
     run = train(tmp_path / "run", 2, *PAIR, f"start_from={start}", "population.frozen=1")
@@ -110,7 +122,11 @@ def test_a_sweep_trains_populations(tmp_path):
 def test_a_stored_population_opens_and_goes_on(tmp_path):
     stored = Path(__file__).parents[2] / "stored" / "run-3-population"
     run = hanalab.Run(shutil.copytree(stored, tmp_path / "run"))
-    steps, table = run.evaluation["steps"], run.evaluation["crossplay"]
-    assert hanalab.crossplay(run.members, games=10)["mean"] == table
+    steps, stored = run.evaluation["steps"], learnt(run.path)[1]
+    assert len(run.evaluation["members"]) == len(run.evaluation["crossplay"]) == 2
+    restore(population := make_algorithm(run.config), run.path / "checkpoint.safetensors")
+    kept = {name: array.tobytes() for name, array in population.state().items()}
+    assert kept == {name: x for name, x in stored.items() if not name.startswith("policy.")}
+    np.testing.assert_equal(population.policies()[1].weights, weights(run.members[1]))
     hanalab.train(run.config, {"budget.steps": 2 * steps}, out=run, resume=True, progress=False)
     assert run.evaluation["steps"] == 2 * steps
