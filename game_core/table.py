@@ -106,7 +106,7 @@ class Table:
                 guest.hosts.add(self)
             watches = guest.watches if guest is policy else policy.memory_dtype is not None
             if watches and (watching := seated & ~to_move).any():
-                self._watch(index, *np.nonzero(watching))
+                self._watch(index, watching)
             rows, seats = np.nonzero(seated & to_move)
             if len(rows):
                 actions[rows], weights = self._act(index, rows, seats)
@@ -137,7 +137,7 @@ class Table:
         for index, (policy, memory) in enumerate(zip(self.policies, self.memories, strict=True)):
             if (own := (self.seating == index) & continues[:, None]).any():
                 if policy.watches_endings:
-                    self._watch(index, *np.nonzero(own), finished=True)
+                    self._watch(index, own, finished=True)
                 memory[own] = _checked_carry_over(policy, memory[own])
 
     def memories_of(self, policy: SessionPolicy) -> list[Array]:
@@ -145,8 +145,8 @@ class Table:
         pairs = zip(self._guests, self.memories, strict=True)
         return [unwrapped(memory) for guest, memory in pairs if guest is policy]
 
-    def _watch(self, index: int, rows: Ints, seats: Ints, finished: bool = False) -> None:
-        policy = self.policies[index]
+    def _watch(self, index: int, where: Bools, finished: bool = False) -> None:
+        policy, (rows, seats) = self.policies[index], np.nonzero(where)
         observation = self.games.observe(seats, policy.encoding, games=rows, finished=finished)
         watch = unchecked(policy.watch)
         self._consult(lambda part, *own: watch(observation[part], *own), index, rows, seats)

@@ -1,10 +1,11 @@
 """What a loss is given."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Self
 
+import torch
 from torch import Tensor
 
 from agents.learning.categorical import log_probability_and_entropy, masked
@@ -82,7 +83,7 @@ class Minibatch:
             # Each device has only one of these with a gradient that repeats exactly.
             return value.index_select(0, rows) if value.is_cpu else value[rows]
 
-        values = {field.name: picked(getattr(self, field.name)) for field in fields(self)}
+        values = {own.name: picked(getattr(self, own.name)) for own in fields(self)}
         values["fetch_observation"] = lambda: self.fetch_observation()[rows]
         return replace(self, **values | changes)
 
@@ -109,9 +110,9 @@ class RolloutMinibatch(Minibatch):
     old_log_probability: Tensor
     own: Tensor
     movers: Tensor
-    member: Tensor
     privileged: Tensor
     targets: dict[str, Tensor]
+    member: Tensor = field(default_factory=lambda: torch.tensor(0))
 
     @classmethod
     def of(

@@ -77,7 +77,7 @@ class Population(Trainer):
         self.steps += len(self._learners) * config.num_envs * config.num_steps
 
     def update(self, progress: float) -> dict[str, float]:
-        self._own: list[dict[str, float]] = []
+        self._own = []
         shared = super().update(progress)
         self.collector.games.require_legal_moves()
         each = [checked(self._each.read(index)) | own for index, own in enumerate(self._own)]
