@@ -31,13 +31,15 @@ class Equilibrium(Result):
 
     title = "Equilibrium"
 
-    def openings(self) -> Table:
-        shares = self["openings"].items()
-        rows = [[move, f"{share:.1%}"] for move, share in shares if share >= _RARE]
-        return Table("Openings", ["move", "share of games"], rows)
-
     def tables(self) -> Iterable[Table]:
-        return [*super().tables(), self.openings()]
+        rows = [
+            ["exploitability", f"{self['exploitability']:.2g}"],
+            ["information sets", f"{self['information_sets']:,}"],
+            ["first player's value", "{:.4f} to {:.4f}".format(*self["value_bounds"])],
+        ]
+        yield Table(f"{self.title} after {self['iterations']:,} iterations", ["", "value"], rows)
+        rows = [[move, f"{x:.1%}"] for move, x in self["openings"].items() if x >= _RARE]
+        yield Table("Openings", ["move", "share of games"], rows)
 
 
 class Exploitability(Result):
@@ -45,15 +47,23 @@ class Exploitability(Result):
 
     title = "Exploitability"
 
-    def responses(self) -> Table:
-        rows = [
-            [name, with_error(trial["mean"], trial["stderr"]), f"{trial['games']:,}"]
-            for name, trial in self["responses"].items()
-        ]
-        return Table("Responses on the selection decks", ["response", "wins", "games"], rows)
-
     def tables(self) -> Iterable[Table]:
-        return [*super().tables(), *([self.responses()] if "responses" in self else [])]
+        rows = [["exploitability", f"{self['exploitability']:.4f}"]]
+        if "by_seat" in self:
+            first, second = self["by_seat"]
+            rows += [["as first player", f"{first:.4f}"], ["as second player", f"{second:.4f}"]]
+        else:
+            rows += [
+                ["95% interval", "{:.4f} to {:.4f}".format(*self["interval"])],
+                ["strongest response", self["response"]],
+                ["its win rate", f"{self['win_rate']:.1%} of {self['games']:,} games"],
+            ]
+        yield Table(f"{self.title} ({self['method'].replace('_', ' ')})", ["", "value"], rows)
+        if rows := [
+            [name, with_error(trial["mean"], trial["stderr"]), f"{trial['games']:,}"]
+            for name, trial in self.get("responses", {}).items()
+        ]:
+            yield Table("Responses on the selection decks", ["response", "wins", "games"], rows)
 
 
 def solve(

@@ -1,10 +1,14 @@
 """`hanalab.import_agent`"""
 
+import logging
+
 from agents.outside import off_belief
 from experiments.reports.outputs import PathLike, output_path
 from experiments.reports.provenance import provenance
 from experiments.reports.results import Result
 from game_core.files import user_path
+
+_log = logging.getLogger(__name__)
 
 
 def import_agent(file: PathLike, out: PathLike | None = None) -> Result:
@@ -23,6 +27,8 @@ def import_agent(file: PathLike, out: PathLike | None = None) -> Result:
     assert target
     policy, ignored = off_belief.convert(source)
     policy.save(target)
+    if ignored:
+        _log.warning("not needed to play: %s", " ".join(ignored))
     return Result(
         agent=str(target),
         players=policy.game.players,

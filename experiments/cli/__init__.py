@@ -21,23 +21,29 @@ from game_core.errors import InputError
 USER_ERROR, FAILURE, INTERRUPTED = 2, 1, 130
 
 _COMMANDS = {
-    "train": ("train", "Train an agent by self-play."),
-    "sweep": ("sweep", "Train each point of a grid of values under several seeds."),
-    "reproduce": ("reproduce", "Run a study, and report it beside the published figures."),
-    "eval": ("evaluate", "Score agents on unseen decks."),
-    "crossplay": ("crossplay", "Score every pairing of some agents on shared decks."),
-    "teamwork": ("teamwork", "Score a Hanabi agent with a frozen suite of strangers."),
-    "predict": ("predict", "Measure how well an agent foretells recorded moves."),
-    "conventions": ("conventions", "Measure how agents or recorded players communicate."),
-    "play": ("play", "Play with agents, in the browser or the terminal."),
-    "replay": ("replay", "Check and show recorded games."),
-    "review": ("review", "Measure what each move of a recorded game cost."),
-    "solve": ("solve", "Find an equilibrium of a small Hanamikoji game."),
-    "exploit": ("exploit", "Measure how much a best response gains against an agent."),
-    "ship": ("ship", "Make a finished run a pretrained agent of the package."),
-    "import": ("importing", "Turn published Off-Belief weights into a policy file."),
-    "bench": ("bench", "Measure the speed of environments and training."),
-    "list": ("listing", "Show all that has a name, with its options."),
+    "train": ("train:command", "Train an agent by self-play."),
+    "sweep": ("sweep:command", "Train each point of a grid of values under several seeds."),
+    "reproduce": ("reproduce:command", "Run a study, and report it beside the published figures."),
+    "eval": ("evaluate:command", "Score agents on unseen decks."),
+    "crossplay": ("crossplay:command", "Score every pairing of some agents on shared decks."),
+    "teamwork": ("teamwork:command", "Score a Hanabi agent with a frozen suite of strangers."),
+    "predict": ("records:predict_command", "Measure how well an agent foretells recorded moves."),
+    "conventions": (
+        "records:conventions_command",
+        "Measure how agents or recorded players communicate.",
+    ),
+    "play": ("records:play_command", "Play with agents, in the browser or the terminal."),
+    "replay": ("records:replay_command", "Check and show recorded games."),
+    "review": ("records:review_command", "Measure what each move of a recorded game cost."),
+    "solve": ("tools:solve_command", "Find an equilibrium of a small Hanamikoji game."),
+    "exploit": (
+        "tools:exploit_command",
+        "Measure how much a best response gains against an agent.",
+    ),
+    "ship": ("ship:command", "Make a finished run a pretrained agent of the package."),
+    "import": ("tools:import_command", "Turn published Off-Belief weights into a policy file."),
+    "bench": ("tools:bench_command", "Measure the speed of environments and training."),
+    "list": ("listing:command", "Show all that has a name, with its options."),
 }
 
 
@@ -69,7 +75,7 @@ app = App(
     result_action="return_value",
 )
 for _name, (_module, _summary) in _COMMANDS.items():
-    app.command(f"{__name__}.{_module}:command", name=_name, help=_summary)
+    app.command(f"{__name__}.{_module}", name=_name, help=_summary)
 app.meta.suppress_keyboard_interrupt = False
 
 

@@ -21,7 +21,6 @@ from experiments.reports.tables import printable as printable
 
 # Without markup, a name with brackets in it stays text.
 out = Console(markup=False, highlight=False, emoji=False)
-err = Console(markup=False, highlight=False, emoji=False, stderr=True)
 
 _COLUMN_GAP = 3
 _KEYWORD = re.compile(r"`([a-z_]+)=(?:True)?`")
