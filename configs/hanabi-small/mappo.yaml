@@ -1,4 +1,5 @@
 # MAPPO: PPO with a critic that also sees the mover's hand
+# `hanalab list` recommends this config.
 version: 3
 game: hanabi
 rules:

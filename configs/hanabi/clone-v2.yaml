@@ -1,4 +1,5 @@
 # Imitate recorded players, with a memory of the game; add clone.records=FILE
+# `hanalab list` recommends this config.
 version: 3
 extends: hanabi/clone
 encoding: rich_cards

@@ -1,4 +1,5 @@
 # Three players, with the games and the learner on a GPU
+# `hanalab list` recommends this config.
 version: 3
 extends: hanabi/3p-long-v2
 device: cuda

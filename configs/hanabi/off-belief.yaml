@@ -1,4 +1,5 @@
 # Off-Belief Learning, level 1, on the full game
+# `hanalab list` recommends this config.
 version: 3
 extends: hanabi/zero-shot
 budget:

@@ -1,4 +1,5 @@
 # Three players in a few minutes
+# `hanalab list` recommends this config.
 version: 3
 extends: hanabi/quick-v2
 rules:

@@ -1,4 +1,5 @@
 # Five players in a few minutes
+# `hanalab list` recommends this config.
 version: 3
 extends: hanabi/quick-3p
 rules:

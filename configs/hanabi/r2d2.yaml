@@ -1,4 +1,5 @@
 # VDN with R2D2 on the full game: about 20 points in three minutes
+# `hanalab list` recommends this config.
 version: 3
 game: hanabi
 rules:

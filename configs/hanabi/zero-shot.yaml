@@ -1,4 +1,5 @@
 # Two players whose independent runs agree, as conventions form under a high entropy bonus
+# `hanalab list` recommends this config.
 version: 3
 game: hanabi
 rules:

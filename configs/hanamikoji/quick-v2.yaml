@@ -1,4 +1,5 @@
 # A strong agent for the full game in a few minutes
+# `hanalab list` recommends this config.
 version: 3
 game: hanamikoji
 encoding: counts_and_legal

@@ -1,4 +1,5 @@
 # The two-step matrix game of the BAD and SAD papers, in seconds
+# `hanalab list` recommends this config.
 version: 3
 game: matrix
 seed: 0

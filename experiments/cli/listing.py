@@ -1,14 +1,7 @@
 """`hanalab list`"""
 
 from experiments.api.listing import listing
-from experiments.cli.options import AsJson
-from experiments.cli.output import print_json, print_table
+from experiments.cli.commands import command_for
+from experiments.cli.output import print_tables
 
-
-def command(*, json: AsJson = False) -> None:
-    """Show all that has a name, with its options."""
-    if json:
-        print_json(listing())
-        return
-    for table in listing().tables():
-        print_table(*table)
+command = command_for(listing, print_tables)

@@ -14,6 +14,10 @@ from game_core.settings import Settings
 MAX_BYTES = 100_000
 _MAX_DEPTH = 8
 SECTIONS_OF_NAMES = "methods", "losses", "rewards"  # In these, a bare key switches something on.
+_RECOMMENDATIONS = (
+    "# `hanalab list` recommends this config first.",
+    "# `hanalab list` recommends this config.",
+)
 
 # A wheel has the configs inside this package; a checkout has them beside it.
 _SHIPPED = next(
@@ -65,10 +69,18 @@ for _kind in ("int", "float", "timestamp"):
 
 def shipped_configs() -> dict[str, str]:
     """The names of the shipped configs, each with the comment on its first line."""
-    return {
-        f"{path.parent.name}/{path.stem}": path.read_text("utf-8").splitlines()[0].lstrip("# ")
-        for path in sorted(_SHIPPED.glob("*/*.yaml"))
-    }
+    return {name: lines[0].lstrip("# ") for name, lines in _shipped_lines().items()}
+
+
+def recommended_configs() -> list[str]:
+    """The names of the shipped configs whose files say, in a comment, that they are recommended."""
+    shipped = _shipped_lines().items()
+    return [name for mark in _RECOMMENDATIONS for name, lines in shipped if mark in lines]
+
+
+def _shipped_lines() -> dict[str, list[str]]:
+    paths = sorted(_SHIPPED.glob("*/*.yaml"))
+    return {f"{x.parent.name}/{x.stem}": x.read_text("utf-8").splitlines() for x in paths}
 
 
 def config_path(source: str | os.PathLike[str], folder: Path = Path()) -> Path:

@@ -33,7 +33,7 @@ def ship(
         raise InputError(f"a name has up to 64 small letters, digits and hyphens, unlike {name!r}")
     if cpu_hours is not None and not 0 < cpu_hours < math.inf:
         raise InputError(f"the CPU-hours must be a positive number, not {cpu_hours}")
-    if _is_a_default(name):
+    if pretrained.PREFIX + name in pretrained.DEFAULTS & pretrained.shipped().keys():
         raise InputError(
             f"{pretrained.PREFIX}{name} is a default agent, which commands use unasked, so it "
             "keeps its weights: choose another name"
@@ -56,13 +56,6 @@ def ship(
         for file in (CONFIG, VERSIONS):
             write_atomically(draft / file, (run / file).read_bytes())
     return metrics
-
-
-def _is_a_default(name: str) -> bool:
-    return any(
-        agent in (pretrained.name_for(game), pretrained.partner_for(game))
-        for agent, game in pretrained.games([name])
-    )
 
 
 def _rounded(policy: TrainedPolicy, path: Path) -> TrainedPolicy:
