@@ -13,6 +13,7 @@ from game_core.settings import Settings
 
 MAX_BYTES = 100_000
 _MAX_DEPTH = 8
+_QUOTED = 40  # Characters before a syntax error.
 SECTIONS_OF_NAMES = "methods", "losses", "rewards"  # In these, a bare key switches something on.
 _RECOMMENDATIONS = (
     "# `hanalab list` recommends this config first.",
@@ -148,9 +149,15 @@ def _parse(text: str | bytes, origin: str, loader: type[_Loader] = _Loader) -> A
     try:
         return yaml.load(text, loader)
     except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         problem = ", ".join(filter(None, (error.context, error.problem)))
-        raise InputError(f"{origin}{line}: {problem}") from None
+        if mark := error.problem_mark:
+            # Quoted, the text shows its tabs and no-break spaces.
+            near = (mark.buffer or "")[max(0, mark.pointer - _QUOTED) : mark.pointer + 1]
+            origin, problem = (
+                f"{origin}, line {mark.line + 1}",
+                f"{problem}, at the end of {near!r}",
+            )
+        raise InputError(f"{origin}: {problem}") from None
     except yaml.reader.ReaderError as error:
         raise InputError(f"{origin} is not UTF-8 text: see position {error.position}") from None
     except Exception as error:  # A misplaced tag or a wild escape makes PyYAML raise anything.

@@ -48,7 +48,7 @@ def test_files_as_people_save_them_mean_the_same(text, encoding, load):
         (PLAIN + "Seed: 2\n", "line 6: the key 'seed' is given twice"),
         ("a: &a [1, 1]\nb: [*a, *a]\n", "line 2: aliases are not supported"),
         ("seed: !!python/object/apply:print [1]\n", "line 1: could not determine a constructor"),
-        ("seed:\xa01\ngame: hanabi\n", "line 2: mapping values are not allowed"),
+        ("seed:\xa01\ngame: hanabi\n", r"line 2: .* at the end of 'seed:\\xa01"),
         ("seed: !!map x\n", "not valid YAML"),
         ('game: "\\U99999999"\n', "not valid YAML"),
         (PLAIN + "---\n" + PLAIN, "line 6: expected a single document"),
