@@ -20,7 +20,6 @@ _SET_ASIDE = ".previous"
 # The defaults are listed, so that shipping an agent changes none. The first that fits is taken.
 _SELF_PLAY = "hanabi-2p-v2", "hanabi-3p-v2", "hanabi-4p-v2", "hanabi-5p-v2", "hanamikoji-v2"
 _FOR_STRANGERS = "hanabi-partner-2p", "hanabi-partner-3p"
-DEFAULTS = frozenset(PREFIX + name for name in _SELF_PLAY + _FOR_STRANGERS)
 
 _log = logging.getLogger(__name__)
 

@@ -14,6 +14,7 @@ from experiments.reports.results import Result
 from experiments.reports.tables import Table
 from experiments.studies.files import shipped_studies
 from experiments.training.config_files import leaves, recommended_configs, shipped_configs
+from experiments.training.ship import defaults_among
 from game_core.encodings import ENCODINGS
 from game_core.errors import InputError
 from game_core.registry import Entry, Registry
@@ -98,7 +99,7 @@ def listing(*, all: bool = False) -> Listing:
 
 def _recommended_agents() -> list[str]:
     """The newest version of each default agent."""
-    families = {_VERSION.sub("", name) for name in pretrained.DEFAULTS}
+    families = {_VERSION.sub("", name) for name in defaults_among()}
     newest: dict[str, str] = {}
     for name in pretrained.shipped():
         newest.setdefault(_VERSION.sub("", name), name)

@@ -19,7 +19,7 @@ def ship(
     """Copy a finished run into this installation or checkout, as the agent `pretrained/NAME`.
 
     Args:
-        run: The run, or its folder.
+        run: The run or its folder, or of a population `RUN/members/K.safetensors`.
         name: Small letters, digits and hyphens, such as `hanabi-2p`.
         cpu_hours: The cost to record. By default it is the hours of training times the cores,
             summed, as the steps are, over the run's stages and the agent that it started from.

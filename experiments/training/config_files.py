@@ -152,7 +152,7 @@ def _parse(text: str | bytes, origin: str, loader: type[_Loader] = _Loader) -> A
         problem = ", ".join(filter(None, (error.context, error.problem)))
         if mark := error.problem_mark:
             # Quoted, the text shows its tabs and no-break spaces.
-            near = (mark.buffer or "")[max(0, mark.pointer - _QUOTED) : mark.pointer + 1]
+            near = (mark.buffer or "")[: mark.index + 1][-_QUOTED:]
             origin, problem = (
                 f"{origin}, line {mark.line + 1}",
                 f"{problem}, at the end of {near!r}",

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from agents import pretrained
 from agents.loading import Spec
+from experiments.analysis.folders import MEMBERS
 from experiments.training.config import Config
 from experiments.training.population import digests
 from experiments.training.run_folder import CONFIG, EVALUATION, RunFolder
@@ -24,12 +25,19 @@ class Cost(NamedTuple):
     cpu_hours: float = 0
 
 
-def cost_of(folder: Path, later: tuple[Path, ...] = ()) -> Cost:
+def run_of(agent: Path) -> Path:
+    """The run folder of a population's member, or else the path itself."""
+    return agent.parent.parent if agent.parent.name == MEMBERS and agent.is_file() else agent
+
+
+def cost_of(agent: Path, later: tuple[Path, ...] = ()) -> Cost:
     """The cost of a finished run, or of a pretrained agent. It warns of a part that is unknown.
 
     Args:
+        agent: A folder, or a member's file. The members that learn have equal shares of the run.
         later: The runs that have started from this one, to find a cycle.
     """
+    folder = run_of(agent)
     evaluation = RunFolder(folder).evaluation()
     if "cpu_hours" in evaluation:  # A pretrained agent records the whole.
         return Cost(evaluation["steps"], evaluation["cpu_hours"])
@@ -45,7 +53,8 @@ def cost_of(folder: Path, later: tuple[Path, ...] = ()) -> Cost:
         done = run.evaluation()
         core_seconds += (done["seconds"] - seconds) * _cores(run, done["steps"] - steps)
         seconds, steps = done["seconds"], done["steps"]
-    return Cost(start.steps + steps, start.cpu_hours + core_seconds / 3600)
+    shares = 1 if agent == folder else len(stages[-1].config.population.learners)
+    return Cost(start.steps + steps // shares, start.cpu_hours + core_seconds / 3600 / shares)
 
 
 def _cost_of_start(first: Stage, later: tuple[Path, ...]) -> Cost:
@@ -54,11 +63,11 @@ def _cost_of_start(first: Stage, later: tuple[Path, ...]) -> Cost:
     folder = user_path(core := str(Spec.parse(agent).core))
     if not folder.exists() and core.lower().startswith(pretrained.PREFIX):
         folder = pretrained.folder_of(core)
-    if not (folder / EVALUATION).is_file():
+    if not (run_of(folder) / EVALUATION).is_file():
         raise InputError(f"{agent} is not the folder of a finished run")
     then = RunFolder(first.folder).versions().get("start_from")
     has_changed = then and then != digests(first.config, "start_from", [agent])
-    if has_changed or any(map(folder.samefile, later)):
+    if has_changed or any(map(run_of(folder).samefile, later)):
         raise InputError(f"{agent} has other weights now")
     return cost_of(folder, later)
 

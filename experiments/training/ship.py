@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +11,9 @@ from agents import pretrained
 from agents.policies import archive
 from agents.policies.trained import POLICY_FILE, TrainedPolicy
 from experiments.analysis.evaluate import Metrics
+from experiments.analysis.folders import MEMBERS
 from experiments.training.config import Config
-from experiments.training.cost import cost_of
+from experiments.training.cost import cost_of, run_of
 from experiments.training.population import Panel
 from experiments.training.run_folder import CONFIG, EVALUATION, VERSIONS, RunFolder
 from game_core.errors import InputError
@@ -23,9 +25,14 @@ _NAME = re.compile(r"[a-z0-9][a-z0-9-]{0,63}")
 
 
 def ship(
-    run: Path, name: str, cpu_hours: float | None = None, *, replace: bool = False, about: str = ""
+    agent: Path,
+    name: str,
+    cpu_hours: float | None = None,
+    *,
+    replace: bool = False,
+    about: str = "",
 ) -> Metrics:
-    """Copy a run into the package as `pretrained/NAME`, and return its evaluation.
+    """Copy a run, or one of its members, into the package, and return its evaluation.
 
     The weights are rounded to float16, so the shipped file is scored afresh.
     """
@@ -33,29 +40,42 @@ def ship(
         raise InputError(f"a name has up to 64 small letters, digits and hyphens, unlike {name!r}")
     if cpu_hours is not None and not 0 < cpu_hours < math.inf:
         raise InputError(f"the CPU-hours must be a positive number, not {cpu_hours}")
-    if pretrained.PREFIX + name in pretrained.DEFAULTS & pretrained.shipped().keys():
+    if pretrained.PREFIX + name in defaults_among([name]):
         raise InputError(
             f"{pretrained.PREFIX}{name} is a default agent, which commands use unasked, so it "
             "keeps its weights: choose another name"
         )
     if pretrained.PREFIX + name in pretrained.shipped() and not replace:
         raise InputError(f"{pretrained.PREFIX}{name} exists already; `replace=True` overwrites it")
+    run = run_of(agent)
     for file in (POLICY_FILE, CONFIG, VERSIONS, EVALUATION):
         if not (run / file).is_file():
             raise InputError(f"{run} is not a finished run: it has no {file}")
     config = Config.load(run / CONFIG)
     if changes := config.changes_from(RunFolder(run).trained_config()):
         raise InputError(f"{run / CONFIG} has been edited: the run had {', '.join(changes)}")
-    cost = cost_of(run)
+    if config.population.size > 1 and agent == run:
+        raise InputError(
+            f"{run} is a population: name a member, as {run / MEMBERS / '0.safetensors'}"
+        )
+    cost = cost_of(agent)
     record = {"steps": cost.steps, "cpu_hours": cpu_hours or float(f"{cost.cpu_hours:.3g}")}
     with pretrained.installing(name) as draft:
-        policy = _rounded(TrainedPolicy.load(run), draft / POLICY_FILE)
+        policy = _rounded(TrainedPolicy.load(agent), draft / POLICY_FILE)
         metrics = Panel.of(config).evaluate(policy, config.evaluation.games, SEED)
         metrics |= record | ({"about": about} if about else {})
         RunFolder(draft).write_evaluation(metrics)
         for file in (CONFIG, VERSIONS):
             write_atomically(draft / file, (run / file).read_bytes())
     return metrics
+
+
+def defaults_among(names: Iterable[str] | None = None) -> set[str]:
+    """The full names of the default agents among those with these short `names`, or among all."""
+    games = dict(pretrained.games(names))
+    distinct = {game.name + game.config.model_dump_json(): game for game in games.values()}
+    roles = pretrained.name_for, pretrained.partner_for
+    return games.keys() & {role(game) for role in roles for game in distinct.values()}
 
 
 def _rounded(policy: TrainedPolicy, path: Path) -> TrainedPolicy:

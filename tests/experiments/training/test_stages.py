@@ -205,3 +205,13 @@ def test_a_start_that_has_changed_or_gone_is_left_out_with_a_warning(tmp_path, c
     assert (cost_of(run.path).steps, "has other weights now" in caplog.text) == (STEPS, True)
     shutil.rmtree(start)
     assert (cost_of(run.path).steps, "is not the folder of" in caplog.text) == (STEPS, True)
+
+
+def test_a_stage_adds_members_and_one_of_them_is_shipped(tmp_path, monkeypatch):
+    monkeypatch.setattr(pretrained, "FOLDER", tmp_path / "package")
+    run = train(tiny(2), {"stages": [{}, {"population.size": 2}]}, out=tmp_path / "run")
+    with pytest.raises(InputError, match=r"is a population: name a member, as .*0\.safetensors"):
+        hanalab.ship(run, "all")
+    assert hanalab.ship(run.members[1], "second")["steps"] == run["steps"] // 2
+    shipped, member = (hanalab.load(x).weights for x in ("pretrained/second", run.members[1]))
+    assert all((shipped[name] == array.astype("float16")).all() for name, array in member.items())
