@@ -13,6 +13,7 @@ import numpy as np
 from agents.policies.trained import TrainedPolicy
 from experiments.analysis.crossplay import crossplay
 from experiments.analysis.evaluate import Metrics
+from experiments.analysis.folders import expand
 from experiments.reports.provenance import provenance
 from experiments.studies.curves import Points, read_points
 from experiments.studies.estimates import Estimate
@@ -74,8 +75,9 @@ def _are_comparable(runs: Sequence[PlannedRun]) -> bool:
 
 
 def _selection_score(games: int, run: PlannedRun) -> float:
-    policy = TrainedPolicy.load(run.path)
-    return Panel.of(run.config).evaluate(policy, games, SEED, Purpose.SELECTION)["mean"]
+    """A population's is the mean of its members', as its evaluation is."""
+    partners, members = Panel.of(run.config), map(TrainedPolicy.load, expand(str(run.path)))
+    return fmean(partners.evaluate(x, games, SEED, Purpose.SELECTION)["mean"] for x in members)
 
 
 def _measure(

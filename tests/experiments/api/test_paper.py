@@ -9,7 +9,8 @@ import pytest
 
 import hanalab as lab
 from experiments.analysis.crossplay import crossplay
-from experiments.api.curves import curves
+from experiments.analysis.evaluate import evaluate
+from experiments.studies import plots
 from experiments.studies.curves import band
 from game_core.streams import Purpose
 
@@ -131,7 +132,7 @@ def test_a_bad_group_is_refused(agents, message):
     [(None, "selection/mean", "evaluated score"), *[("speed/steps_per_second",) * 3]],
 )
 def test_a_curve_is_an_arm_s_mean_in_a_band_of_one_error(report, runs, asked, metric, words):
-    [axes] = curves(report, asked).axes
+    [axes] = lab.curves(report, asked).axes
     values = np.array([lab.Run(run).metrics[metric].values for run in runs[1]])
     mean, error = values.mean(axis=0), values.std(axis=0, ddof=1) / np.sqrt(3)
     assert axes.get_ylabel() == words
@@ -142,7 +143,7 @@ def test_a_curve_is_an_arm_s_mean_in_a_band_of_one_error(report, runs, asked, me
 
 def test_without_an_evaluated_score_the_legend_says_so(report, runs, tmp_path):
     old = Path(__file__).parents[2] / "stored" / "run-1-q"
-    figure = curves({r"_$\bad{$": runs[0], "Old": old})
+    figure = lab.curves({r"_$\bad{$": runs[0], "Old": old})
     assert [text.get_text() for text in figure.axes[0].get_legend().get_texts()] == [
         r"_$\bad{$ (n = 3, evaluated score)",
         "Old (n = 1, score of training games)",
@@ -150,7 +151,7 @@ def test_without_an_evaluated_score_the_legend_says_so(report, runs, tmp_path):
     figure.savefig(tmp_path / "curves.pdf")
     assert b"/Type3" not in (tmp_path / "curves.pdf").read_bytes()
     with pytest.raises(lab.InputError, match="did you mean 'game/score'"):
-        curves(report, "game/scores")
+        lab.curves(report, "game/scores")
 
 
 def test_a_report_has_its_plots_as_vectors_too(report):
@@ -163,3 +164,15 @@ def test_a_report_has_its_plots_as_vectors_too(report):
 def test_runs_that_log_at_other_steps_are_averaged_where_all_have_been():
     steps, mean, error = band([[[0, 0], [4, 4]], [[1, 3], [3, 5], [9, 11]]])
     np.testing.assert_allclose([steps, mean, error], [[1, 3, 4], [2, 4, 5], [1, 1, 1]])
+
+
+def test_a_population_is_selected_by_all_its_members(tmp_path, monkeypatch):
+    monkeypatch.setattr(plots.Plot, "encoded", lambda *arguments: b"")
+    changes = {"budget.steps": 2048, "evaluation.games": 40, "population.size": 3}
+    report = lab.sweep(
+        {"config": "toy/matrix", "seeds": 1, "set": changes}, out=tmp_path, workers=1
+    )
+    members = map(lab.load, tmp_path.glob("base/seed-0/members/*"))
+    scores = [evaluate([member], 40, purpose=Purpose.SELECTION)["mean"] for member in members]
+    assert len(set(scores)) > 1
+    assert report["best"]["run"]["selection"] == pytest.approx(np.mean(scores))
