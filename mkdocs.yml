@@ -65,6 +65,8 @@ nav:
       - The command: cli.md
       - Training: training.md
       - Methods: methods.md
+      - Populations: guides/populations.md
+      - Games in a row: guides/episodes.md
       - Sweeps and studies: studies.md
       - Cross-play and conventions: conventions.md
       - Teamwork: teamwork.md

@@ -1,6 +1,7 @@
 """What every game must do. A game's tests call `check_game` on it, under several rules."""
 
 import copy
+import logging
 from collections.abc import Callable, Iterator
 
 import cloudpickle
@@ -15,6 +16,8 @@ from game_core.types import Array, Ints
 
 _GAMES = 24
 _MAX_STEPS = 1000
+
+_log = logging.getLogger(__name__)
 
 
 def _random_moves(games: Batch, steps: int | None = None) -> Iterator[Ints]:
@@ -130,10 +133,10 @@ def a_snapshot_from_a_file_is_checked(game: Game) -> None:
             games.restore(snapshot, trusted=False)
 
 
-def nothing_hidden_is_observed(game: Game) -> None:
+def nothing_hidden_is_observed(game: Game) -> str | None:
     """Redrawing what a seat cannot see changes the state, but no observation and not the mask."""
     if not game.can_resample:
-        return
+        return "it cannot redraw hidden cards"
     games, redrawn = _dealt(game, autoreset=False), False
     for step, actions in enumerate(_random_moves(games)):
         seat, twin = step % game.players, copy.deepcopy(games)
@@ -146,6 +149,7 @@ def nothing_hidden_is_observed(game: Game) -> None:
         redrawn |= not np.array_equal(twin.states, games.states)
         games.step(actions)
     assert redrawn
+    return None
 
 
 def a_view_is_enough_to_play_from(game: Game) -> None:
@@ -163,7 +167,7 @@ def a_view_is_enough_to_play_from(game: Game) -> None:
         assert_array_equal(mask, turn.action_mask, "the legal moves depend on what is hidden")
 
 
-CHECKS: tuple[Callable[[Game], None], ...] = (
+CHECKS: tuple[Callable[[Game], str | None], ...] = (
     games_end_and_rewards_add_up,
     observations_fit_their_layouts,
     a_game_depends_on_seed_and_number_alone,
@@ -174,13 +178,23 @@ CHECKS: tuple[Callable[[Game], None], ...] = (
     nothing_hidden_is_observed,
     a_view_is_enough_to_play_from,
 )
+"""Each raises `AssertionError` if the game fails it, and returns the reason if it cannot be run."""
 
 
-def check_game(game: Game) -> None:
-    """Run all the `CHECKS`. The first to fail raises `AssertionError`, with its name in a note."""
+def check_game(game: Game) -> list[str]:
+    """Run all the `CHECKS`, and return the names of those that it skipped, with a warning for each.
+
+    The first to fail raises `AssertionError`, with its name in a note.
+    """
+    skipped = []
     for check in CHECKS:
+        name = check.__name__.replace("_", " ")
         try:
-            check(game)
+            reason = check(game)
         except AssertionError as error:
-            error.add_note(f"{game.name} fails the check: {check.__name__.replace('_', ' ')}")
+            error.add_note(f"{game.name} fails the check: {name}")
             raise
+        if reason:
+            _log.warning("%s skips the check %r, since %s", game.name, name, reason)
+            skipped.append(name)
+    return skipped

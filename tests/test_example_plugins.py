@@ -25,7 +25,16 @@ def example(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "name", ["transformer", "kl_to_agent", "v_mpo", "wandb_logging", "numpy_encoding", "briscola"]
+    "name",
+    [
+        "transformer",
+        "kl_to_agent",
+        "v_mpo",
+        "wandb_logging",
+        "numpy_encoding",
+        "briscola",
+        "trajedi",
+    ],
 )
 def test_it_is_short_and_imports_only_public_names(name):
     source = (ROOT / "examples" / f"{name}.py").read_text()
@@ -55,6 +64,12 @@ def test_v_mpo_learns(example):
 def test_the_numpy_encoding_is_learnt_from(example):
     run = example("numpy_encoding").main(steps=3e5)
     assert run.evaluation["mean"] > run.metrics["game/score"][0] + 1.5
+
+
+def test_trajedi_gives_each_member_a_lever_and_the_response_one_of_theirs(example):
+    response, *members = example("trajedi").main().evaluation["crossplay"]
+    assert [sum(score > 0 for score in row[1:]) for row in members] == [1, 1, 1]
+    assert max(response[1:]) >= 9
 
 
 def test_briscola_is_learnt(example):

@@ -2,11 +2,17 @@
 version: 3
 extends: toy/levers
 budget:
-  steps: 1e5
+  steps: 5e4
 episode:
   games: 2
 network:
   memory: plain
+optimizer:
+  muon: true
+  muon_learning_rate: 0.05
 ppo:
+  num_envs: 200
   num_steps: 4
-  entropy: {start: 0.3, end: 0.02}
+  minibatch: 200
+  epochs: 2
+  entropy: 0.1
