@@ -1,4 +1,4 @@
-# Finding out a partner's lever in the first of two games; add partners=RUN of toy/levers-population
+# Finding out a partner's lever in the first of two games; add partners=AGENTS
 version: 3
 extends: toy/levers
 budget:

@@ -19,7 +19,15 @@ def briscola(own_names):
 
 @pytest.mark.parametrize("rules", [{}, {"hand_size": "5", "players": 2}])
 def test_the_example_conforms(briscola, rules):
-    check_game(make_game("briscola", rules))
+    assert check_game(make_game("briscola", rules)) == []
+
+
+def test_conformance_says_what_it_skips(briscola, caplog):
+    class Fixed(briscola["Briscola"]):
+        redraw = NumpyGame.redraw
+
+    assert check_game(Fixed()) == ["nothing hidden is observed"]
+    assert "since it cannot redraw hidden cards" in caplog.text
 
 
 def test_the_example_takes_tricks_by_the_rules(briscola):
