@@ -24,6 +24,9 @@ class Scope(enum.Enum):
     OUTCOME = enum.auto()  # Everybody: it is what the last move brought to light.
 
 
+LAST_MOVE = Scope.MOVE, Scope.OUTCOME
+
+
 @dataclass(frozen=True, eq=False)
 class Block:
     """A run of features.

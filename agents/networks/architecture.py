@@ -10,11 +10,9 @@ from agents.networks.base import PortableNetwork, Spec
 from agents.networks.registry import NetworkConfig
 from game_core.errors import InputError
 from game_core.game import GAMES, Game
-from game_core.layout import Layout, Scope
+from game_core.layout import LAST_MOVE, Layout
 from game_core.registry import Entry, blame
 from game_core.types import Ints
-
-_LAST_MOVE = Scope.MOVE, Scope.OUTCOME
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +59,7 @@ class Architecture(Spec):
     def sources(self) -> list[Ints]:
         """Its `columns` in the encoding alone: outside training, every move is a greedy one."""
         plain = self.game.layout(self.encoding)
-        sources = np.r_[np.arange(plain.size), plain.within(*_LAST_MOVE)]
+        sources = np.r_[np.arange(plain.size), plain.within(*LAST_MOVE)]
         return [sources[columns] for columns in self.columns]
 
 
@@ -84,7 +82,7 @@ def _with_greedy_move(layout: Layout, encoding: str) -> Layout:
     copies = [
         replace(block, name=f"greedy_{name}")
         for name, block in layout.blocks.items()
-        if block.scope in _LAST_MOVE
+        if block.scope in LAST_MOVE
     ]
     if not copies:
         raise InputError(f"network.sad: the {encoding} encoding has no blocks for the last move")

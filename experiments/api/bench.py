@@ -47,8 +47,8 @@ def bench(
 
     Args:
         sections: Any of engines, copying, players, sizes, threads, evaluation, answers,
-            pettingzoo, training, processes and gpu. By default all that this machine allows, or
-            none beside `against`.
+            pettingzoo, training, processes, population and gpu. By default all that this machine
+            allows, or none beside `against`.
         rounds: How often each workload runs. The mean time counts.
         against: A checkout of an earlier hanalab, to compare training and evaluation with.
         starting: Hears the name of each section as it begins.

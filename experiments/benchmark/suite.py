@@ -15,7 +15,6 @@ from experiments.benchmark.answers import MOVES, waits
 from experiments.benchmark.evaluation import GAMES, cost
 from experiments.benchmark.timing import Workload, time_in_turns
 from experiments.extras import missing
-from experiments.training.assembly import threads_restored
 
 BATCH = 1024
 _OPENSPIEL = "OpenSpiel"
@@ -28,6 +27,7 @@ _AS_FAST = 0.97
 _AGENT, _AGENT_GAMES = "pretrained/hanabi-2p", 10_000
 _GPU_RUN, _GPU_RUN_ON_A_CORE = "hanabi/gpu", "hanabi/3p-long-v2"  # They have the same network.
 _GPU_BATCH = 2**18
+_GPU_MEMBERS = {"population.size": 8, "ppo.num_envs": 2048}
 
 
 @dataclass(frozen=True)
@@ -125,7 +125,6 @@ def pettingzoo(rounds: int) -> list[Result]:
     return _compare(contenders, rounds, {"hanabi_env.env()": 10})
 
 
-@threads_restored()
 def learning(rounds: int) -> list[Result]:
     results = []
     for config in (README_RUN, *LONG_RUNS):
@@ -134,7 +133,6 @@ def learning(rounds: int) -> list[Result]:
     return results
 
 
-@threads_restored()
 def processes(rounds: int) -> list[Result]:
     return [
         replace(result, name=f"{config}, {result.name}", baseline=f"{config}, {result.baseline}")
@@ -143,7 +141,15 @@ def processes(rounds: int) -> list[Result]:
     ]
 
 
-@threads_restored()
+def population(rounds: int) -> list[Result]:
+    four = {"population.size": 4}
+    runs = {README_RUN: {}, "4 members": four, "4 members, CoMeDi": four | {"methods": "comedi"}}
+    contenders = {
+        name: training.updates(README_RUN, x | {"threads": 1}) for name, x in runs.items()
+    }
+    return _compare(contenders, 2 * rounds, {"4 members": 1 / 1.25})
+
+
 def gpu(rounds: int) -> list[Result]:
     game = make_game("hanabi", {})
     stepping = {
@@ -152,7 +158,8 @@ def gpu(rounds: int) -> list[Result]:
     }
     learning = {
         "training, one core": training.updates(_GPU_RUN_ON_A_CORE, {"threads": 1}),
-        "training, GPU": training.graphed_updates(_GPU_RUN),
+        "training, GPU": training.graphed_updates(_GPU_RUN, {}),
+        "training, GPU, 8 members": training.graphed_updates(_GPU_RUN, _GPU_MEMBERS),
     }
     before = training.gpu_memory()
     results = _compare(stepping, rounds) + _compare(learning, rounds)
@@ -196,6 +203,7 @@ SECTIONS = {
     "pettingzoo": Section(pettingzoo, ("pyspiel", "shimmy")),
     "training": Section(learning, TRAINING),
     "processes": Section(processes, TRAINING),
+    "population": Section(population, TRAINING),
     "gpu": Section(gpu, TRAINING, training.why_no_gpu),
 }
 

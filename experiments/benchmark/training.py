@@ -25,9 +25,9 @@ def updates(config: str, changes: Mapping[str, Any], group: ProcessGroup = ALONE
     return Workload(algorithm.steps, lambda: timed_update(algorithm, _PROGRESS))
 
 
-def graphed_updates(config: str) -> Workload:
+def graphed_updates(config: str, changes: Mapping[str, Any]) -> Workload:
     """Updates on a GPU, once its CUDA graphs have been captured."""
-    workload = replace(updates(config, {}), calls=_GPU_UPDATES)
+    workload = replace(updates(config, changes), calls=_GPU_UPDATES)
     for _ in range(_GPU_UPDATES):
         workload.run()
     return workload
@@ -52,14 +52,15 @@ def against_peak(config: str, rounds: int) -> tuple[float, float, float]:
     training = updates(config, {"threads": 1})
     with FlopCounterMode(display=False) as counter:
         training.run()
-    dtype = Hardware.claim(Config.load(config, {"threads": 1})).dtype
-    matrix = torch.rand(_PEAK_SIZE, _PEAK_SIZE, dtype=dtype)
+    hardware = Hardware.claim(Config.load(config, {"threads": 1}))
+    matrix = torch.rand(_PEAK_SIZE, _PEAK_SIZE, dtype=hardware.dtype)
     products = range(_PEAK_PRODUCTS)
     product = Workload(
         len(products) * 2 * _PEAK_SIZE**3, lambda: [matrix @ matrix for _ in products]
     )
-    product.run()
-    speed, peak = time_in_turns({"training": training, "product": product}, rounds).values()
+    with hardware.seeded(0):  # For its one thread.
+        product.run()
+        speed, peak = time_in_turns({"training": training, "product": product}, rounds).values()
     return speed, speed * counter.get_total_flops() / training.steps, peak
 
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -26,19 +25,6 @@ if TYPE_CHECKING:
     from agents.learning.rollout.method import Method
     from agents.learning.spec import TrainingSpec
     from agents.learning.trainer import Trainer
-
-
-@contextmanager
-def threads_restored() -> Iterator[None]:
-    """Making an algorithm sets torch's number of threads. This gives the caller's back."""
-    require_extra("train", "torch", "tensorboard")
-    import torch
-
-    threads = torch.get_num_threads()
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)
 
 
 def make_algorithm(

@@ -5,7 +5,7 @@ from typing import Any
 from agents import pretrained
 from agents.learning.settings import Schedule
 from agents.policies.trained import TrainedPolicy
-from experiments.training.assembly import make_algorithm, threads_restored
+from experiments.training.assembly import make_algorithm
 from experiments.training.callbacks import Report
 from experiments.training.config import Config
 from game_core.policy import Policy
@@ -26,7 +26,6 @@ def default_start(agent: Policy) -> TrainedPolicy | None:
     return None
 
 
-@threads_restored()
 def train_response(
     agent: Policy, start: TrainedPolicy | None, steps: int, seed: int, report: Report | None = None
 ) -> TrainedPolicy:

@@ -14,7 +14,6 @@ from experiments.training.assembly import (
     provenance_of,
     require_learning,
     require_seats,
-    threads_restored,
     try_out_plugins,
 )
 from experiments.training.callbacks import Callback
@@ -46,29 +45,28 @@ def train(
     folder = RunFolder(out)
     if group.rank == 0:
         folder.check(config, resume)
-    with threads_restored():
-        # All that can refuse the config comes before anything is written.
-        try_out_plugins(config, group)
-        algorithm = make_algorithm(config, group)
-        require_learning(config, algorithm)
-        if group.rank > 0:
-            _spend_budget(config, algorithm, restore(algorithm, out / CHECKPOINT), out)
-            return {}
+    # All that can refuse the config comes before anything is written.
+    try_out_plugins(config, group)
+    algorithm = make_algorithm(config, group)
+    if not group.broadcast({"resumes": np.array((out / CHECKPOINT).exists())})["resumes"]:
+        require_learning(config, algorithm)  # A run that has begun goes on as it began.
+        require_seats(config, algorithm.spec)
+    if group.rank > 0:
+        _spend_budget(config, algorithm, restore(algorithm, out / CHECKPOINT), out)
+        return {}
 
-        if not (out / CHECKPOINT).exists():  # A run goes on as it began.
-            require_seats(config, algorithm.spec)
-        if algorithm.slow_path and algorithm.spec.hardware.device.type != "cpu":
-            from agents.learning.runtime.graphs import warn_of_slow_path  # It needs torch.
+    if algorithm.slow_path and algorithm.spec.hardware.device.type != "cpu":
+        from agents.learning.runtime.graphs import warn_of_slow_path  # It needs torch.
 
-            warn_of_slow_path(algorithm.slow_path)
-        panel, provenance = Panel.of(config), provenance_of(config, algorithm)
-        with folder.locked():
-            folder.check(config, resume)  # Another process may have been here meanwhile.
-            provenance = folder.continued(provenance)
-            seconds = restore(algorithm, out / CHECKPOINT)
-            recorder = Recorder(config, algorithm, folder, provenance, panel, callbacks)
-            recorder.start(seconds)
-            return recorder.finish(_spend_budget(config, algorithm, seconds, out, recorder))
+        warn_of_slow_path(algorithm.slow_path)
+    panel, provenance = Panel.of(config), provenance_of(config, algorithm)
+    with folder.locked():
+        folder.check(config, resume)  # Another process may have been here meanwhile.
+        provenance = folder.continued(provenance)
+        seconds = restore(algorithm, out / CHECKPOINT)
+        recorder = Recorder(config, algorithm, folder, provenance, panel, callbacks)
+        recorder.start(seconds)
+        return recorder.finish(_spend_budget(config, algorithm, seconds, out, recorder))
 
 
 def _spend_budget(

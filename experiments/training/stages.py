@@ -124,7 +124,6 @@ def _first_to_train(stages: Sequence[Stage], resume: bool) -> int:
     return first
 
 
-@assembly.threads_restored()
 def _try_out(stages: Sequence[Stage], group: ProcessGroup) -> None:
     """Build each stage on the untrained one before it, so that no mistake waits for hours."""
     with TemporaryDirectory() as scratch:

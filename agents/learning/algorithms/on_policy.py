@@ -219,6 +219,8 @@ class OnPolicy(Algorithm[Model], Generic[ConfigT]):
     def _require_memory(self, observers: int) -> None:
         """By a low estimate: the games, a rollout, the weights thrice over, and activations."""
         spec, config = self.spec, self.config
+        if spec.hardware.device.type != "cpu":  # A GPU refuses what it cannot hold by itself.
+            return
         shapes = spec.network.weight_shapes().values()
         step = observers * spec.layout.size * spec.layout.dtype.itemsize + spec.action_count
         game = 2 * spec.game.state_dtype.itemsize + (config.num_steps + 2) * step

@@ -60,8 +60,7 @@ class PPO(OnPolicy[PPOConfig]):
     ) -> Iterator[Rows]:
         config = self.config
         if config.subsample < 1:
-            weights = targets[IMPORTANCE][0] if rollout.is_recurrent else targets[IMPORTANCE]
-            kept = importance_sample(weights, config.subsample, rng)
+            kept = importance_sample(targets[IMPORTANCE], rollout, config.subsample, rng)
         elif config.advantage_filter:
             kept = largest(targets["advantage"], 1 - config.advantage_filter, rng)
         else:

@@ -11,7 +11,7 @@ from torch import Tensor
 from agents.learning.model import of_mover
 from agents.learning.rollout.games import TensorGames
 from agents.learning.rollout.method import Method, Step
-from game_core.layout import Scope
+from game_core.layout import LAST_MOVE, Scope
 
 
 class SimplifiedActionDecoder(Method):
@@ -19,7 +19,7 @@ class SimplifiedActionDecoder(Method):
 
     def attach(self, games: TensorGames) -> None:
         self.games, layout = games, games.batch.layout
-        columns = layout.within(Scope.MOVE, Scope.OUTCOME)
+        columns = layout.within(*LAST_MOVE)
         self._last_move = torch.tensor(columns, device=games.device)
         is_outcome = np.isin(columns, layout.within(Scope.OUTCOME))
         self._is_outcome = torch.tensor(is_outcome, device=games.device)

@@ -28,8 +28,11 @@ def importance_weights(advantages: Tensor, rollout: Rollout) -> Tensor:
     return sizes.mean() / sizes
 
 
-def importance_sample(weights: Tensor, share: float, rng: np.random.Generator) -> Tensor:
-    """Shuffled indices, drawn in proportion to 1 / `weights`."""
+def importance_sample(
+    weights: Tensor, rollout: Rollout, share: float, rng: np.random.Generator
+) -> Tensor:
+    """Shuffled indices for `rollout.split`, drawn in proportion to 1 / `weights`."""
+    weights = weights[0] if rollout.is_recurrent else weights
     count = math.ceil(share * weights.numel())
     return stratified(1 / weights.flatten(), count)[permutation(count, weights.device, rng)]
 
@@ -38,6 +41,7 @@ def stratified(masses: Tensor, count: int) -> Tensor:
     """Stratified resampling: so many indices, in proportion to `masses`, whose mean is about 1.
 
     Each stratum has a draw of its own. One offset for all could fall into step with the seats.
+    Search's resampler would not do: it is in numpy, for which a GPU would have to wait.
     """
     totals = (_GRAIN * masses).long().cumsum(0)
     strata, total = torch.arange(count + 1, device=masses.device), totals[-1]

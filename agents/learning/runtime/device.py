@@ -34,12 +34,13 @@ class Hardware:
     device: torch.device
     dtype: torch.dtype
     group: ProcessGroup = ALONE
+    threads: int = 1
     cuda_graphs: bool = True
     compile: bool = False
 
     @classmethod
     def claim(cls, config: HardwareConfig, group: ProcessGroup = ALONE) -> Self:
-        """Check the device, choose the precision, and set torch's number of threads."""
+        """Check the device, and choose the precision and the number of threads."""
         try:
             device = torch.device(config.device.lower())
             if device.type == "cuda":
@@ -52,11 +53,12 @@ class Hardware:
         except (AssertionError, AttributeError, ImportError, RuntimeError) as error:
             reason = str(error).splitlines()[0]
             raise InputError(f"device: cannot use {config.device!r}: {reason}") from None
-        torch.set_num_threads(1 if group.single_threaded else config.threads or _DEFAULT_THREADS)
+        threads = 1 if group.single_threaded else config.threads or _DEFAULT_THREADS
         precision: str = config.precision
         if precision == "auto":
             precision = "bfloat16" if _has_bfloat16(device) else "float32"
-        return cls(device, getattr(torch, precision), group, config.cuda_graphs, config.compile)
+        dtype = getattr(torch, precision)
+        return cls(device, dtype, group, threads, config.cuda_graphs, config.compile)
 
     @functools.cached_property
     def kernels(self) -> Device | None:
@@ -74,16 +76,12 @@ class Hardware:
             array, device="cpu" if isinstance(array, np.ndarray) else self.device
         )
 
-    @property
-    def threads(self) -> int:
-        return torch.get_num_threads()
-
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.device.type, torch.bfloat16, self.dtype == torch.bfloat16)
 
     @contextmanager
     def seeded(self, *seed: int) -> Iterator[None]:
-        """Fix torch's global generators for a while, and then give the caller's state back.
+        """Seed torch and set its number of threads for a while, and then restore the caller's.
 
         Numpy, in which partners play, keeps to one thread: idle ones would spin against torch's.
 
@@ -93,6 +91,8 @@ class Hardware:
         gpus = [self.device] if self.device.type == "cuda" else []
         with torch.random.fork_rng(gpus), _own_thread_pools().limit(limits=1):
             torch.manual_seed(int(np.random.SeedSequence(seed).generate_state(1, np.uint64)[0]))
+            before = torch.get_num_threads()
+            torch.set_num_threads(self.threads)
             try:
                 yield
             except torch.OutOfMemoryError as error:
@@ -100,6 +100,8 @@ class Hardware:
                     f"on {self.device}: lower the minibatch, num_envs, num_steps or the network's "
                     f"size, or stop other jobs there\n{error}"
                 ) from None
+            finally:
+                torch.set_num_threads(before)
 
     def require_memory(self, size: int, remedy: str) -> None:
         """Refuse a job of `size` bytes in each process, if the machine cannot hold them."""

@@ -8,6 +8,8 @@ import torch
 
 from agents.learning.rollout.subsampling import importance_sample, importance_weights, largest
 
+FEEDFORWARD = SimpleNamespace(is_recurrent=False)
+
 
 def weights_of(advantages, probabilities, own=True, is_recurrent=False):
     advantages, probabilities = torch.as_tensor(advantages), torch.as_tensor(probabilities)
@@ -38,7 +40,7 @@ def test_weighted_means_are_unbiased_and_steadier_than_uniform_ones():
     rng = np.random.default_rng(0)
     advantages = torch.from_numpy(rng.lognormal(0, 1.5, (8, 50))).float()
     weights = weights_of(advantages, 0.5)
-    draws = [importance_sample(weights, 0.25, rng) for _ in range(400)]
+    draws = [importance_sample(weights, FEEDFORWARD, 0.25, rng) for _ in range(400)]
     assert {len(drawn) for drawn in draws} == {100}
     means = np.array([(weights * advantages).flatten()[drawn].mean() for drawn in draws])
     assert means.mean() == pytest.approx(advantages.mean().item(), rel=0.01)
@@ -48,7 +50,9 @@ def test_weighted_means_are_unbiased_and_steadier_than_uniform_ones():
 def test_without_any_advantage_all_moves_are_alike():
     weights = weights_of(torch.zeros(2, 3), 0.5)
     assert weights.tolist() == [[1] * 3] * 2
-    assert sorted(importance_sample(weights, 1, np.random.default_rng(0))) == [*range(6)]
+    assert sorted(importance_sample(weights, FEEDFORWARD, 1, np.random.default_rng(0))) == [
+        *range(6)
+    ]
 
 
 def test_the_filter_keeps_the_largest_advantages_of_either_sign():
@@ -58,5 +62,5 @@ def test_the_filter_keeps_the_largest_advantages_of_either_sign():
 
 def test_the_draws_do_not_fall_into_step_with_the_seats():
     torch.manual_seed(0)
-    drawn = importance_sample(torch.ones(8, 512), 0.5, np.random.default_rng(0))
+    drawn = importance_sample(torch.ones(8, 512), FEEDFORWARD, 0.5, np.random.default_rng(0))
     assert (drawn % 2).float().mean().item() == pytest.approx(0.5, abs=0.05)
