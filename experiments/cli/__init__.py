@@ -1,4 +1,4 @@
-"""The `hanalab` command. Each subcommand is a module that is imported only when it runs."""
+"""The `hanalab` command. A subcommand's module is imported only when it runs."""
 
 import io
 import os
@@ -20,30 +20,25 @@ from game_core.errors import InputError
 
 USER_ERROR, FAILURE, INTERRUPTED = 2, 1, 130
 
+# Each has its module, and a summary that `--help` can show without importing that.
 _COMMANDS = {
-    "train": ("train:command", "Train an agent by self-play."),
-    "sweep": ("sweep:command", "Train each point of a grid of values under several seeds."),
-    "reproduce": ("reproduce:command", "Run a study, and report it beside the published figures."),
-    "eval": ("evaluate:command", "Score agents on unseen decks."),
-    "crossplay": ("crossplay:command", "Score every pairing of some agents on shared decks."),
-    "teamwork": ("teamwork:command", "Score a Hanabi agent with a frozen suite of strangers."),
-    "predict": ("records:predict_command", "Measure how well an agent foretells recorded moves."),
-    "conventions": (
-        "records:conventions_command",
-        "Measure how agents or recorded players communicate.",
-    ),
-    "play": ("records:play_command", "Play with agents, in the browser or the terminal."),
-    "replay": ("records:replay_command", "Check and show recorded games."),
-    "review": ("records:review_command", "Measure what each move of a recorded game cost."),
-    "solve": ("tools:solve_command", "Find an equilibrium of a small Hanamikoji game."),
-    "exploit": (
-        "tools:exploit_command",
-        "Measure how much a best response gains against an agent.",
-    ),
-    "ship": ("ship:command", "Make a finished run a pretrained agent of the package."),
-    "import": ("tools:import_command", "Turn published Off-Belief weights into a policy file."),
-    "bench": ("tools:bench_command", "Measure the speed of environments and training."),
-    "list": ("listing:command", "Show all that has a name, with its options."),
+    "train": ("training", "Train an agent by self-play."),
+    "sweep": ("studies", "Train each point of a grid of values under several seeds."),
+    "reproduce": ("studies", "Run a study, and report it beside the published figures."),
+    "eval": ("scoring", "Score agents on unseen decks."),
+    "crossplay": ("scoring", "Score every pairing of some agents on shared decks."),
+    "teamwork": ("scoring", "Score a Hanabi agent with a frozen suite of strangers."),
+    "predict": ("records", "Measure how well an agent foretells recorded moves."),
+    "conventions": ("records", "Measure how agents or recorded players communicate."),
+    "play": ("records", "Play with agents, in the browser or the terminal."),
+    "replay": ("records", "Check and show recorded games."),
+    "review": ("records", "Measure what each move of a recorded game cost."),
+    "solve": ("tools", "Find an equilibrium of a small Hanamikoji game."),
+    "exploit": ("tools", "Measure how much a best response gains against an agent."),
+    "ship": ("training", "Make a finished run a pretrained agent of the package."),
+    "import": ("tools", "Turn published Off-Belief weights into a policy file."),
+    "bench": ("tools", "Measure the speed of environments and training."),
+    "list": ("training", "Show all that has a name, with its options."),
 }
 
 
@@ -75,7 +70,7 @@ app = App(
     result_action="return_value",
 )
 for _name, (_module, _summary) in _COMMANDS.items():
-    app.command(f"{__name__}.{_module}", name=_name, help=_summary)
+    app.command(f"{__name__}.{_module}:{_name}_command", name=_name, help=_summary)
 app.meta.suppress_keyboard_interrupt = False
 
 
