@@ -58,6 +58,7 @@ class Search(Policy):
         if isinstance(agent, Search):
             raise InputError("search cannot use another search; raise the budget instead")
         self.agent, self.budget, self.eta = agent, budget, eta
+        self.watches_endings = agent.watches_endings
         affordable = budget // _BUDGET_PER_PARTICLE
         self.particle_limit = min(max(affordable, self.fewest_particles), _MOST_PARTICLES)
 

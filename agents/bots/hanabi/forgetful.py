@@ -39,6 +39,7 @@ class Forgetful(CheckedPolicy):
         super().__init__(agent.game)
         self.agent, self.rate = agent, rate
         self.encoding = CHEATING if agent.encoding == CHEATING else VIEW
+        self.watches_endings = agent.watches_endings
         blank = agent.new_memory()
         # For each deck position, `lost` has a slot: the members of each set that it now has wrong,
         # and its own counts at the last hint. They lie as bytes, which numpy copies much faster.

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from agents import load
+from agents import load, load_team
 from agents.bots.hanabi.forgetful import Forgetful
 from agents.bots.uniform import Uniform
 from experiments.analysis.evaluate import evaluate
@@ -75,3 +75,13 @@ def test_forgetting_costs_points_even_with_notes(agent):
     names = agent, f"forgetful:{agent},rate=0", f"forgetful:{agent},rate=0.2"
     plain, never, often = (evaluate([load(name)], 100)["mean"] for name in names)
     assert plain == never > often + 2
+
+
+def test_a_wrapped_network_carries_over_what_it_would_alone():
+    name = "pretrained/hanabi-partner-2p"
+    alone, wrapped = (
+        evaluate(load_team([agent, "piers"]), 8, repeats=2)
+        for agent in (name, f"forgetful:{name},rate=0")
+    )
+    assert alone["by_repeat"] != alone["control_by_repeat"]
+    assert wrapped["by_repeat"] == alone["by_repeat"]
