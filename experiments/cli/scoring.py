@@ -11,9 +11,6 @@ from experiments.training.progress import counting
 
 
 def _print_metrics(metrics: Evaluation) -> None:
-    if "by_repeat" in metrics:
-        print_tables(metrics)
-        return
     paired = {key: x for key, x in metrics.items() if key.startswith(("baseline", "difference"))}
     print_evaluation({key: x for key, x in metrics.items() if key not in paired})
     if paired:
