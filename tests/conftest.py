@@ -1,3 +1,5 @@
+import gc
+import os
 from contextlib import contextmanager
 from pathlib import Path
 from unittest import mock
@@ -13,6 +15,15 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck
 )
 settings.load_profile("seeded")
+
+# A child process must import this checkout, with its compiled kernels, and not an installed copy.
+os.environ["PYTHONPATH"] = os.pathsep.join(
+    filter(None, [str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH")])
+)
+
+# Importing torch and compiling kernels make millions of objects, which the collector need not
+# search so often.
+gc.set_threshold(100_000)
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 """`play` and `replay --html`, as they are typed."""
 
+import functools
 import io
 import json
 import re
@@ -101,11 +102,12 @@ def test_each_agent_takes_a_seat(play):
     assert [record.players for record in saved()] == [("iggi 0", "human", "piers", "iggi 3")] * 2
 
 
-def test_the_server_runs_until_it_is_interrupted(monkeypatch):
-    monkeypatch.setenv("PYTHONPATH", str(TESTS.parent))
+def test_the_server_runs_until_it_is_interrupted():
     command = [sys.executable, "-m", "experiments", "play", "random", "--port", "0", "--no-browser"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen(command, **pipes) as process:
+    # A shell's background job ignores Ctrl-C, and would pass that on.
+    hear_ctrl_c = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, preexec_fn=hear_ctrl_c, **pipes) as process:
         try:
             address = re.search(r"http://127\.0\.0\.1:\d+", process.stdout.readline())[0]
             with httpx.Client(base_url=address, trust_env=False, timeout=60) as client:
