@@ -20,7 +20,7 @@ _SEARCHES_AT_ONCE = 8
 Round: TypeAlias = tuple[Ints, Particles]
 """Some moves, and the deals in which to try each of them."""
 
-Report: TypeAlias = tuple[Array, Array]
+Outcomes: TypeAlias = tuple[Array, Array]
 """The value and the length of each rollout of a round, as arrays of [moves, deals]."""
 
 Finding = TypeVar("Finding")
@@ -34,7 +34,7 @@ class Verdict(NamedTuple):
     values: Array
 
 
-Halving: TypeAlias = Generator[Round, Report, Verdict]
+Halving: TypeAlias = Generator[Round, Outcomes, Verdict]
 """The search for one move."""
 
 
@@ -88,17 +88,17 @@ def successive_halving(
 
 
 def run(
-    searches: Iterable[Generator[Round, Report, Finding]], evaluator: LeafEvaluator
+    searches: Iterable[Generator[Round, Outcomes, Finding]], evaluator: LeafEvaluator
 ) -> list[Finding]:
     """What each search returns. Several games' rounds share a batch, to spread a call's cost."""
     waiting, winners = enumerate(searches), {}
-    running: list[tuple[int, Generator[Round, Report, Finding], Round]] = []
+    running: list[tuple[int, Generator[Round, Outcomes, Finding], Round]] = []
 
     def advance(
-        number: int, search: Generator[Round, Report, Finding], report: Report | None
+        number: int, search: Generator[Round, Outcomes, Finding], outcomes: Outcomes | None
     ) -> None:
         try:
-            asked = next(search) if report is None else search.send(report)
+            asked = next(search) if outcomes is None else search.send(outcomes)
             running.append((number, search, asked))
         except StopIteration as finish:
             winners[number] = finish.value
@@ -114,7 +114,7 @@ def run(
             advance(*outcome)
 
 
-def roll_out(rounds: Sequence[Round], evaluator: LeafEvaluator) -> list[Report]:
+def roll_out(rounds: Sequence[Round], evaluator: LeafEvaluator) -> list[Outcomes]:
     deals = Particles.join([deals for _, deals in rounds])
     copies = np.concatenate([np.full(len(deals), len(moves)) for moves, deals in rounds])
     actions = [np.tile(moves, len(deals)) for moves, deals in rounds]

@@ -1,6 +1,5 @@
 """`hanalab.conventions`"""
 
-import logging
 import os
 from collections.abc import Sequence
 from typing import Any, overload
@@ -12,6 +11,7 @@ from experiments.analysis.evaluate import play
 from experiments.analysis.hanabi.conventions.measures import measure
 from experiments.analysis.hanabi.conventions.report import Comparison, Conventions
 from experiments.analysis.teams import Agents, Rules, Team, as_list, labels, with_players
+from experiments.api.replay import reported
 from experiments.reports.outputs import PathLike, output_paths
 from experiments.reports.provenance import provenance
 from game_core.errors import InputError, check_integer
@@ -20,8 +20,6 @@ from game_core.records.files import files_in, holds_games
 from hanabi_env.records import read
 from hanabi_env.records.ids import require_hanabi
 from hanabi_env.records.writing import MAX_GAMES, from_batch
-
-_log = logging.getLogger(__name__)
 
 
 @overload
@@ -99,11 +97,7 @@ def _of_agent(team: Team, games: int, seed: int) -> dict[str, Any]:
 
 
 def _of_file(path: str, rules: Rules) -> dict[str, Any]:
-    records, refused = read(path, **rules)
-    for refusal in refused if records else refused[:-1]:
-        _log.warning("%s", refusal)
-    if not records:
-        raise InputError(str(refused[-1]))
+    records, refused = reported(read(path, **rules))
     first, *others = {record.game for record in records}
     made = provenance([path], None if others else first, None)
     return measure(records) | {"refused": len(refused), "provenance": made}

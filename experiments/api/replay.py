@@ -76,8 +76,11 @@ def replay(
 
 
 def read_and_report(files: Sequence[PathLike], rules: Rules | None) -> Reading:
-    """Read games, and warn of those that are refused. If all are, the last is the error."""
-    reading = read_any(*files, **with_players(rules, None))
+    return reported(read_any(*files, **with_players(rules, None)))
+
+
+def reported(reading: Reading) -> Reading:
+    """Warn of the games that were refused. If all were, the last is the error."""
     for refusal in reading.refused if reading.records else reading.refused[:-1]:
         _log.warning("%s", refusal)
     if not reading.records:

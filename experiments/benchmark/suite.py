@@ -31,7 +31,7 @@ _GPU_MEMBERS = {"population.size": 8, "ppo.num_envs": 2048}
 
 
 @dataclass(frozen=True)
-class Result:
+class Speed:
     """A speed, its ratio to that of `baseline`, and the least ratio that we aim for."""
 
     name: str
@@ -43,20 +43,20 @@ class Result:
 
 def _compare(
     contenders: Mapping[str, Workload], rounds: int, targets: Mapping[str, float] | None = None
-) -> list[Result]:
+) -> list[Speed]:
     """Time the contenders against the first of them."""
     return _ratios(time_in_turns(contenders, rounds), targets)
 
 
-def _ratios(speeds: Mapping[str, float], targets: Mapping[str, float] | None) -> list[Result]:
+def _ratios(speeds: Mapping[str, float], targets: Mapping[str, float] | None) -> list[Speed]:
     baseline = next(iter(speeds))
     return [
-        Result(name, speed, baseline, speed / speeds[baseline], (targets or {}).get(name))
+        Speed(name, speed, baseline, speed / speeds[baseline], (targets or {}).get(name))
         for name, speed in speeds.items()
     ]
 
 
-def engines(rounds: int) -> list[Result]:
+def engines(rounds: int) -> list[Speed]:
     hanabi = make_game("hanabi", {})
     contenders = {
         _OPENSPIEL: workloads.openspiel(2),
@@ -70,13 +70,13 @@ def engines(rounds: int) -> list[Result]:
     return _compare(contenders, 4 * rounds, {"hanabi, canonical": 180, "hanamikoji": 50})
 
 
-def copying(rounds: int) -> list[Result]:
+def copying(rounds: int) -> list[Speed]:
     game = make_game("hanabi", {})
     copy, ours = workloads.plain_copy(game, BATCH), workloads.batch(game, BATCH)
     return _compare({"a plain copy": copy, "hanabi, canonical": ours}, rounds)
 
 
-def players(rounds: int) -> list[Result]:
+def players(rounds: int) -> list[Speed]:
     results = []
     for count in range(2, 6):
         ours = workloads.batch(make_game("hanabi", {"players": count}), BATCH)
@@ -85,39 +85,39 @@ def players(rounds: int) -> list[Result]:
     return results
 
 
-def sizes(rounds: int) -> list[Result]:
+def sizes(rounds: int) -> list[Speed]:
     game = make_game("hanabi", {})
     batches = {f"batch of {4**n:,}": workloads.batch(game, 4**n) for n in range(9)}
     return _compare({_OPENSPIEL: workloads.openspiel(2)} | batches, rounds)[1:]
 
 
-def threads(rounds: int) -> list[Result]:
+def threads(rounds: int) -> list[Speed]:
     game = make_game("hanabi", {})
     one, two = (workloads.batch(game, 16 * BATCH, threads=count) for count in (1, 2))
     return _compare({"1 thread": one, "2 threads": two}, rounds)
 
 
-def evaluation(rounds: int) -> list[Result]:
+def evaluation(rounds: int) -> list[Speed]:
     """Here a step is a whole game, and one round is long enough."""
     (before, small), (speed, large) = cost(GAMES), cost(10 * GAMES)
     few, many = f"{GAMES:,} games", f"{10 * GAMES:,} games"
     return [
-        Result(many, speed, few, speed / before, 0.9),
-        Result(f"peak memory of {few}", before, f"that of {many}", small / large, 0.95),
+        Speed(many, speed, few, speed / before, 0.9),
+        Speed(f"peak memory of {few}", before, f"that of {many}", small / large, 0.95),
     ]
 
 
-def answers(rounds: int) -> list[Result]:
+def answers(rounds: int) -> list[Speed]:
     """Here each agent's slowest move counts, in a single round."""
     partners = {"hgroup": "hanabi", "greedy": "hanamikoji"} | dict.fromkeys(pretrained.shipped())
     slowest = {name: max(waits(load(name, game), MOVES)) for name, game in partners.items()}
     allowed = f"one in {1000 * _LONGEST_WAIT:g} ms"
     return [
-        Result(name, 1 / wait, allowed, _LONGEST_WAIT / wait, 1) for name, wait in slowest.items()
+        Speed(name, 1 / wait, allowed, _LONGEST_WAIT / wait, 1) for name, wait in slowest.items()
     ]
 
 
-def pettingzoo(rounds: int) -> list[Result]:
+def pettingzoo(rounds: int) -> list[Speed]:
     from pettingzoo import make
 
     theirs, ours = workloads.aec(make("aec", "classic/hanabi-v5")), workloads.aec(hanabi_env.env())
@@ -125,15 +125,15 @@ def pettingzoo(rounds: int) -> list[Result]:
     return _compare(contenders, rounds, {"hanabi_env.env()": 10})
 
 
-def learning(rounds: int) -> list[Result]:
+def learning(rounds: int) -> list[Speed]:
     results = []
     for config in (README_RUN, *LONG_RUNS):
         speed, flops, peak = training.against_peak(config, rounds)
-        results.append(Result(config, speed, f"a peak of {peak / 1e9:.0f} GFLOP/s", flops / peak))
+        results.append(Speed(config, speed, f"a peak of {peak / 1e9:.0f} GFLOP/s", flops / peak))
     return results
 
 
-def processes(rounds: int) -> list[Result]:
+def processes(rounds: int) -> list[Speed]:
     return [
         replace(result, name=f"{config}, {result.name}", baseline=f"{config}, {result.baseline}")
         for config in (README_RUN, LONG_RUNS[0])
@@ -141,7 +141,7 @@ def processes(rounds: int) -> list[Result]:
     ]
 
 
-def population(rounds: int) -> list[Result]:
+def population(rounds: int) -> list[Speed]:
     four = {"population.size": 4}
     runs = {README_RUN: {}, "4 members": four, "4 members, CoMeDi": four | {"methods": "comedi"}}
     contenders = {
@@ -150,7 +150,7 @@ def population(rounds: int) -> list[Result]:
     return _compare(contenders, 2 * rounds, {"4 members": 1 / 1.25})
 
 
-def gpu(rounds: int) -> list[Result]:
+def gpu(rounds: int) -> list[Speed]:
     game = make_game("hanabi", {})
     stepping = {
         "stepping, one core": workloads.batch(game, BATCH),
@@ -165,16 +165,16 @@ def gpu(rounds: int) -> list[Result]:
     results = _compare(stepping, rounds) + _compare(learning, rounds)
     growth = before / training.gpu_memory()
     speed = results[-1].steps_per_second
-    return [*results, Result("GPU memory at the start", speed, "that at the end", growth, 0.99)]
+    return [*results, Speed("GPU memory at the start", speed, "that at the end", growth, 0.99)]
 
 
-def against(checkout: Path, rounds: int) -> list[Result]:
+def against(checkout: Path, rounds: int) -> list[Speed]:
     """In evaluation, a step is a whole game."""
     speeds = {name: earlier.training_speeds(checkout, name, rounds) for name in COMPARED_RUNS}
     speeds[f"stepping {DEFAULT_GAME}"] = earlier.stepping_speeds(checkout, DEFAULT_GAME, 4 * rounds)
     speeds[f"eval {_AGENT}"] = earlier.evaluation_speeds(checkout, _AGENT, _AGENT_GAMES)
     return [
-        Result(name, ours, f"{theirs:,.0f} in {checkout.resolve().name}", ours / theirs, _AS_FAST)
+        Speed(name, ours, f"{theirs:,.0f} in {checkout.resolve().name}", ours / theirs, _AS_FAST)
         for name, (theirs, ours) in speeds.items()
     ]
 
@@ -183,7 +183,7 @@ def against(checkout: Path, rounds: int) -> list[Result]:
 class Section:
     """A measurement, the packages that it needs, and a check that says what else is lacking."""
 
-    measure: Callable[[int], list[Result]]
+    measure: Callable[[int], list[Speed]]
     needs: tuple[str, ...] = ()
     lack: Callable[[], str | None] = lambda: None
 

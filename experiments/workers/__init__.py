@@ -23,7 +23,7 @@ __all__ = ["HERE", "MAX_WORKERS", "Progress", "Workers", "cores"]
 MAX_WORKERS = 1024
 
 Job = TypeVar("Job")
-Result = TypeVar("Result")
+Value = TypeVar("Value")
 
 Progress = Callable[[int, int], None]
 """Hears how much of some work is done, and how much there is in all."""
@@ -53,8 +53,8 @@ class Workers:
             check_integer("the number of workers", self.count, 1, MAX_WORKERS)
 
     def map(
-        self, function: Callable[[Job], Result], jobs: Iterable[Job]
-    ) -> Generator[Result, None, None]:
+        self, function: Callable[[Job], Value], jobs: Iterable[Job]
+    ) -> Generator[Value, None, None]:
         """The results in the order of the jobs, which are taken only as they are needed."""
         jobs = iter(jobs)
         if self.ray is None and self.count is None and not self.gpu:

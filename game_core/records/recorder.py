@@ -14,7 +14,7 @@ from game_core.records.record import SHARD, GameRecord
 AsJson = Callable[[Sequence[GameRecord]], Iterable[dict[str, Any]]]
 
 
-class Recorder:
+class GameWriter:
     """Writes a game on each line. A `.json` file of several games has them in an array.
 
     Attributes:
@@ -48,7 +48,7 @@ class Recorder:
 
 
 @contextmanager
-def record_games(path: str | PathLike[str], as_json: AsJson) -> Iterator[Recorder]:
+def record_games(path: str | PathLike[str], as_json: AsJson) -> Iterator[GameWriter]:
     """A new file, which appears whole when the block ends. If it fails, the games so far are kept.
 
     A file that exists, or that another writer has begun, is left alone and is an InputError.
@@ -74,10 +74,10 @@ def write_games(path: str | PathLike[str], records: Sequence[GameRecord], as_jso
 
 
 @contextmanager
-def _recorder(path: str | PathLike[str], as_json: AsJson, replace: bool) -> Iterator[Recorder]:
+def _recorder(path: str | PathLike[str], as_json: AsJson, replace: bool) -> Iterator[GameWriter]:
     path = target_path(path)
     with whole_file(path, replace=replace) as file:
-        recorder = Recorder(file, as_json, as_array=path.suffix.lower() == ".json")
+        recorder = GameWriter(file, as_json, as_array=path.suffix.lower() == ".json")
         yield recorder
         recorder._close()
 

@@ -10,7 +10,7 @@ import numpy as np
 from game_core.batch import Batch
 from game_core.records.files import MAX_GAMES
 from game_core.records.record import GameRecord, Replay, Stop, first_places, positions
-from game_core.records.recorder import Recorder, record_games, write_games
+from game_core.records.recorder import GameWriter, record_games, write_games
 from game_core.types import Array, Ints
 from hanabi_env.config import MAX_RANKS
 from hanabi_env.records.deck_plays import DeckPlayRecord
@@ -48,7 +48,7 @@ def write(path: str | PathLike[str], records: Sequence[GameRecord]) -> None:
     write_games(path, records, _as_json)
 
 
-def recording(path: str | PathLike[str]) -> AbstractContextManager[Recorder]:
+def recording(path: str | PathLike[str]) -> AbstractContextManager[GameWriter]:
     """A new file to `add` games to as they come. If the block fails, those added are kept."""
     return record_games(path, _as_json)
 
