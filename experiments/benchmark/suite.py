@@ -142,7 +142,7 @@ def processes(rounds: int) -> list[Speed]:
 
 
 def population(rounds: int) -> list[Speed]:
-    four = {"population.size": 4}
+    four: dict[str, object] = {"population.size": 4}
     runs = {README_RUN: {}, "4 members": four, "4 members, CoMeDi": four | {"methods": "comedi"}}
     contenders = {
         name: training.updates(README_RUN, x | {"threads": 1}) for name, x in runs.items()
