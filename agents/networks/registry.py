@@ -9,7 +9,7 @@ from game_core.settings import Settings
 
 NETWORKS: Registry[Any] = Registry("network", ("spec",), reserved_options=("kind", "sad"))
 
-# Release 1 spelt these out for every kind, also for those that lack them.
+# Format 1 spelt these out for every kind, also for those that lack them.
 _SWITCHED_OFF = {"layer_norm": False, "memory": "none"}
 
 
@@ -32,7 +32,7 @@ class NetworkConfig(Settings, extra="allow"):
         return self.model_extra or {}
 
     def of_format_1(self, layout: Layout) -> Self:
-        """What it meant in release 1, whose `mlp` left out the blocks that are for a hint head.
+        """What it meant in format 1, whose `mlp` left out the blocks that are for a hint head.
 
         Later files spell that option out, so this leaves theirs as it is.
         """

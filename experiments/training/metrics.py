@@ -92,7 +92,7 @@ def _line(steps: int, metrics: Mapping[str, float]) -> str:
 def _points(folder: Path) -> Iterator[_Point]:
     if not (path := folder / METRICS).exists():
         if own_files(folder):
-            require_extra("train", "tensorboard", user="a run of release 1")
+            require_extra("train", "tensorboard", user="a run without metrics.jsonl")
             from experiments.training.tensorboard_log import read_points
 
             yield from read_points(folder)

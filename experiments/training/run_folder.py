@@ -236,7 +236,7 @@ class RunFolder:
         return sorted((self.path / SNAPSHOTS).glob("[0-9]*.safetensors"))
 
     def _selected_by(self, provenance: Provenance) -> Any:
-        """The `_selection_test` of the best policy. Release 2's files leave it to the config."""
+        """The `_selection_test` of the best policy. A file without one leaves it to the config."""
         header, _ = archive.read(self.path / BEST)
         return header.get("selected_by") or _selection_test(self.trained_config(), provenance)
 
