@@ -219,6 +219,7 @@ class PopulationConfig(Settings):
 
 class CoMeDiConfig(Settings):
     alpha: Schedule = Schedule(start=0.5, end=0.5)
+    focus: float = Field(default=2, ge=0)
     cross_play: float = Field(default=0.2, gt=0, lt=1)
     mixed_play: float = Field(default=0.3, ge=0, lt=1)
 
