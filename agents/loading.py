@@ -37,7 +37,7 @@ class _FileOptions(TrainedOptions):
 
 
 @dataclass(frozen=True)
-class Spec:
+class AgentSpec:
     """An agent's description in parts: `wrapper:core,key=value`.
 
     Attributes:
@@ -79,7 +79,7 @@ class Spec:
         return cls(core.lower() if core.lower() in AGENTS else core, options, tuple(wrappers))
 
 
-Agent = str | PathLike[str] | Policy | Callable[..., Any] | Spec
+Agent = str | PathLike[str] | Policy | Callable[..., Any] | AgentSpec
 
 
 def load(agent: Agent, game: str | None = None, **rules: Any) -> Policy:
@@ -107,7 +107,7 @@ def load_team(agents: Sequence[Agent], game: str | None = None, /, **rules: Any)
     ]
 
 
-def trusted(agent: Agent) -> Spec:
+def trusted(agent: Agent) -> AgentSpec:
     """With leave to start its program. A stored file or a page must never lead here."""
     spec = _as_spec(agent)
     if not isinstance(spec.core, str):
@@ -117,7 +117,7 @@ def trusted(agent: Agent) -> Spec:
     return replace(spec, core=program.Command(spec.core)) if _is_program(spec.core) else spec
 
 
-def imported(agent: Agent) -> Spec:
+def imported(agent: Agent) -> AgentSpec:
     """`trusted`, and with `module:name` imported, which runs code."""
     spec = trusted(agent)
     if match := _as_class_path(spec.core):
@@ -142,14 +142,14 @@ def name_of(agent: Agent) -> str:
     return agent if isinstance(agent, str) else str(_as_spec(agent))
 
 
-def _as_spec(agent: Agent) -> Spec:
-    if isinstance(agent, Spec):
+def _as_spec(agent: Agent) -> AgentSpec:
+    if isinstance(agent, AgentSpec):
         return agent
     if isinstance(agent, str | PathLike):
-        return Spec.parse(name_of(agent))
+        return AgentSpec.parse(name_of(agent))
     if not (isinstance(agent, Policy) or callable(agent)):
         raise InputError(f"an agent is a name, a path, a Policy or its class, not {agent!r}")
-    return Spec(agent)
+    return AgentSpec(agent)
 
 
 def _class_path(code: object) -> str:
@@ -164,7 +164,7 @@ def _as_class_path(core: object) -> re.Match[str] | None:
     return None if match["name"].islower() and match["name"] in AGENTS else match
 
 
-def _resolved(spec: Spec) -> Spec:
+def _resolved(spec: AgentSpec) -> AgentSpec:
     """With `module:name` looked up. The text may be a stored file's, which must run no code.
 
     So it reaches only the policies that are already imported, and whatever a plug-in defines.
@@ -208,7 +208,7 @@ def _core_of(text: str) -> str:
     return next(filter(_exists, paths), command[0] if command else parts[0])
 
 
-def _with_own_game(spec: Spec) -> Policy | None:
+def _with_own_game(spec: AgentSpec) -> Policy | None:
     if isinstance(spec.core, Policy):
         if spec.options:
             raise InputError(f"{_class_path(spec.core)} is already made, and takes no options")
@@ -221,7 +221,7 @@ def _with_own_game(spec: Spec) -> Policy | None:
     return None
 
 
-def _may_transfer(spec: Spec) -> bool:
+def _may_transfer(spec: AgentSpec) -> bool:
     return _FileOptions.parse(spec.options).transfer
 
 
@@ -238,7 +238,7 @@ def _path_of(name: str) -> Path:
     raise InputError(f"{unknown('agent', name, [*AGENTS, *pretrained.shipped()])}{HOW_TO_LOAD}")
 
 
-def _for_game(spec: Spec, game: Game) -> Policy:
+def _for_game(spec: AgentSpec, game: Game) -> Policy:
     if isinstance(spec.core, program.Command):
         return program.ProgramAgent(game, spec.core, spec.options)
     if isinstance(spec.core, str) and outside.is_outside(AGENTS[spec.core], registered=True):
@@ -273,7 +273,7 @@ def _checked(policy: Policy) -> Policy:
     return policy
 
 
-def _wrapped(policy: Policy, spec: Spec) -> Policy:
+def _wrapped(policy: Policy, spec: AgentSpec) -> Policy:
     for name, options in reversed(spec.wrappers):
         wrapper = WRAPPERS.entry(name)
         wrapper.require_game(policy.game.name)
@@ -290,9 +290,9 @@ def _agreed_game(known: Sequence[Game], name: str | None, rules: Mapping[str, An
     return make_game(known[0].name, own | dict(rules))
 
 
-def _fitted(policy: Policy, spec: Spec, table: Game) -> Policy:
+def _fitted(policy: Policy, spec: AgentSpec, table: Game) -> Policy:
     """The policy itself, or if it may transfer, its weights in a network for the table's rules."""
-    agent, own = str(Spec(spec.core)), policy.game
+    agent, own = str(AgentSpec(spec.core)), policy.game
     if own.name != table.name:
         raise InputError(f"{agent} plays {own.name}, not {table.name}")
     differences = ", ".join(

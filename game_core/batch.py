@@ -57,9 +57,9 @@ class Turn:
 
 
 class Snapshot(dict[str, Array]):
-    """A batch's arrays by name. `seal` tells whether its states have been edited since."""
+    """A batch's arrays by name. `checksum` tells whether its states have been edited since."""
 
-    seal: int | None = None
+    checksum: int | None = None
 
 
 class _Rows(NamedTuple):
@@ -67,14 +67,14 @@ class _Rows(NamedTuple):
 
     states: Array
     finished: Array  # The last position of the game before, which autoreset has replaced.
-    dealers: Array  # The streams that seed each deal.
+    deal_streams: Array  # The streams that seed each deal.
     legal: Bools  # Moves are checked against this copy of the mask, which callers cannot edit.
     turn: Turn
 
     def share(self, rows: slice) -> "_Rows":
         turn = Turn(*(array[rows] for array in vars(self.turn).values()))
         return _Rows(
-            self.states[rows], self.finished[rows], self.dealers[rows], self.legal[rows], turn
+            self.states[rows], self.finished[rows], self.deal_streams[rows], self.legal[rows], turn
         )
 
 
@@ -122,7 +122,7 @@ class Batch:
         self._purpose = purpose
         self._seed = seed
         require_memory(size * self._bytes_a_game(), f"use fewer games than {size:,} at once")
-        dealers = self.spawn_streams(Use.DEALS)
+        deal_streams = self.spawn_streams(Use.DEALS)
         self._dealt, self._lock = False, threading.RLock()
         self.states = np.zeros(size, game.state_dtype)
         self.turn = Turn(
@@ -134,7 +134,9 @@ class Batch:
             score=np.zeros(size, np.int64),
         )
         finished = np.zeros(size, game.state_dtype) if autoreset else self.states
-        self._rows = _Rows(self.states, finished, dealers, self.turn.action_mask.copy(), self.turn)
+        self._rows = _Rows(
+            self.states, finished, deal_streams, self.turn.action_mask.copy(), self.turn
+        )
 
     def __len__(self) -> int:
         return self.size
@@ -159,8 +161,8 @@ class Batch:
         with self._lock:
             if seed is not None:
                 self._seed = check_integer("seed", seed, 0, streams.MAX_SEED)
-                self._rows.dealers[:] = self.spawn_streams(Use.DEALS)
-            _seed_states(self.states, self._rows.dealers)
+                self._rows.deal_streams[:] = self.spawn_streams(Use.DEALS)
+            _seed_states(self.states, self._rows.deal_streams)
             self.game.deal(self.states, np.ones(self.size, np.bool_), cards)
             self._dealt = True
             self.turn.reward[:] = self.turn.done[:] = False
@@ -276,7 +278,7 @@ class Batch:
         with self._lock:
             arrays = self.variables().items()
             snapshot = Snapshot({name: HOST.read(array) for name, array in arrays})
-        snapshot.seal = _seal(snapshot)
+        snapshot.checksum = _checksum(snapshot)
         return snapshot
 
     def restore(self, snapshot: Mapping[str, Array], *, trusted: bool = True) -> Turn:
@@ -294,7 +296,9 @@ class Batch:
             saved = snapshot.get(name)
             if not isinstance(saved, np.ndarray) or _form(saved) != _form(array):
                 raise InputError(f"the snapshot's {name} do not fit a batch of {self.size} games")
-        if not (trusted and isinstance(snapshot, Snapshot) and snapshot.seal == _seal(snapshot)):
+        if not (
+            trusted and isinstance(snapshot, Snapshot) and snapshot.checksum == _checksum(snapshot)
+        ):
             self._require_sound(snapshot["states"], snapshot["finished"])
         with self._lock:
             for name, array in variables.items():
@@ -316,7 +320,7 @@ class Batch:
             # Restore `finished` first: without autoreset it is the same array as `states`.
             "finished": self._rows.finished,
             "states": self.states,
-            "dealers": self._rows.dealers,
+            "dealers": self._rows.deal_streams,
             "rewards": self.turn.reward,
             "dones": self.turn.done,
             "scores": self.turn.score,
@@ -357,9 +361,9 @@ class Batch:
         self._conclude(self._rows)
 
     def _conclude(self, rows: _Rows) -> None:
-        states, finished, dealers, _, turn = rows
+        states, finished, deal_streams, _, turn = rows
         if _report(states, turn.done, turn.score) and self.autoreset:
-            self.game.redeal(states, turn.done, finished, dealers)
+            self.game.redeal(states, turn.done, finished, deal_streams)
         self._show(rows)
 
     def _show(self, rows: _Rows) -> None:
@@ -411,7 +415,7 @@ def _form(array: Array) -> tuple[object, object]:
     return array.shape, array.dtype
 
 
-def _seal(snapshot: Snapshot) -> int:
+def _checksum(snapshot: Snapshot) -> int:
     states, finished = (as_bytes(snapshot[name]).data for name in ("states", "finished"))
     return zlib.crc32(states, zlib.crc32(finished))
 
@@ -435,6 +439,6 @@ def _report(states: Array, done: Bools, score: Ints) -> bool:
 
 
 @kernel
-def _seed_states(states: Array, dealers: Array) -> None:
+def _seed_states(states: Array, deal_streams: Array) -> None:
     for i in range(len(states)):
-        states[i].stream = word(dealers[i])
+        states[i].stream = word(deal_streams[i])

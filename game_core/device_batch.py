@@ -64,7 +64,7 @@ class DeviceBatch:
         self.turn = Turn(**{name: device.copy_of(array) for name, array in shown.items()})
         self.states = device.copy_of(host.states)
         self.finished = device.copy_of(host.states) if self.autoreset else self.states
-        self._dealers = device.copy_of(host.variables()["dealers"])
+        self._deal_streams = device.copy_of(host.variables()["dealers"])
         self._legal = device.copy_of(host.turn.action_mask)  # Callers cannot edit this copy.
         self._given, self._moves, self._refused, self.illegal_moves = (
             device.copy_of(np.zeros(self.size, np.int64)) for _ in range(4)
@@ -120,7 +120,7 @@ class DeviceBatch:
         self.game.step(self.states, self._moves, self.turn.reward)
         _report(self.states, self.turn.done, self.turn.score)
         if self.autoreset:
-            self.game.redeal(self.states, self.turn.done, self.finished, self._dealers)
+            self.game.redeal(self.states, self.turn.done, self.finished, self._deal_streams)
         self.show()
         return self.turn
 
@@ -179,7 +179,7 @@ class DeviceBatch:
     def _twins(self) -> list[tuple[Array, Array]]:
         """Each array that changes as the games go on, with its twin on the host."""
         turn, twins = self.turn, self._host.variables()
-        own = {"finished": self.finished, "states": self.states, "dealers": self._dealers}
+        own = {"finished": self.finished, "states": self.states, "dealers": self._deal_streams}
         own |= {"rewards": turn.reward, "dones": turn.done, "scores": turn.score}
         return [(array, twins[name]) for name, array in own.items()]
 

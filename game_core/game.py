@@ -170,9 +170,9 @@ class Game(ABC):
     def deal(self, states: Array, where: Bools, decks: Array | None = None) -> None:
         """Start a game in the chosen states: from `decks` (int8), or else from their streams."""
 
-    def redeal(self, states: Array, where: Bools, finished: Array, dealers: Array) -> None:
-        """Copy the chosen states to `finished`, seed them from `dealers`, and deal them again."""
-        _set_aside(states, where, finished, dealers)
+    def redeal(self, states: Array, where: Bools, finished: Array, deal_streams: Array) -> None:
+        """Copy the chosen states to `finished`, and deal them again from `deal_streams`."""
+        _set_aside(states, where, finished, deal_streams)
         self.deal(states, where)
 
     @abstractmethod
@@ -295,7 +295,7 @@ def within(fields: Array, low: int, high: int) -> Bools:
 
 
 @per_game
-def _set_aside(i: int, states: Array, where: Bools, finished: Array, dealers: Array) -> None:
+def _set_aside(i: int, states: Array, where: Bools, finished: Array, deal_streams: Array) -> None:
     if where[i]:
         finished[i] = states[i]
-        states[i].stream = word(dealers[i])
+        states[i].stream = word(deal_streams[i])

@@ -59,8 +59,8 @@ class Hanabi(Game):
         else:
             rules.deal_from(states, self.tables, where, decks)
 
-    def redeal(self, states: Array, where: Bools, finished: Array, dealers: Array) -> None:
-        self._redeal(states, where, finished, dealers)
+    def redeal(self, states: Array, where: Bools, finished: Array, deal_streams: Array) -> None:
+        self._redeal(states, where, finished, deal_streams)
 
     def step(self, states: Array, actions: Ints, rewards: Floats) -> None:
         self._step(states, actions, rewards)

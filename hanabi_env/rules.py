@@ -272,12 +272,12 @@ def deal(i: int, games: Array, rules: Record, where: Bools) -> None:
 
 @per_game(prefetch=fetch_finished, sparse=True)
 def redeal(
-    i: int, games: Array, rules: Record, where: Bools, finished: Array, dealers: Array
+    i: int, games: Array, rules: Record, where: Bools, finished: Array, deal_streams: Array
 ) -> None:
     if where[i]:
         game = games[i]
         copy_used(finished[i], game, rules)
-        game.stream = word(dealers[i])
+        game.stream = word(deal_streams[i])
         _shuffle_and_start(game, rules)
 
 

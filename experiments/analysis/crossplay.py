@@ -12,7 +12,7 @@ import numpy as np
 
 from experiments.analysis.evaluate import Metrics, play
 from experiments.analysis.groups import PairingKind, compare_groups, stderr
-from experiments.workers import HERE, Progress, Workers
+from experiments.workers import HERE, ProgressListener, Workers
 from game_core.errors import check_integer
 from game_core.policy import Policy
 from game_core.streams import Purpose
@@ -64,7 +64,7 @@ def crossplay(
     *,
     group_of: Sequence[int] = (),
     workers: Workers = HERE,
-    progress: Progress | None = None,
+    progress: ProgressListener | None = None,
     purpose: Purpose = Purpose.EVALUATION,
 ) -> Crossplay:
     """Pair every policy with every other and with itself.

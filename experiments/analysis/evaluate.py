@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from experiments.reports.evaluation import BY_REPEAT, ERRORS
-from experiments.workers import HERE, Progress, Workers
+from experiments.workers import HERE, ProgressListener, Workers
 from game_core.batch import Batch
 from game_core.errors import InputError, check_integer
 from game_core.policy import Policy
@@ -197,7 +197,7 @@ def evaluate(
     baseline: Policy | None = None,
     repeats: int | None = None,
     workers: Workers = HERE,
-    progress: Progress | None = None,
+    progress: ProgressListener | None = None,
     purpose: Purpose = Purpose.EVALUATION,
 ) -> Metrics:
     """What `hanalab eval` prints.

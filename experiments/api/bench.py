@@ -11,7 +11,7 @@ from experiments.benchmark import earlier, suite
 from experiments.extras import require_extra
 from experiments.reports.provenance import provenance
 from experiments.reports.results import Result
-from experiments.reports.tables import Table
+from experiments.reports.tables import TextTable
 from game_core.errors import check_integer, unknown
 from game_core.files import user_path
 
@@ -23,9 +23,11 @@ class Benchmark(Result):
 
     title = "Benchmark"
 
-    def tables(self) -> Iterable[Table]:
+    def tables(self) -> Iterable[TextTable]:
         columns = ["", "steps a second", "ratio", "to", "target"]
-        return [Table(name, columns, list(map(_cells, rows))) for name, rows in self._sections()]
+        return [
+            TextTable(name, columns, list(map(_cells, rows))) for name, rows in self._sections()
+        ]
 
     def rows(self) -> list[dict[str, Any]]:
         return [{"section": name} | row for name, rows in self._sections() for row in rows]

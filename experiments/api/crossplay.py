@@ -9,8 +9,8 @@ from experiments.analysis.teams import Rules, Team
 from experiments.api.groups import Group, Groups, read_groups
 from experiments.reports.outputs import PathLike, output_paths
 from experiments.reports.results import Result, with_error
-from experiments.reports.tables import Table
-from experiments.workers import Progress, Workers
+from experiments.reports.tables import TextTable
+from experiments.workers import ProgressListener, Workers
 
 
 class CrossplayResult(Result):
@@ -71,7 +71,7 @@ class CrossplayResult(Result):
             *super().footnotes(),
         ]
 
-    def group_table(self) -> Table | None:
+    def group_table(self) -> TextTable | None:
         """The table of groups, unless each has one member, so that it would repeat the matrix."""
         groups = self.get("groups")
         if not groups or len(groups["names"]) == len(self["agents"]):
@@ -89,9 +89,9 @@ class CrossplayResult(Result):
             f"± one standard error over members and {self['games']:,} decks"
         )
         partners = (f"with {name}" for name in groups["names"])
-        return Table(title, ["", "members", "self-play", *partners], rows)
+        return TextTable(title, ["", "members", "self-play", *partners], rows)
 
-    def tables(self) -> Iterator[Table]:
+    def tables(self) -> Iterator[TextTable]:
         matrix = list(zip(self["agents"], self["mean"], self["stderr"], strict=True))
         if groups := self.group_table():
             yield groups
@@ -101,10 +101,10 @@ class CrossplayResult(Result):
                 [f"({i}) {agent}", *(with_error(mean, None, digits) for mean in means)]
                 for i, (agent, means, _) in enumerate(matrix, 1)
             ]
-            yield Table(self.caption(), ["", *(f"({i + 1})" for i in range(len(rows)))], rows)
+            yield TextTable(self.caption(), ["", *(f"({i + 1})" for i in range(len(rows)))], rows)
         else:
             rows = [[agent, *map(with_error, means, errors)] for agent, means, errors in matrix]
-            yield Table(self.caption(), ["", *self["agents"]], rows)
+            yield TextTable(self.caption(), ["", *self["agents"]], rows)
 
     def rows(self) -> list[dict[str, Any]]:
         return [
@@ -134,7 +134,7 @@ def crossplay(
     latex: PathLike | None = None,
     workers: int | None = None,
     ray: str | None = None,
-    progress: Progress | None = None,
+    progress: ProgressListener | None = None,
 ) -> CrossplayResult:
     """Score every pairing of some agents on shared decks.
 

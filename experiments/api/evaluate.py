@@ -13,7 +13,7 @@ from experiments.analysis import evaluate as analysis
 from experiments.analysis.teams import Agents, Rules, Team, as_list
 from experiments.reports.evaluation import Evaluation
 from experiments.reports.outputs import PathLike, output_paths
-from experiments.workers import Progress, Workers
+from experiments.workers import ProgressListener, Workers
 from game_core.errors import InputError, check_integer
 from hanabi_env.records.ids import require_hanabi
 from hanabi_env.records.writing import MAX_GAMES, from_batch, recording
@@ -35,7 +35,7 @@ def evaluate(
     latex: PathLike | None = None,
     workers: int | None = None,
     ray: str | None = None,
-    progress: Progress | None = None,
+    progress: ProgressListener | None = None,
 ) -> Evaluation:
     """Score agents on unseen decks.
 
@@ -96,7 +96,7 @@ def evaluate(
 
 
 def _recorded(
-    team: Team, games: int, seed: int, path: Path, progress: Progress | None
+    team: Team, games: int, seed: int, path: Path, progress: ProgressListener | None
 ) -> analysis.Metrics:
     """Write the games a shard at a time. If an agent fails, those before it are kept."""
     require_hanabi(team.game)

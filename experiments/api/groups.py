@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from agents.loading import Agent, Spec, name_of
+from agents.loading import Agent, AgentSpec, name_of
 from agents.outside.program import agent as program
 from experiments.analysis import folders
 from experiments.analysis.teams import Agents, as_list
@@ -77,8 +77,8 @@ def _is_path(text: str) -> bool:
     return os.path.exists(path) or bool(glob.glob(path))  # noqa: PTH110, PTH207
 
 
-def _as_spec(agent: Agent) -> Spec | None:
-    return Spec.parse(name_of(agent)) if isinstance(agent, str | os.PathLike) else None
+def _as_spec(agent: Agent) -> AgentSpec | None:
+    return AgentSpec.parse(name_of(agent)) if isinstance(agent, str | os.PathLike) else None
 
 
 def _arms(name: str) -> dict[str, str]:

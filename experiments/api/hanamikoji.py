@@ -14,10 +14,10 @@ from experiments.analysis.hanamikoji.exploit import by_enumeration, by_sampling,
 from experiments.analysis.teams import Rules, Team, with_players
 from experiments.reports.provenance import provenance
 from experiments.reports.results import Result, with_error
-from experiments.reports.tables import Table
+from experiments.reports.tables import TextTable
 from experiments.training.best_response import MAX_STEPS, default_start, train_response
-from experiments.training.callbacks import Report
-from experiments.workers import Progress, Workers
+from experiments.training.callbacks import UpdateListener
+from experiments.workers import ProgressListener, Workers
 from game_core.errors import InputError, check_integer
 from game_core.streams import MAX_SEED
 from hanamikoji_env.game import Hanamikoji
@@ -31,15 +31,17 @@ class Equilibrium(Result):
 
     title = "Equilibrium"
 
-    def tables(self) -> Iterable[Table]:
+    def tables(self) -> Iterable[TextTable]:
         rows = [
             ["exploitability", f"{self['exploitability']:.2g}"],
             ["information sets", f"{self['information_sets']:,}"],
             ["first player's value", "{:.4f} to {:.4f}".format(*self["value_bounds"])],
         ]
-        yield Table(f"{self.title} after {self['iterations']:,} iterations", ["", "value"], rows)
+        yield TextTable(
+            f"{self.title} after {self['iterations']:,} iterations", ["", "value"], rows
+        )
         rows = [[move, f"{x:.1%}"] for move, x in self["openings"].items() if x >= _RARE]
-        yield Table("Openings", ["move", "share of games"], rows)
+        yield TextTable("Openings", ["move", "share of games"], rows)
 
 
 class Exploitability(Result):
@@ -47,7 +49,7 @@ class Exploitability(Result):
 
     title = "Exploitability"
 
-    def tables(self) -> Iterable[Table]:
+    def tables(self) -> Iterable[TextTable]:
         rows = [["exploitability", f"{self['exploitability']:.4f}"]]
         if "by_seat" in self:
             first, second = self["by_seat"]
@@ -58,12 +60,12 @@ class Exploitability(Result):
                 ["strongest response", self["response"]],
                 ["its win rate", f"{self['win_rate']:.1%} of {self['games']:,} games"],
             ]
-        yield Table(f"{self.title} ({self['method'].replace('_', ' ')})", ["", "value"], rows)
+        yield TextTable(f"{self.title} ({self['method'].replace('_', ' ')})", ["", "value"], rows)
         if rows := [
             [name, with_error(trial["mean"], trial["stderr"]), f"{trial['games']:,}"]
             for name, trial in self.get("responses", {}).items()
         ]:
-            yield Table("Responses on the selection decks", ["response", "wins", "games"], rows)
+            yield TextTable("Responses on the selection decks", ["response", "wins", "games"], rows)
 
 
 def solve(
@@ -127,8 +129,8 @@ def exploit(
     seed: int = 0,
     workers: int | None = None,
     ray: str | None = None,
-    progress: Report | None = None,
-    games_progress: Progress | None = None,
+    progress: UpdateListener | None = None,
+    games_progress: ProgressListener | None = None,
 ) -> Exploitability:
     """Measure how much a best response wins against a Hanamikoji agent.
 

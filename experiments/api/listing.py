@@ -11,7 +11,7 @@ from agents.loading import load
 from agents.networks import NETWORKS
 from agents.registry import AGENTS, GAMES, WRAPPERS, make_game
 from experiments.reports.results import Result
-from experiments.reports.tables import Table
+from experiments.reports.tables import TextTable
 from experiments.studies.files import shipped_studies
 from experiments.training.config_files import leaves, recommended_configs, shipped_configs
 from experiments.training.ship import defaults_among
@@ -36,14 +36,14 @@ class Listing(Result):
 
     title = "Names"
 
-    def tables(self) -> Iterable[Table]:
+    def tables(self) -> Iterable[TextTable]:
         for kind, entries in self._kinds().items():
             filled = (key for entry in entries for key, value in entry.items() if value)
             columns = [key for key in dict.fromkeys(filled) if key != "options"]
             if rows := [[_cell(entry[key]) for key in columns] for entry in entries]:
-                yield Table(kind.capitalize(), columns, rows)
+                yield TextTable(kind.capitalize(), columns, rows)
             if rows := [[e["name"], _cell(e["options"])] for e in entries if e.get("options")]:
-                yield Table(f"Options of the {kind}", ["name", "defaults"], rows)
+                yield TextTable(f"Options of the {kind}", ["name", "defaults"], rows)
 
     def rows(self) -> list[dict[str, Any]]:
         return [
@@ -59,18 +59,20 @@ class Listing(Result):
 class ShortListing(Listing):
     """A listing that shows the recommended entries and the plug-ins, and of the rest only names."""
 
-    def tables(self) -> Iterable[Table]:
+    def tables(self) -> Iterable[TextTable]:
         for kind in "configs", "agents":
             rows = [[e["name"], e["summary"]] for e in self["recommended"] if e["kind"] == kind]
-            yield Table(f"Recommended {kind}", ["name", "summary"], rows)
+            yield TextTable(f"Recommended {kind}", ["name", "summary"], rows)
         entries = [e for registry in _REGISTRIES for e in registry.entries() if e.digest]
         if rows := [[e.name, e.kind, e.summary, _cell(_described(e)["options"])] for e in entries]:
-            yield Table("Plug-ins", ["name", "kind", "summary", "defaults"], rows)
+            yield TextTable("Plug-ins", ["name", "kind", "summary", "defaults"], rows)
         names = {kind: [e["name"] for e in entries] for kind, entries in self._kinds().items()}
         del names["configs"]
         names["studies"] = list(shipped_studies())
         rows = [[kind, _cell(each)] for kind, each in names.items() if each]
-        yield Table("Names (--all describes each, and the other configs)", ["kind", "names"], rows)
+        yield TextTable(
+            "Names (--all describes each, and the other configs)", ["kind", "names"], rows
+        )
 
 
 def listing(*, all: bool = False) -> Listing:

@@ -11,7 +11,7 @@ from experiments.api.replay import load_for, read_and_report
 from experiments.reports.outputs import PathLike
 from experiments.reports.provenance import provenance
 from experiments.reports.results import Result, with_error
-from experiments.reports.tables import Table
+from experiments.reports.tables import TextTable
 from game_core.errors import InputError
 
 _log = logging.getLogger(__name__)
@@ -22,11 +22,11 @@ class Prediction(Result):
 
     title = "Prediction"
 
-    def tables(self) -> Iterable[Table]:
+    def tables(self) -> Iterable[TextTable]:
         rows = [[key, f"{self[key]:,}"] for key in ("games", "moves")]
         for key, name in ("accuracy", "accuracy"), ("cross_entropy", "cross-entropy, in nats"):
             rows.append([name, with_error(self[key], self[f"{key}_stderr"], 3)])
-        return [Table("Prediction, ± one standard error", ["", "value"], rows)]
+        return [TextTable("Prediction, ± one standard error", ["", "value"], rows)]
 
 
 def predict(

@@ -10,13 +10,13 @@ from experiments.api.replay import load_for, numbered_game, read_and_report
 from experiments.reports.outputs import PathLike, output_path
 from experiments.reports.provenance import provenance
 from experiments.reports.results import ResultList, with_error
-from experiments.reports.tables import Table
+from experiments.reports.tables import TextTable
 from experiments.viewer.names import shown_names, unnumbered
 from experiments.viewer.narrator import Json, plain
 from experiments.viewer.partners import Partner, adviser
 from experiments.viewer.replay import page_of
 from experiments.viewer.review import Review
-from experiments.workers import Progress
+from experiments.workers import ProgressListener
 from game_core.records.files import files_in
 from game_core.records.record import GameRecord
 
@@ -54,9 +54,9 @@ class Costs(ResultList):
             for move in moves
         ]
         title = f"The cost of each move in {unit}, if everyone plays on as {review.name} does"
-        self._table = Table(title, ["turn", "player", "move", "best", "cost", ""], rows)
+        self._table = TextTable(title, ["turn", "player", "move", "best", "cost", ""], rows)
 
-    def tables(self) -> Iterable[Table]:
+    def tables(self) -> Iterable[TextTable]:
         return [self._table]
 
 
@@ -69,7 +69,7 @@ def review(
     budget: int | None = None,
     seed: int = 0,
     html: PathLike | None = None,
-    progress: Progress | None = None,
+    progress: ProgressListener | None = None,
 ) -> Costs:
     """Measure what each move of a game cost, by rollouts over what its mover could know.
 

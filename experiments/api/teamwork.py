@@ -13,8 +13,8 @@ from experiments.reports.evaluation import repeat_tables
 from experiments.reports.outputs import PathLike, output_paths
 from experiments.reports.provenance import provenance
 from experiments.reports.results import Result, with_error
-from experiments.reports.tables import Table
-from experiments.workers import Progress, Workers
+from experiments.reports.tables import TextTable
+from experiments.workers import ProgressListener, Workers
 from game_core.errors import InputError
 from hanabi_env.config import HanabiConfig
 from hanabi_env.game import Hanabi
@@ -27,7 +27,7 @@ class Teamwork(Result):
 
     title = "Teamwork"
 
-    def tables(self) -> Iterable[Table]:
+    def tables(self) -> Iterable[TextTable]:
         total = with_error(self["score"], self["stderr"])
         title = f"{self['agent']} scores {total} on {self['suite']}"
         if "by_repeat" in self:
@@ -37,11 +37,11 @@ class Teamwork(Result):
             [name, row["kind"], *_cells(row), f"{x:.2f}" if (x := row["best_response"]) else "-"]
             for name, row in self["partners"].items()
         ]
-        yield Table(title, ["partner", "kind", "score", "games lost", "best response"], rows)
+        yield TextTable(title, ["partner", "kind", "score", "games lost", "best response"], rows)
         yield from repeat_tables(self)
         if rows := [[name, *_cells(row)] for name, row in self["own_partners"].items()]:
             title = "With your own strangers, who do not count for the suite"
-            yield Table(title, ["partner", "score", "games lost"], rows)
+            yield TextTable(title, ["partner", "score", "games lost"], rows)
 
     def rows(self) -> list[dict[str, Any]]:
         """The user's own strangers belong to no suite."""
@@ -65,7 +65,7 @@ def teamwork(
     latex: PathLike | None = None,
     workers: int | None = None,
     ray: str | None = None,
-    progress: Progress | None = None,
+    progress: ProgressListener | None = None,
 ) -> Teamwork:
     """Score a Hanabi agent with a frozen suite of strangers, on fixed decks and in every seat.
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from agents.learning.runtime.group import ALONE, ProcessGroup
-from agents.loading import Spec, imported
+from agents.loading import AgentSpec, imported
 from experiments.training import loop, stages
 from experiments.training.callbacks import Callback, Reporting, check_callback
 from experiments.training.config import Config
@@ -53,7 +53,9 @@ def train(
     listeners = list(callbacks) if isinstance(callbacks, Iterable) else [callbacks]
     changes = as_mapping(overrides)
     # The caller may name a module to import, though a file may not.
-    imports = [agent for agent in settings.agents() if str(Spec.parse(agent).core) in str(changes)]
+    imports = [
+        agent for agent in settings.agents() if str(AgentSpec.parse(agent).core) in str(changes)
+    ]
     for agent in imports:
         imported(agent)
     for callback in listeners:

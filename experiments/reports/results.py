@@ -6,7 +6,7 @@ from typing import Any
 
 from experiments.reports import pages
 from experiments.reports.provenance import in_words
-from experiments.reports.tables import Table, latex_text, to_csv
+from experiments.reports.tables import TextTable, latex_text, to_csv
 from game_core.files import write_atomically
 
 
@@ -16,7 +16,7 @@ class _Presentable:
     title = "Result"
     template = "tables.html"
 
-    def tables(self) -> Iterable[Table]:
+    def tables(self) -> Iterable[TextTable]:
         """The result as it is shown to people."""
         raise NotImplementedError
 
@@ -54,9 +54,9 @@ class _Presentable:
 class Result(_Presentable, dict[str, Any]):
     """A dictionary with the keys of a command's `--json`. A notebook shows it as tables."""
 
-    def tables(self) -> Iterable[Table]:
+    def tables(self) -> Iterable[TextTable]:
         rows = [[key.replace("_", " "), shown(value)] for key, value in scalars(self).items()]
-        return [Table(self.title, ["", "value"], rows)]
+        return [TextTable(self.title, ["", "value"], rows)]
 
     def rows(self) -> list[dict[str, Any]]:
         return [scalars(self)]
@@ -68,10 +68,10 @@ class Result(_Presentable, dict[str, Any]):
 class ResultList(_Presentable, list[dict[str, Any]]):
     """The list that a command prints with `--json`. A notebook shows it as tables."""
 
-    def tables(self) -> Iterable[Table]:
+    def tables(self) -> Iterable[TextTable]:
         rows = self.rows()
         columns = list(dict.fromkeys(key for row in rows for key in row))
-        return [Table(self.title, columns, [[shown(r.get(c)) for c in columns] for r in rows])]
+        return [TextTable(self.title, columns, [[shown(r.get(c)) for c in columns] for r in rows])]
 
     def rows(self) -> list[dict[str, Any]]:
         return [scalars(entry) for entry in self]

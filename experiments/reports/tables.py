@@ -29,7 +29,7 @@ _LATEX = str.maketrans(
 )
 
 
-class Table(NamedTuple):
+class TextTable(NamedTuple):
     """A title, the names of the columns, and rows of text."""
 
     title: str

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from experiments.analysis.evaluate import Metrics
 from experiments.reports.provenance import in_words, provenance
 from experiments.reports.results import Result, scalars, with_error
-from experiments.reports.tables import Table, markdown_text
+from experiments.reports.tables import TextTable, markdown_text
 from experiments.studies.estimates import CONFIDENCE, Estimate
 from experiments.studies.files import Plan, Published
 from experiments.studies.results import SEED, ArmResult
@@ -70,9 +70,9 @@ class StudyReport(Result):
     def __fspath__(self) -> str:
         return str(self.folder)
 
-    def tables(self) -> Iterator[Table]:
+    def tables(self) -> Iterator[TextTable]:
         shown = [name for name in _SCORES if any(name in arm.estimates for arm in self._arms)]
-        yield Table(
+        yield TextTable(
             f"Ours: means over seeds, with {CONFIDENCE:.0%} intervals",
             ["arm", "game", "seeds", *(name.replace("_", "-") for name in shown), "budget a run"],
             [_our_row(arm, shown) for arm in self._arms],
@@ -84,20 +84,20 @@ class StudyReport(Result):
                 for kind, own in best.items()
             ]
             by = str(self._plan.best_by).replace("_", "-")
-            yield Table(f"Best {by} on the selection decks", columns, rows)
+            yield TextTable(f"Best {by} on the selection decks", columns, rows)
         for arm in self._arms:
             if arm.pairings:
                 seeds = [f"seed {seed}" for seed in arm.seeds]
                 pairs = zip(seeds, arm.pairings, strict=True)
                 rows = [[seed, *(f"{x:z.2f}" for x in scores)] for seed, scores in pairs]
-                yield Table(f"Pairs of {arm.label}", ["", *seeds], rows)
+                yield TextTable(f"Pairs of {arm.label}", ["", *seeds], rows)
         if self._plan.published:
             columns = ["name", "game", "self-play", "cross-play", "budget a run", "source"]
-            yield Table("Published", columns, [_published_row(p) for p in self._plan.published])
+            yield TextTable("Published", columns, [_published_row(p) for p in self._plan.published])
         if rows := [[v["claim"], v["verdict"], "; ".join(v["measured"])] for v in self["findings"]]:
-            yield Table("Findings", ["claim", "verdict", "measured"], rows)
+            yield TextTable("Findings", ["claim", "verdict", "measured"], rows)
         if self["failures"]:
-            yield Table("Failed runs", ["reason"], [[failure] for failure in self["failures"]])
+            yield TextTable("Failed runs", ["reason"], [[failure] for failure in self["failures"]])
 
     def rows(self) -> list[dict[str, Any]]:
         """A row for each finished run."""

@@ -19,7 +19,7 @@ from experiments.studies.curves import Points, read_points
 from experiments.studies.estimates import Estimate
 from experiments.studies.files import Plan
 from experiments.studies.runs import PlannedRun
-from experiments.training.population import Panel
+from experiments.training.partners import EvaluationPartners
 from experiments.workers import Workers
 from game_core.streams import Purpose
 
@@ -76,7 +76,10 @@ def _are_comparable(runs: Sequence[PlannedRun]) -> bool:
 
 def _selection_score(games: int, run: PlannedRun) -> float:
     """A population's is the mean of its members', as its evaluation is."""
-    partners, members = Panel.of(run.config), map(TrainedPolicy.load, expand(str(run.path)))
+    partners, members = (
+        EvaluationPartners.of(run.config),
+        map(TrainedPolicy.load, expand(str(run.path))),
+    )
     return fmean(partners.evaluate(x, games, SEED, Purpose.SELECTION)["mean"] for x in members)
 
 

@@ -12,7 +12,7 @@ from agents.learning.registry import KL
 from experiments.analysis.evaluate import Metrics
 from experiments.studies.arms import Arm, run_path
 from experiments.training.config import Config
-from experiments.training.population import digests
+from experiments.training.partners import digests
 from experiments.training.run_folder import CHECKPOINT, CONFIG, EVALUATION, VERSIONS, RunFolder
 from experiments.training.stages import stages_of, train
 from experiments.workers import Workers, cores

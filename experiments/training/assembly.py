@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 from agents.learning.registry import ALGORITHMS, AUXILIARY, KL, LOSSES, REWARDS
 from agents.learning.runtime.group import ALONE, ProcessGroup
 from agents.learning.settings import RolloutConfig
-from agents.loading import Spec, load
+from agents.loading import AgentSpec, load
 from agents.networks import Architecture
 from agents.registry import AGENTS
 from experiments.extras import require_extra
 from experiments.training.config import Config
-from experiments.training.population import SELF, digests, named_agents, partners_of
-from experiments.training.provenance import Provenance, Sitting
+from experiments.training.partners import SELF, digests, named_agents, partners_of
+from experiments.training.provenance import Provenance, TrainingSession
 from experiments.training.starting import StartingPoint, starting_points
 from game_core.errors import InputError
 from game_core.policy import Policy
@@ -128,7 +128,7 @@ def require_learning(config: Config, algorithm: "Trainer") -> None:
 
 def provenance_of(config: Config, algorithm: "Trainer") -> Provenance:
     hardware = algorithm.spec.hardware
-    sitting = Sitting(
+    session = TrainingSession(
         device=str(hardware.device),
         precision=str(hardware.dtype).removeprefix("torch."),
         threads=hardware.threads,
@@ -138,7 +138,7 @@ def provenance_of(config: Config, algorithm: "Trainer") -> Provenance:
     weights = digests(config, "partners", config.partners) | digests(
         config, "agents", _models(config)
     )
-    return Provenance(config=config.in_effect(), weights=weights, sittings=(sitting,))
+    return Provenance(config=config.in_effect(), weights=weights, sittings=(session,))
 
 
 def _methods(config: Config, spec: "TrainingSpec") -> list["Method"]:
@@ -166,10 +166,10 @@ def _models(config: Config) -> tuple[str | None, ...]:
     return config.off_belief.previous, config.losses.get(KL, {}).get("agent")
 
 
-def _agents(config: Config) -> list[Spec]:
+def _agents(config: Config) -> list[AgentSpec]:
     """Those that it learns beside."""
     partners = [spec for spec, _ in named_agents(config.partners, "partners") if spec.core != SELF]
-    return [*partners, *(Spec.parse(name) for name in _models(config) if name)]
+    return [*partners, *(AgentSpec.parse(name) for name in _models(config) if name)]
 
 
 def _uses(config: Config, network: Architecture) -> Iterator[tuple[Entry[Any], Mapping[str, Any]]]:

@@ -6,7 +6,7 @@ from agents import pretrained
 from agents.learning.settings import Schedule
 from agents.policies.trained import TrainedPolicy
 from experiments.training.assembly import make_algorithm
-from experiments.training.callbacks import Report
+from experiments.training.callbacks import UpdateListener
 from experiments.training.config import Config
 from game_core.policy import Policy
 
@@ -27,7 +27,11 @@ def default_start(agent: Policy) -> TrainedPolicy | None:
 
 
 def train_response(
-    agent: Policy, start: TrainedPolicy | None, steps: int, seed: int, report: Report | None = None
+    agent: Policy,
+    start: TrainedPolicy | None,
+    steps: int,
+    seed: int,
+    report: UpdateListener | None = None,
 ) -> TrainedPolicy:
     """It learns from the weights of `start`, if any, and makes its likeliest moves."""
     name, method = ("quick", "ppo") if start and not _has_q_network(start) else ("quick-v2", "qpg")

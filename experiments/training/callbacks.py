@@ -9,7 +9,7 @@ from agents.policies.trained import TrainedPolicy
 from experiments.training.config import Config
 from game_core.errors import InputError, unknown
 
-Report = Callable[[float, int, Mapping[str, float]], None]
+UpdateListener = Callable[[float, int, Mapping[str, float]], None]
 """Hears of each update: the spent share of the budget, the steps so far, and the metrics."""
 
 
@@ -20,7 +20,7 @@ class Event:
     Attributes:
         config: The run's.
         folder: Its folder.
-        steps, seconds: How long it has trained, earlier sittings included.
+        steps, seconds: How long it has trained, earlier sessions included.
         policy: Call it for a copy of the policy as it stands.
         metrics: Those of an update or an evaluation.
     """
@@ -74,7 +74,7 @@ def check_callback(callback: object) -> None:
 
 @dataclass(frozen=True)
 class Reporting(Callback):
-    report: Report
+    report: UpdateListener
 
     def on_update(self, event: Event) -> None:
         self.report(event.progress, event.steps, event.metrics)

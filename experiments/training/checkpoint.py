@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from agents.learning.trainer import Trainer
 
 
-class Progress(Settings):
+class Spent(Settings):
     steps: int = Field(ge=0, le=2**62)
     seconds: float = Field(ge=0)
 
@@ -32,13 +32,13 @@ class Progress(Settings):
 class Header(Settings, extra="ignore"):
     """What a checkpoint says beside its policy. One of format 1 has no `provenance`."""
 
-    progress: Progress
+    progress: Spent
     provenance: Provenance | None = None
 
 
 @dataclass(frozen=True)
 class Checkpoint:
-    progress: Progress
+    progress: Spent
     policies: list[TrainedPolicy]
     state: dict[str, Array]
 
@@ -57,7 +57,7 @@ class Checkpoint:
         state |= {name: np.concatenate([part[name] for part in parts]) for name in own}
         if name := _first_not_finite(state):
             raise DivergedError(f"the weights or averages in {name} are not finite")
-        return cls(Progress(steps=algorithm.steps, seconds=seconds), policies, state)
+        return cls(Spent(steps=algorithm.steps, seconds=seconds), policies, state)
 
     def write(self, path: Path, provenance: Provenance | None = None) -> None:
         """Replace the checkpoint at `path`, which becomes the `previous` one."""

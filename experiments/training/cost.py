@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agents import pretrained
-from agents.loading import Spec
+from agents.loading import AgentSpec
 from experiments.analysis.folders import MEMBERS
 from experiments.training.config import Config
-from experiments.training.population import digests
+from experiments.training.partners import digests
 from experiments.training.run_folder import CONFIG, EVALUATION, RunFolder
 from experiments.training.stages import Stage, stages_of
 from game_core.errors import InputError
@@ -60,7 +60,7 @@ def cost_of(agent: Path, later: tuple[Path, ...] = ()) -> Cost:
 def _cost_of_start(first: Stage, later: tuple[Path, ...]) -> Cost:
     if (agent := first.config.start_from) is None:
         return Cost()
-    folder = user_path(core := str(Spec.parse(agent).core))
+    folder = user_path(core := str(AgentSpec.parse(agent).core))
     if not folder.exists() and core.lower().startswith(pretrained.PREFIX):
         folder = pretrained.folder_of(core)
     if not (run_of(folder) / EVALUATION).is_file():
@@ -75,9 +75,9 @@ def _cost_of_start(first: Stage, later: tuple[Path, ...]) -> Cost:
 def _cores(run: RunFolder, steps: int) -> float:
     """The mean number of cores over a run's steps, since resuming may change it."""
     latest = run.versions()
-    sittings = [*latest.get("earlier", ()), latest]
-    bounds = itertools.pairwise([*(sitting.get("from_step", 0) for sitting in sittings), steps])
+    sessions = [*latest.get("earlier", ()), latest]
+    bounds = itertools.pairwise([*(session.get("from_step", 0) for session in sessions), steps])
     return sum(
-        sitting.get("threads", 1) * sitting.get("processes", 1) * (end - start) / max(steps, 1)
-        for sitting, (start, end) in zip(sittings, bounds, strict=True)
+        session.get("threads", 1) * session.get("processes", 1) * (end - start) / max(steps, 1)
+        for session, (start, end) in zip(sessions, bounds, strict=True)
     )

@@ -19,7 +19,7 @@ from experiments.training.assembly import (
 from experiments.training.callbacks import Callback
 from experiments.training.checkpoint import Checkpoint, restore
 from experiments.training.config import Config
-from experiments.training.population import Panel
+from experiments.training.partners import EvaluationPartners
 from experiments.training.recorder import Recorder
 from experiments.training.run_folder import CHECKPOINT, RunFolder
 from experiments.training.signals import deferred_signals
@@ -59,12 +59,12 @@ def train(
         from agents.learning.runtime.graphs import warn_of_slow_path  # It needs torch.
 
         warn_of_slow_path(algorithm.slow_path)
-    panel, provenance = Panel.of(config), provenance_of(config, algorithm)
+    partners, provenance = EvaluationPartners.of(config), provenance_of(config, algorithm)
     with folder.locked():
         folder.check(config, resume)  # Another process may have been here meanwhile.
         provenance = folder.continued(provenance)
         seconds = restore(algorithm, out / CHECKPOINT)
-        recorder = Recorder(config, algorithm, folder, provenance, panel, callbacks)
+        recorder = Recorder(config, algorithm, folder, provenance, partners, callbacks)
         recorder.start(seconds)
         return recorder.finish(_spend_budget(config, algorithm, seconds, out, recorder))
 
@@ -76,7 +76,7 @@ def _spend_budget(
     out: Path,
     recorder: Recorder | None = None,
 ) -> float:
-    """Update until the budget is spent; return the seconds trained, earlier sittings included.
+    """Update until the budget is spent; return the seconds trained, earlier sessions included.
 
     Every decision rests on numbers that all processes share, so they take it after the same update.
     """

@@ -8,7 +8,7 @@ from game_core.registry import PluginRecord
 from game_core.settings import Settings
 
 
-class Sitting(Settings):
+class TrainingSession(Settings):
     """What a run was trained with, from some step on. Resuming may change any of it."""
 
     from_step: int = 0
@@ -37,13 +37,13 @@ class Provenance(Settings):
     Attributes:
         config: The values in effect.
         weights: A digest of each trained agent that it learns beside, by the config's name for it.
-        sittings: Oldest first.
+        sittings: Its sessions, oldest first, under the name that checkpoints store.
         evaluated_with: A digest of each trained agent of `evaluation.against`, by name.
     """
 
     config: dict[str, Any]
     weights: dict[str, str]
-    sittings: tuple[Sitting, ...]
+    sittings: tuple[TrainingSession, ...]
     origin: Origin | None = None
     evaluated_with: dict[str, str] | None = None
 
@@ -58,15 +58,15 @@ class Provenance(Settings):
         for plugin in past[-1].plugins if past else ():
             plugin.report_change(file)
         now = self.sittings[-1]
-        sittings = [sitting for sitting in past if sitting.from_step < steps]
-        if not sittings or sittings[-1].model_copy(update={"from_step": 0}) != now:
-            sittings.append(now.model_copy(update={"from_step": steps}))
+        sessions = [session for session in past if session.from_step < steps]
+        if not sessions or sessions[-1].model_copy(update={"from_step": 0}) != now:
+            sessions.append(now.model_copy(update={"from_step": steps}))
         origin = earlier and (earlier.origin or Origin(budget=earlier.config["budget"]))
-        return self.model_copy(update={"sittings": tuple(sittings), "origin": origin})
+        return self.model_copy(update={"sittings": tuple(sessions), "origin": origin})
 
     def summary(self) -> Mapping[str, Any]:
-        """For `versions.json`: the latest sitting, and any others under `earlier`."""
-        *earlier, latest = (sitting.model_dump(mode="json") for sitting in self.sittings)
+        """For `versions.json`: the latest session, and any others under `earlier`."""
+        *earlier, latest = (session.model_dump(mode="json") for session in self.sittings)
         agents = {"weights": self.weights, "evaluated_with": self.evaluated_with}
         agents["start_from"] = self.origin.start_from if self.origin else None
         return latest | agents | {"earlier": earlier}

@@ -16,7 +16,7 @@ from experiments.training.callbacks import Callback, Event
 from experiments.training.checkpoint import Checkpoint
 from experiments.training.config import Budget, Config
 from experiments.training.metrics import MetricsLog
-from experiments.training.population import Panel, averaged, digests
+from experiments.training.partners import EvaluationPartners, averaged, digests
 from experiments.training.provenance import Origin, Provenance
 from experiments.training.run_folder import RunFolder
 from game_core.policy import Policy
@@ -37,7 +37,7 @@ class Recorder:
         algorithm: "Trainer",
         folder: RunFolder,
         provenance: Provenance,
-        panel: Panel,
+        partners: EvaluationPartners,
         callbacks: Sequence[Callback],
     ) -> None:
         from experiments.training.tensorboard_log import TensorBoard  # It needs the `train` extra.
@@ -52,7 +52,7 @@ class Recorder:
             update={"origin": origin, "evaluated_with": others}
         )
         self._later_budget = None if config.budget == Budget.parse(origin.budget) else config.budget
-        self._panel, self._log = panel, MetricsLog()
+        self._partners, self._log = partners, MetricsLog()
         # The log comes first: it may have to take over a run's curves from TensorBoard's files.
         self._callbacks = [self._log, TensorBoard(), *callbacks]
         self._steps = algorithm.steps
@@ -108,7 +108,7 @@ class Recorder:
         from experiments.training.gpu_evaluation import evaluate_on  # It needs torch.
 
         score = functools.partial(evaluate_on, self._algorithm.spec.hardware)
-        return self._panel.evaluate(policy, games, self._config.seed, purpose, score)
+        return self._partners.evaluate(policy, games, self._config.seed, purpose, score)
 
     def _event(self, seconds: float, metrics: Mapping[str, float] | None = None) -> Event:
         def policy(member: int = 0) -> TrainedPolicy:

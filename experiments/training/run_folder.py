@@ -24,7 +24,7 @@ from experiments.training.config import Budget, Config
 from experiments.training.config_files import read_config
 from experiments.training.event_files import own_files
 from experiments.training.metrics import METRICS
-from experiments.training.population import spelt_out
+from experiments.training.partners import spelt_out
 from experiments.training.provenance import Provenance
 from game_core.errors import InputError
 from game_core.files import move, read_bytes, write_atomically
@@ -110,7 +110,7 @@ class RunFolder:
             raise InputError(f"the run in {self.path}: {error}") from None
 
     def continued(self, provenance: Provenance) -> Provenance:
-        """The provenance of a new sitting, joined to that of the checkpoint."""
+        """The provenance of a new session, joined to that of the checkpoint."""
         if (path := self.path / CHECKPOINT).exists():
             header, _ = checkpoint.read(path)
             return provenance.following(header.provenance, header.progress.steps, path)

@@ -14,7 +14,7 @@ from experiments.analysis.evaluate import Metrics
 from experiments.analysis.folders import MEMBERS
 from experiments.training.config import Config
 from experiments.training.cost import cost_of, run_of
-from experiments.training.population import Panel
+from experiments.training.partners import EvaluationPartners
 from experiments.training.run_folder import CONFIG, EVALUATION, VERSIONS, RunFolder
 from game_core.errors import InputError
 from game_core.files import write_atomically
@@ -62,7 +62,7 @@ def ship(
     record = {"steps": cost.steps, "cpu_hours": cpu_hours or float(f"{cost.cpu_hours:.3g}")}
     with pretrained.installing(name) as draft:
         policy = _rounded(TrainedPolicy.load(agent), draft / POLICY_FILE)
-        metrics = Panel.of(config).evaluate(policy, config.evaluation.games, SEED)
+        metrics = EvaluationPartners.of(config).evaluate(policy, config.evaluation.games, SEED)
         metrics |= record | ({"about": about} if about else {})
         RunFolder(draft).write_evaluation(metrics)
         for file in (CONFIG, VERSIONS):

@@ -18,7 +18,7 @@ from experiments.training import assembly, idle_keys, loop
 from experiments.training.config import Config, in_stage
 from experiments.training.config_files import leaves
 from experiments.training.overrides import EARLIER_STAGES, STAGES, sections_of
-from experiments.training.population import Panel
+from experiments.training.partners import EvaluationPartners
 from experiments.training.run_folder import CHECKPOINT, CONFIG, RunFolder
 from game_core.errors import InputError
 from game_core.files import write_atomically
@@ -145,7 +145,7 @@ def _built(config: Config, group: ProcessGroup) -> list[TrainedPolicy]:
     algorithm = assembly.make_algorithm(config, group)
     assembly.require_learning(config, algorithm)
     assembly.require_seats(config, algorithm.spec)
-    Panel.of(config)
+    EvaluationPartners.of(config)
     return algorithm.policies()
 
 

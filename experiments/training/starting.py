@@ -3,14 +3,14 @@
 from typing import NamedTuple
 
 from agents.learning.members import of_member
-from agents.loading import Spec
+from agents.loading import AgentSpec
 from agents.networks import Architecture
 from agents.policies import archive
 from agents.policies.trained import TrainedPolicy
 from experiments.analysis.folders import MEMBERS
 from experiments.training.config import Config
 from experiments.training.migration import renamed_weights
-from experiments.training.population import load_agent, named_agents
+from experiments.training.partners import load_agent, named_agents
 from experiments.training.run_folder import CHECKPOINT
 from game_core.errors import InputError
 from game_core.files import user_path
@@ -43,7 +43,7 @@ def starting_points(config: Config, network: Architecture) -> list[StartingPoint
     return [*points, *[None] * (size - len(points))]
 
 
-def _starting_point(config: Config, agent: Spec, network: Architecture) -> StartingPoint:
+def _starting_point(config: Config, agent: AgentSpec, network: Architecture) -> StartingPoint:
     policy = load_agent(config, _KEY, agent)
     if not isinstance(policy, TrainedPolicy):
         raise InputError(f"{_KEY}: {agent} is not a trained network")

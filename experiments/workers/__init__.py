@@ -18,14 +18,14 @@ from experiments.workers.processes import in_processes
 from game_core.errors import InputError, check_integer
 from game_core.registry import plugin_entries
 
-__all__ = ["HERE", "MAX_WORKERS", "Progress", "Workers", "cores"]
+__all__ = ["HERE", "MAX_WORKERS", "ProgressListener", "Workers", "cores"]
 
 MAX_WORKERS = 1024
 
 Job = TypeVar("Job")
 Value = TypeVar("Value")
 
-Progress = Callable[[int, int], None]
+ProgressListener = Callable[[int, int], None]
 """Hears how much of some work is done, and how much there is in all."""
 
 _WORTH_STARTING = 5  # Seconds of work. A new process takes about two to import and load kernels.

@@ -50,7 +50,7 @@ class GymEnv(Adapter, gymnasium.Env[Array, np.int64]):
         self.action_space = gymnasium.spaces.Discrete(game.actions.size)
         self._company = Company(partners, seat, game.players)
         self._table = self._company.new_table(games)
-        self._unpaid = np.zeros(game.players, np.float32)
+        self._pending_rewards = np.zeros(game.players, np.float32)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -69,7 +69,7 @@ class GymEnv(Adapter, gymnasium.Env[Array, np.int64]):
         for _ in range(MAX_DEALS):
             self._open_game(seat)
             if not self.games.turn.done.item():
-                return self._observe(seat, np.zeros_like(self._unpaid))
+                return self._observe(seat, np.zeros_like(self._pending_rewards))
             self.games.reset(decks=decks)
         raise no_turn(seat)
 
@@ -82,7 +82,7 @@ class GymEnv(Adapter, gymnasium.Env[Array, np.int64]):
         seat = turn.seat.item()
         self._play(as_action(action))
         self._let_partners_play()
-        rewards, self._unpaid = self._unpaid, np.zeros_like(self._unpaid)
+        rewards, self._pending_rewards = self._pending_rewards, np.zeros_like(self._pending_rewards)
         observation, info = self._observe(seat, rewards)
         return observation, rewards.item(seat), turn.done.item(), False, info
 
@@ -100,7 +100,7 @@ class GymEnv(Adapter, gymnasium.Env[Array, np.int64]):
         return self._company.seat
 
     def _open_game(self, seat: int) -> None:
-        self._unpaid[:] = 0  # What the partners earn before the first step is paid with it.
+        self._pending_rewards[:] = 0  # What the partners earn before the first step comes with it.
         self._show_if_watched()
         if self._table is not None:
             self._table.seating[:] = self._company.seating(np.array([seat]))
@@ -108,7 +108,7 @@ class GymEnv(Adapter, gymnasium.Env[Array, np.int64]):
             self._let_partners_play()
 
     def _play(self, action: int) -> None:
-        self._unpaid += self._move([action]).reward[0]
+        self._pending_rewards += self._move([action]).reward[0]
         self._show_if_watched()
 
     def _let_partners_play(self) -> None:

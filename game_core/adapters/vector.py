@@ -72,7 +72,7 @@ class VectorEnv(Adapter, gymnasium.vector.VectorEnv[Array, Array, Array]):
         self._company = Company(partners, seat, game.players)
         self._follow_seed()
         self._seats = np.zeros(games.size, np.int64)
-        self._unpaid = np.zeros_like(games.turn.reward)
+        self._pending_rewards = np.zeros_like(games.turn.reward)
         # The batch always deals at once. Unless under SAME_STEP, these games still show their end.
         self._shown = self._new_endings()
         self._is_dealt = False
@@ -94,7 +94,7 @@ class VectorEnv(Adapter, gymnasium.vector.VectorEnv[Array, Array, Array]):
             fresh = self._deal_some(where, seed)
         else:
             raise InputError("decks are for a reset of all games, without reset_mask")
-        self._unpaid[fresh] = self._shown.done[where] = False
+        self._pending_rewards[fresh] = self._shown.done[where] = False
         if self._table is not None:
             self._table.forget(fresh)
             self._seat_caller(np.flatnonzero(fresh))
@@ -103,7 +103,7 @@ class VectorEnv(Adapter, gymnasium.vector.VectorEnv[Array, Array, Array]):
             if (redeals := self._let_partners_play(endings, fresh)).any() and decks is not None:
                 raise InputError(f"deck {redeals.argmax()} ended before the caller had a turn")
         self._show_if_watched()
-        observations, info = self._observe(np.zeros_like(self._unpaid))
+        observations, info = self._observe(np.zeros_like(self._pending_rewards))
         return observations, _marked(info, where)
 
     def step(self, actions: ArrayLike) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
@@ -117,13 +117,13 @@ class VectorEnv(Adapter, gymnasium.vector.VectorEnv[Array, Array, Array]):
         self._account(endings)
         self._let_partners_play(endings, playing)
         done = endings.done
-        # What partners earn before the caller's first move is paid with that move.
-        paid = np.where((playing & ~done)[:, None], self._unpaid, np.float32(0))
-        self._unpaid -= paid
-        rewards = (paid + endings.rewards)[np.arange(self.num_envs), movers]
+        # What partners earn before the caller's first move comes with that move.
+        released = np.where((playing & ~done)[:, None], self._pending_rewards, np.float32(0))
+        self._pending_rewards -= released
+        rewards = (released + endings.rewards)[np.arange(self.num_envs), movers]
         if self.autoreset_mode is not AutoresetMode.SAME_STEP:
             self._shown = endings._replace(done=done.copy())
-        observations, info = self._observe(paid)
+        observations, info = self._observe(released)
         info = _marked(info, np.ones_like(done))
         if self.autoreset_mode is AutoresetMode.SAME_STEP and done.any():
             info |= _final_entries(endings)
@@ -234,7 +234,7 @@ class VectorEnv(Adapter, gymnasium.vector.VectorEnv[Array, Array, Array]):
     def _account(self, endings: _Endings) -> None:
         """Collect the rewards of the batch's last move, and note the episodes that it ended."""
         games, turn = self.games, self.games.turn
-        self._unpaid += turn.reward
+        self._pending_rewards += turn.reward
         if len(rows := np.flatnonzero(turn.done & ~endings.done)):
             if self._table is None:
                 seats = games.observe(None, CHEATING, games=rows, finished=True)["seat"]
@@ -243,8 +243,11 @@ class VectorEnv(Adapter, gymnasium.vector.VectorEnv[Array, Array, Array]):
                 self._seat_caller(rows)
             endings.done[rows], endings.seat[rows] = True, seats
             endings.observation[rows] = games.observe(seats, games=rows, finished=True)
-            endings.rewards[rows], endings.score[rows] = self._unpaid[rows], turn.score[rows]
-        self._unpaid[turn.done] = 0
+            endings.rewards[rows], endings.score[rows] = (
+                self._pending_rewards[rows],
+                turn.score[rows],
+            )
+        self._pending_rewards[turn.done] = 0
 
     def _observe(self, rewards: Floats) -> tuple[Array, dict[str, Any]]:
         """The observations and the entries of the info, with the ends that are still shown."""

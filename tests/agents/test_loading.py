@@ -5,7 +5,7 @@ import pytest
 
 from agents import load, load_team
 from agents.bots.uniform import Uniform
-from agents.loading import Spec, name_of
+from agents.loading import AgentSpec, name_of
 from agents.networks import NetworkConfig, make_network
 from agents.policies.trained import POLICY_FILE, TrainedPolicy
 from experiments.analysis.evaluate import evaluate
@@ -54,7 +54,7 @@ def test_a_class_is_constructed_from_the_game():
 def test_an_imported_class_may_be_named_with_options():
     name = f"forgetful:{__name__}:Tunable,rate=0.5,bias=2"
     assert load(name).agent.bias == 2
-    assert name_of(Spec.parse(name)) == name
+    assert name_of(AgentSpec.parse(name)) == name
     assert name_of(Tunable) == name_of(load(Tunable)) == f"{__name__}:Tunable"
 
 
@@ -121,8 +121,8 @@ def test_a_wrapped_path_may_have_commas(tmp_path):
 
 
 def test_each_option_goes_to_the_wrapper_or_to_its_agent():
-    spec = Spec.parse("Forgetful:hgroup,level=1,rate=0.25")
-    assert spec == Spec("hgroup", {"level": "1"}, (("forgetful", {"rate": "0.25"}),))
+    spec = AgentSpec.parse("Forgetful:hgroup,level=1,rate=0.25")
+    assert spec == AgentSpec("hgroup", {"level": "1"}, (("forgetful", {"rate": "0.25"}),))
     policy = load(spec)
     assert (policy.rate, policy.agent.level) == (0.25, 1)
 
@@ -166,9 +166,9 @@ def test_a_trained_agent_forgets_in_its_own_encoding(encoding, tmp_path):
         ("this:Policy", None, "this:Policy is not a policy that has been imported"),
         ("os:system", None, "os:system is not a policy that has been imported"),
         (3, None, "an agent is a name, a path, a Policy or its class, not 3"),
-        (Spec(Tunable, {"bias": "high"}), None, "Tunable.bias: should be a valid number"),
+        (AgentSpec(Tunable, {"bias": "high"}), None, "Tunable.bias: should be a valid number"),
         (Unmade, None, r"Unmade has no game: its __init__ must call super\(\)"),
-        (Spec(Uniform, {"depth": "2"}), None, "Uniform takes no options, not depth"),
+        (AgentSpec(Uniform, {"depth": "2"}), None, "Uniform takes no options, not depth"),
     ],
     ids=lambda value: str(value)[:30],
 )

@@ -13,7 +13,7 @@ from agents.policies import archive
 from experiments.analysis.evaluate import evaluate
 from experiments.training import ship
 from experiments.training.config import Config
-from experiments.training.population import Panel
+from experiments.training.partners import EvaluationPartners
 from experiments.training.run import Run
 from game_core import InputError
 from hanabi_env import Hanabi
@@ -188,7 +188,7 @@ def test_each_real_agent_matches_its_record(name, folder):
     assert policy.network.config == config.network
     assert policy.game == config.make_network().game
     assert sum(file.stat().st_size for file in folder.iterdir()) < ship.MAX_BYTES
-    figures = Panel.of(config).evaluate(policy, 300, ship.SEED)
+    figures = EvaluationPartners.of(config).evaluate(policy, 300, ship.SEED)
     stored = json.loads((folder / "evaluation.json").read_text())
     assert figures["mean"] == pytest.approx(stored["mean"], abs=4 * figures["stderr"])
 

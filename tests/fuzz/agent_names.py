@@ -5,7 +5,7 @@ import random
 import atheris
 
 import agents
-from agents.loading import Spec
+from agents.loading import AgentSpec
 from agents.policies.trained import TrainedOptions
 from agents.registry import AGENTS, WRAPPERS
 from game_core import InputError, Policy
@@ -48,7 +48,7 @@ def check(data):
             continue
         assert isinstance(policy, Policy)
         assert policy.game.name == game
-        assert Spec.parse(str(Spec.parse(text))) == Spec.parse(text)
+        assert AgentSpec.parse(str(AgentSpec.parse(text))) == AgentSpec.parse(text)
 
 
 if __name__ == "__main__":

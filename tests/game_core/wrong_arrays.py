@@ -119,8 +119,8 @@ def try_batch(game):
 
         return run
 
-    def restore(states, dealers):
-        return games.restore(start | {"states": states, "dealers": dealers}).observation
+    def restore(states, deal_streams):
+        return games.restore(start | {"states": states, "dealers": deal_streams}).observation
 
     moves, seats = sample(games.turn.action_mask, spawn(SIZE, 0)), np.arange(SIZE) % 2
     decks = np.tile(game.cards, (SIZE, 1))

@@ -35,10 +35,10 @@ def seat(partners: Sequence[Partner], players: int, games: Ints, total: int) -> 
     """Seat the `games` with these numbers, of so many in all. The learner's seat goes round."""
     if not partners:
         return Seating([], np.full((len(games), players), LEARNER), np.zeros_like(games))
-    home, chosen = games % players, partner_of_each(partners, players, total)[games]
+    own, chosen = games % players, partner_of_each(partners, players, total)[games]
     policies = [partner.policy for partner in partners if partner.policy]
     index = np.cumsum([partner.policy is not None for partner in partners]) - 1
     taken = np.array([(p.seats or players - 1) if p.policy else 0 for p in partners])
-    after_home = (np.arange(players) - home[:, None]) % players
-    is_taken = (after_home > 0) & (after_home <= taken[chosen, None])
-    return Seating(policies, np.where(is_taken, index[chosen, None], LEARNER), home)
+    after_own = (np.arange(players) - own[:, None]) % players
+    is_taken = (after_own > 0) & (after_own <= taken[chosen, None])
+    return Seating(policies, np.where(is_taken, index[chosen, None], LEARNER), own)

@@ -8,7 +8,7 @@ import numpy as np
 
 from experiments.analysis.evaluate import MAX_GAMES, Match, Metrics, stderr_of_mean
 from experiments.reports.evaluation import BY_REPEAT, ERRORS
-from experiments.workers import HERE, Progress, Workers
+from experiments.workers import HERE, ProgressListener, Workers
 from game_core.errors import check_integer
 from game_core.policy import Policy
 
@@ -19,7 +19,7 @@ def with_each(
     games: int,
     repeats: int | None = None,
     workers: Workers = HERE,
-    progress: Progress | None = None,
+    progress: ProgressListener | None = None,
 ) -> list[Metrics]:
     """The metrics with each partner, who comes with the seed of its decks.
 

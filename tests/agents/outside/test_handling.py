@@ -8,7 +8,7 @@ import pytest
 
 import agents
 import hanalab
-from agents.loading import Spec
+from agents.loading import AgentSpec
 from agents.outside import base
 from experiments.analysis.evaluate import play
 from game_core import Batch, InputError
@@ -49,20 +49,20 @@ def test_any_class_with_hles_methods_plays_unless_its_own_reset_raises():
 @pytest.mark.parametrize("key", ["ilegal", "timeuot", "time_out", "Timeout", "wtach", "onerror"])
 def test_a_misspelt_option_of_ours_is_refused(key):
     with pytest.raises(InputError, match=f"{key}'; did you mean"):
-        agents.load(Spec(First, {key: "1"}))
+        agents.load(AgentSpec(First, {key: "1"}))
 
 
 def test_other_options_reach_the_code():
-    agents.load(Spec(First, {"batch": "1", "tries": "2"}))
-    policy = agents.load(Spec(lambda prompt, timeout=0.0: 0, {"timeout": "5"}))
+    agents.load(AgentSpec(First, {"batch": "1", "tries": "2"}))
+    policy = agents.load(AgentSpec(lambda prompt, timeout=0.0: 0, {"timeout": "5"}))
     assert (policy.handling.timeout, policy.options) == (None, {"timeout": "5"})
     with pytest.raises(InputError, match="did you mean 'illegal'"):
-        agents.load(Spec(lambda prompt, **options: 0, {"ilegal": "default"}))
+        agents.load(AgentSpec(lambda prompt, **options: 0, {"ilegal": "default"}))
 
 
 def test_a_late_reply_is_an_error():
     over = threading.Event()
-    agent = Spec(lambda prompt: over.wait(), {"timeout": "0.01", "illegal": "default"})
+    agent = AgentSpec(lambda prompt: over.wait(), {"timeout": "0.01", "illegal": "default"})
     with pytest.raises(InputError, match=r"<lambda> took longer than its timeout=0.01 seconds"):
         hanalab.evaluate(agent, games=1, workers=1)
     over.set()
@@ -98,7 +98,7 @@ def test_a_function_gets_a_new_seed_for_each_call_unless_the_user_sets_it():
         seeds.append(seed)
         return "play slot 0"
 
-    for agent in ask, ask, Spec(ask, {"seed": "7"}):
+    for agent in ask, ask, AgentSpec(ask, {"seed": "7"}):
         hanalab.evaluate(agent, games=3, workers=1)
     first, second, fixed = np.reshape(seeds, (3, -1)).tolist()
     assert (first, len(set(first)), set(fixed)) == (second, len(first), {7})
@@ -112,7 +112,7 @@ def test_each_seat_hears_of_each_end_once_even_under_autoreset(wrappers):
         def game_over(self, observation, score):
             heard.append((score, observation["fireworks"]["R"]))
 
-    policy = agents.load(Spec(Listener, wrappers=wrappers), **SMALL, scoring="lenient")
+    policy = agents.load(AgentSpec(Listener, wrappers=wrappers), **SMALL, scoring="lenient")
     games = Batch(policy.game, 4)
     games.reset()
     table = Table(games, [policy])
@@ -173,7 +173,7 @@ def test_a_failed_game_is_counted_and_not_scored(tmp_path, record, caplog):
     with pytest.raises(AssertionError) as raised:
         hanalab.evaluate([Fails, "piers"], games=5, rules=rules, workers=1)
     assert raised.value.__notes__ == ["Fails was playing seat 0 of hanabi game 3, at move 1"]
-    team = [Spec(Fails, {"on_error": "skip"}), "piers"]
+    team = [AgentSpec(Fails, {"on_error": "skip"}), "piers"]
     other = {"record": path} if record else {"baseline": First}
     result = hanalab.evaluate(team, games=5, rules=rules, workers=1, **other)
     mean = np.delete(whole.results[:, 0], 3).mean()
@@ -184,7 +184,7 @@ def test_a_failed_game_is_counted_and_not_scored(tmp_path, record, caplog):
 
 def test_without_one_scored_game_there_is_no_result():
     with pytest.raises(InputError, match="every game has failed"):
-        hanalab.evaluate(Spec(lambda prompt: "pass", {"on_error": "skip"}), games=2, workers=1)
+        hanalab.evaluate(AgentSpec(lambda prompt: "pass", {"on_error": "skip"}), games=2, workers=1)
 
 
 @pytest.mark.parametrize("record", [False, True])
@@ -197,6 +197,6 @@ def test_calls_run_side_by_side_and_change_no_result(tmp_path, record):
         return "play slot 0"
 
     options = {"games": 20, "rules": {"scoring": "lenient"}}
-    agent, path = Spec(ask, {"concurrency": "20", "meet": "true"}), tmp_path / "games.jsonl"
+    agent, path = AgentSpec(ask, {"concurrency": "20", "meet": "true"}), tmp_path / "games.jsonl"
     result = hanalab.evaluate(agent, **options, record=path if record else None)
     assert result["mean"] == hanalab.evaluate(ask, **options, workers=1)["mean"] > 0

@@ -6,7 +6,7 @@ import pytest
 
 import agents
 import hanalab
-from agents.loading import Spec
+from agents.loading import AgentSpec
 from agents.registry import AGENTS
 from game_core import Batch, InputError
 from game_core.table import Table
@@ -53,7 +53,7 @@ def own_loop(deck, players, **keywords):
 
 @pytest.mark.parametrize("players", [2, 3, 4, 5])
 def test_an_agent_makes_the_moves_of_its_own_loop(tmp_path, players):
-    agent, path = Spec(Diarist, {"salt": "7", "pepper": "2"}), tmp_path / "games.jsonl"
+    agent, path = AgentSpec(Diarist, {"salt": "7", "pepper": "2"}), tmp_path / "games.jsonl"
     one_by_one = hanalab.evaluate(agent, games=3, players=players, record=path)
     games = records.read(path).records
     assert [game.actions for game in games] == [own_loop(g.deck, players, salt=7) for g in games]
@@ -72,7 +72,9 @@ def moves_of(table, steps):
 @pytest.mark.parametrize("watch", ["true", "false"])
 def test_games_side_by_side_and_copies_of_them_keep_their_own_objects(watch):
     def table(size, first=0):
-        policy = agents.load(Spec(Diarist, {"watch": watch}), players=3, random_start_player=True)
+        policy = agents.load(
+            AgentSpec(Diarist, {"watch": watch}), players=3, random_start_player=True
+        )
         games = Batch(policy.game, size, first=first)
         games.reset()
         return Table(games, [policy])
@@ -108,7 +110,7 @@ def test_an_illegal_move_stops_or_is_counted():
     with pytest.raises(InputError, match=r"Wasteful in seat 0 .* all 8 hint tokens"):
         hanalab.evaluate(Wasteful, games=1, workers=1)
     # Each of the 40 discards, and that of the last round, follows a refusal and a hint.
-    result = hanalab.evaluate(Spec(Wasteful, {"illegal": "default"}), games=2, workers=1)
+    result = hanalab.evaluate(AgentSpec(Wasteful, {"illegal": "default"}), games=2, workers=1)
     assert result["illegal_replies"] == 2 * 41
 
 
@@ -117,8 +119,8 @@ def test_an_illegal_move_stops_or_is_counted():
     [
         (Eager, "hanamikoji", "Eager are for hanabi"),
         (rl_env.Agent, None, "must define act"),
-        (Spec(Diarist, {"salt": "much"}), None, "salt: should be a valid integer"),
-        (Spec(Eager, {"illegal": "skip"}), None, "Eager.illegal"),
+        (AgentSpec(Diarist, {"salt": "much"}), None, "salt: should be a valid integer"),
+        (AgentSpec(Eager, {"illegal": "skip"}), None, "Eager.illegal"),
     ],
 )
 def test_a_mistake_is_named_at_loading(agent, game, message):

@@ -17,7 +17,7 @@ import pytest
 import agents
 import hanalab
 from agents import loading
-from agents.loading import Spec
+from agents.loading import AgentSpec
 from experiments.analysis.evaluate import play
 from experiments.viewer.partners import load_listed
 from game_core import Batch, InputError
@@ -92,7 +92,7 @@ def test_the_example_makes_the_moves_of_its_python_twin(compiled, players):
     twin = runpy.run_path(EXAMPLES / "twin.py")["Twin"]
     [ours], [theirs] = (
         play([agents.load(agent, players=players)], 3)
-        for agent in (compiled, Spec(twin, {"watch": "false"}))
+        for agent in (compiled, AgentSpec(twin, {"watch": "false"}))
     )
     assert (ours.games.states == theirs.games.states).all()
     assert len(set(ours.games.states["history"]["kind"].ravel())) >= 3

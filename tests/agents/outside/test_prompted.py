@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 import agents
 import hanabi_env
 import hanalab
-from agents.loading import Spec
+from agents.loading import AgentSpec
 from game_core import Batch, InputError
 from game_core.table import Table
 from hanabi_env import records
@@ -102,7 +102,7 @@ def test_a_second_try_is_told_what_was_wrong_and_has_its_own_conversation():
         assert "refused: the reply's last line, 'pass', does not name one move" in prompt
         return "play slot 0"
 
-    agent = Spec(stubborn, {"illegal": "retry", "patience": "1"})
+    agent = AgentSpec(stubborn, {"illegal": "retry", "patience": "1"})
     result = hanalab.evaluate(agent, games=3, workers=1)
     assert len(firsts) == 3 * 2
     assert result["illegal_replies"] >= 3 * 3
@@ -127,7 +127,7 @@ def test_games_before_a_stop_are_kept(tmp_path):
 )
 def test_a_wrong_option_is_named_at_loading(options, message):
     with pytest.raises(InputError, match=message):
-        agents.load(Spec(lambda prompt, model: 0, options))
+        agents.load(AgentSpec(lambda prompt, model: 0, options))
 
 
 def test_the_example_outlasts_a_slow_and_failing_server():
@@ -151,7 +151,7 @@ def test_the_example_outlasts_a_slow_and_failing_server():
         threading.Thread(target=server.serve_forever, daemon=True).start()
         options = {"url": f"http://127.0.0.1:{server.server_port}/v1", "model": "7", "timeout": "1"}
         try:
-            agent = Spec(runpy.run_path(EXAMPLE)["ask"], options)
+            agent = AgentSpec(runpy.run_path(EXAMPLE)["ask"], options)
             result = hanalab.evaluate(agent, games=1, workers=1)
         finally:
             over.set()

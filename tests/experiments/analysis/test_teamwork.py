@@ -8,11 +8,11 @@ import pytest
 import hanalab as lab
 from agents import load, pretrained
 from agents.bots.uniform import Uniform
-from agents.loading import Spec
+from agents.loading import AgentSpec
 from experiments.analysis.evaluate import play, summarize
 from experiments.analysis.hanabi.suite import SEED, SUITES
 from experiments.training.config import Config
-from experiments.training.population import members
+from experiments.training.partners import members
 
 GAMES = 24
 
@@ -68,7 +68,7 @@ def test_the_suite_is_frozen(result, version):
 @pytest.mark.parametrize("folder", pretrained.shipped().values(), ids=pretrained.shipped())
 def test_no_shipped_agent_trained_with_a_stranger(folder):
     config = Config.load(folder / "config.yaml")
-    strangers = {str(Spec.parse(s.agent)) for suite in SUITES["v2"].values() for s in suite}
+    strangers = {str(AgentSpec.parse(s.agent)) for suite in SUITES["v2"].values() for s in suite}
     assert not strangers & {str(spec) for spec, _ in members(config.agents(), "partners")}
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import hanalab
-from agents.loading import Spec
+from agents.loading import AgentSpec
 from game_core import InputError
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "grpo_groups.py"
@@ -100,7 +100,7 @@ def test_a_partner_that_fails_ends_its_game_or_asks_for_a_reset():
     def partner(prompt):
         return "play slot 0" if "No move has been made" in prompt else 1 / 0
 
-    games = hanalab.text_env(2, partners=Spec(partner, {"on_error": "skip"}))
+    games = hanalab.text_env(2, partners=AgentSpec(partner, {"on_error": "skip"}))
     turn = games.step([last_moves(games.reset())[0], "stop"])
     assert (turn.done.tolist(), turn.failed.tolist()) == ([True, True], [True, False])
     assert not games.reset().failed.any()

@@ -1,10 +1,10 @@
 from experiments.reports.results import Result
-from experiments.reports.tables import Table
+from experiments.reports.tables import TextTable
 
 
 def test_latex_sets_numbers_right_and_keeps_names_text():
     rows = [["[a_b] & 50%", "-1.50 ± 0.02"], ["\\input{x}\n$~^#", "-"]]
-    assert Table("λ #1", ["", "mean"], rows).to_latex().splitlines() == [
+    assert TextTable("λ #1", ["", "mean"], rows).to_latex().splitlines() == [
         r"\begin{table}",
         r"\centering",
         r"\caption{$\lambda$ \#1}",

@@ -19,7 +19,7 @@ from tests.experiments.runs import (
     forking,
 )
 
-MOST_UPDATES = 3  # In a sitting.
+MOST_UPDATES = 3  # In a session.
 _LOOPBACK = {"GLOO_SOCKET_IFNAME": socket.if_nameindex()[0][1]}
 
 
@@ -93,14 +93,14 @@ def kill_a_sitting(config, folder, updates, delay):
         if not next(made, None):
             signal.pause()  # However slow the killer is, the run does not get to its end.
 
-    sitting = forking.Process(
+    session = forking.Process(
         target=lambda: train(config, folder, resume=True, callbacks=[Reporting(report)])
     )
-    sitting.start()
+    session.start()
     try:
         assert all(done.acquire(timeout=120) for _ in range(updates))
         time.sleep(delay)
     finally:
-        sitting.kill()
-        sitting.join()
-    assert sitting.exitcode == -signal.SIGKILL
+        session.kill()
+        session.join()
+    assert session.exitcode == -signal.SIGKILL

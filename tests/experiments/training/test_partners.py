@@ -8,7 +8,7 @@ import hanalab
 from agents.learning.rollout.seating import seat
 from agents.learning.spec import Partner
 from experiments.training.assembly import make_algorithm
-from experiments.training.population import members
+from experiments.training.partners import members
 from game_core import InputError
 from game_core.table import VACANT
 from tests.experiments.runs import tiny

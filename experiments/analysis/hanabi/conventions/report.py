@@ -5,7 +5,7 @@ from typing import Any
 
 from experiments.analysis.hanabi.conventions.habits import counted_from_one
 from experiments.reports.results import Result, ResultList
-from experiments.reports.tables import Table
+from experiments.reports.tables import TextTable
 
 PLAYERS_SHOWN = 12
 
@@ -37,10 +37,10 @@ class _Subjects:
     def subjects(self) -> Sequence[Measures]:
         raise NotImplementedError
 
-    def measures(self) -> Table:
+    def measures(self) -> TextTable:
         return _table("Measures", [subject["name"] for subject in self.subjects], self.subjects)
 
-    def players(self, subject: Measures) -> Table:
+    def players(self, subject: Measures) -> TextTable:
         everyone = subject["by_player"]
         busiest = list(everyone)[:PLAYERS_SHOWN]
         title = f"Players of {subject['name']}, {len(busiest)} of {len(everyone):,}"
@@ -49,7 +49,7 @@ class _Subjects:
     def moves_in_words(self, subject: Measures) -> list[str]:
         return list(map(counted_from_one, subject["action_matrix"]["moves"]))
 
-    def tables(self) -> Iterable[Table]:
+    def tables(self) -> Iterable[TextTable]:
         return [self.measures(), *(self.players(s) for s in self.subjects if s["by_player"])]
 
     def rows(self) -> list[dict[str, Any]]:
@@ -77,14 +77,14 @@ class Comparison(_Subjects, ResultList):
         return self
 
 
-def _table(title: str, names: Sequence[str], columns: Sequence[Measures]) -> Table:
+def _table(title: str, names: Sequence[str], columns: Sequence[Measures]) -> TextTable:
     numbers = [dict(_numbers(measures)) for measures in columns]
     rows = [
         [words, *("-" if own[key] is None else format(own[key], form) for own in numbers)]
         for key, (words, form) in _MEASURES.items()
         if key in numbers[0]
     ]
-    return Table(title, ["", *names], rows)
+    return TextTable(title, ["", *names], rows)
 
 
 def _numbers(measures: Measures) -> Iterator[tuple[str, float | None]]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 from pydantic import Field
 
-from agents.loading import Spec, load
+from agents.loading import AgentSpec, load
 from agents.policies import archive
 from agents.policies.trained import TrainedPolicy
 from agents.registry import AGENTS
@@ -34,13 +34,13 @@ class _Share(Settings):
 
 def named_agents(
     names: Sequence[str], key: str, among: Collection[str] = ()
-) -> Iterator[tuple[Spec, _Share]]:
+) -> Iterator[tuple[AgentSpec, _Share]]:
     """Each agent, with its share. Those of a pattern or a folder divide its weight among them.
 
     If any of a pattern's matches are `among` some names, the others are left out.
     """
     for name in names:
-        spec = Spec.parse(name)
+        spec = AgentSpec.parse(name)
         own = {k: value for k, value in spec.options.items() if k in _Share.model_fields}
         share = _Share.parse(own if key == "partners" else {}, key)
         options = {k: value for k, value in spec.options.items() if k not in share.model_fields_set}
@@ -80,7 +80,7 @@ def digests(config: Config, key: str, names: Sequence[str | None]) -> dict[str, 
     }
 
 
-def load_agent(config: Config, key: str, agent: str | Spec) -> Policy:
+def load_agent(config: Config, key: str, agent: str | AgentSpec) -> Policy:
     """The agent that a `key` of the config names, under the config's rules."""
     try:
         return load(agent, config.game, **config.rules)
@@ -88,10 +88,10 @@ def load_agent(config: Config, key: str, agent: str | Spec) -> Policy:
         raise InputError(f"{key}: {error}") from None
 
 
-def _load_or_self(config: Config, key: str, spec: Spec) -> Policy | None:
+def _load_or_self(config: Config, key: str, spec: AgentSpec) -> Policy | None:
     if spec.core != SELF:
         return load_agent(config, key, spec)
-    if spec != Spec(SELF):
+    if spec != AgentSpec(SELF):
         raise InputError(f"{key}: {SELF} takes no wrapper and no option of an agent, unlike {spec}")
     return None
 
@@ -109,7 +109,7 @@ def partners_of(config: Config) -> list["Partner"]:
 
 
 @dataclass(frozen=True)
-class Panel:
+class EvaluationPartners:
     """Who takes the other seats when a run is evaluated, by name. None is the policy itself."""
 
     others: dict[str, Policy | None]
