@@ -12,7 +12,7 @@ from agents.loading import AgentSpec
 from experiments.analysis.evaluate import play, summarize
 from experiments.analysis.hanabi.suite import SEED, SUITES
 from experiments.training.config import Config
-from experiments.training.partners import members
+from experiments.training.partners import named_agents
 
 GAMES = 24
 
@@ -69,7 +69,7 @@ def test_the_suite_is_frozen(result, version):
 def test_no_shipped_agent_trained_with_a_stranger(folder):
     config = Config.load(folder / "config.yaml")
     strangers = {str(AgentSpec.parse(s.agent)) for suite in SUITES["v2"].values() for s in suite}
-    assert not strangers & {str(spec) for spec, _ in members(config.agents(), "partners")}
+    assert not strangers & {str(spec) for spec, _ in named_agents(config.agents(), "partners")}
 
 
 def test_the_command_prints_and_writes_the_same_figures(hanalab, tmp_path):

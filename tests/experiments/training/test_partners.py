@@ -8,7 +8,7 @@ import hanalab
 from agents.learning.rollout.seating import seat
 from agents.learning.spec import Partner
 from experiments.training.assembly import make_algorithm
-from experiments.training.partners import members
+from experiments.training.partners import named_agents
 from game_core import InputError
 from game_core.table import VACANT
 from tests.experiments.runs import tiny
@@ -34,7 +34,7 @@ def test_a_snapshot_is_the_policy_after_its_share_of_the_budget(sweep):
 
 def test_a_sweep_or_a_pattern_divides_its_weight(sweep):
     names = [f"{sweep},weight=3", f"forgetful:{sweep}/*/*/snapshots/0.5*,rate=0.5", "Self"]
-    found = [(str(spec), share.weight) for spec, share in members(names, "partners")]
+    found = [(str(spec), share.weight) for spec, share in named_agents(names, "partners")]
     runs = [sweep / "arm" / f"seed-{seed}" for seed in range(2)]
     early = [(f"forgetful:{run}/snapshots/0.5.safetensors,rate=0.5", 0.5) for run in runs]
     assert found == [*((str(run), 1.5) for run in runs), *early, ("self", 1)]

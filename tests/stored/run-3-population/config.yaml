@@ -92,6 +92,7 @@ methods:
       after: 0.0
       until: 1.0
       geometric: false
+    focus: 2.0
     cross_play: 0.2
     mixed_play: 0.3
 losses: {}
