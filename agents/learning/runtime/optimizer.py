@@ -15,6 +15,9 @@ from game_core.errors import InputError
 from game_core.types import Array
 
 _MOMENTUM = 0.95
+# A dead unit's momentum decays into subnormal numbers, which Intel's CPUs multiply many times more
+# slowly. Torch's switch for flushing them would reach only the calling thread.
+_NEGLIGIBLE = 1e-15
 _BETA_1 = 0.9
 _MOMENTS = "exp_avg", "exp_avg_sq"
 _TILE = 16  # A GPU's matrix units want sides that are multiples of it.
@@ -130,6 +133,7 @@ class Optimizer:
         self._adam.step()
         if self._matrices:
             self._momentum.lerp_(self._direction, going * (1 - _MOMENTUM))
+            torch.hardshrink(self._momentum, _NEGLIGIBLE, out=self._momentum)
             self._direction.lerp_(self._momentum, _MOMENTUM)  # Nesterov's momentum.
             self._orthogonalize(list(_parts(self._direction, self._matrices).values()))
             self._direction.add_(self._hidden, alpha=config.weight_decay)

@@ -61,3 +61,13 @@ def test_a_schedule_of_a_tensor_is_that_of_its_number(geometric):
     schedule = Schedule(start=8, end=1, after=0.2, until=0.7, geometric=geometric)
     for progress in 0.0, 0.3, 0.9:
         assert schedule.at(torch.tensor(progress)).item() == pytest.approx(schedule.at(progress))
+
+
+def test_a_dead_unit_s_momentum_never_becomes_subnormal():
+    layer = torch.nn.Linear(3, 3)
+    optimizer = Optimizer(layer, [layer.weight], OptimizerConfig(), torch.float32)
+    optimizer.step(layer(torch.ones(3)).sum(), progress=0)
+    for _ in range(700):
+        optimizer.step(layer(torch.ones(3))[0], progress=0)
+    alive, *dead = optimizer.state()["muon.weight"]
+    assert (alive.all(), [row.any() for row in dead]) == (True, [False, False])
