@@ -34,8 +34,8 @@ FAST = {
     "members by qpg": _CANONICAL | _POPULATION | {"algorithm": "qpg", "qpg": _SIZES},
     "episodes": _PPO
     | {"episode.games": 2, "network.memory": "plain", "partners": _FROZEN}
-    | {"population.size": 2, "ppo.subsample": 1, "ppo.num_steps": 12, "ppo.num_envs": 6}
-    | {"ppo.minibatch": 72, "rules.max_life_tokens": 1},
+    | {"population.size": 2, "ppo.subsample": 1, "ppo.num_steps": 16, "ppo.num_envs": 6}
+    | {"ppo.minibatch": 96},  # Random play ends a game within so many steps.
     "hanamikoji": _PPO | {"game": "hanamikoji", "network": {"kind": "per_geisha", "width": 8}},
 }
 
