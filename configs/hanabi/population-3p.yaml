@@ -5,16 +5,18 @@ rules:
   players: 3
 seed: 1
 budget:
-  steps: 10e6
+  steps: 12e6
 evaluation:
   games: 1000
 population:
   size: 2
 methods:
-  comedi: {alpha: {start: 2, end: 0.4, after: 0.4}, cross_play: 0.1, mixed_play: 0.1}
+  comedi: {alpha: 3, focus: 1, cross_play: 0.15, mixed_play: 0.1}
 network:
   width: 96
+optimizer:
+  schedule: {after: 0.2}
 ppo:
   num_envs: 1024
-  entropy: {start: 0.08, end: 0.008, after: 0, until: 0.7}
+  entropy: {start: 0.06, end: 0.008, after: 0, until: 0.7}
   bomb_cost: {end: 1, until: 0.9}

@@ -11,7 +11,7 @@ OWN_SEED = SEED - 1
 
 _RULES, _HABITS, _NETWORK = "rule bot", "human conventions", "self-play network"
 _GROUNDED, _PROXY = "grounded network", "human proxy"
-_BELIEVER = "believer"
+_BELIEVER, _MEMBER = "believer", "population member"
 
 # No casual player signals by rank alone unless told to, so training beside `casual` meets neither.
 _CAUTIOUS = (
@@ -83,8 +83,15 @@ _BELIEVERS = (
     Stranger("color-believer", _BELIEVER, _COLOR_BELIEVER),
     Stranger("rank-believer", _BELIEVER, _RANK_BELIEVER),
 )
+_MEMBERS = {
+    players: [
+        Stranger(f"member-{k}", _MEMBER, f"pretrained/hanabi-member-{players}p-{k}")
+        for k in range(size)
+    ]
+    for players, size in {2: 4, 3: 2}.items()
+}
 
-SUITES = {"v1": _V1, "v2": {players: (*_V1[players], *_BELIEVERS) for players in _V1}}
+SUITES = {"v1": _V1, "v2": {n: (*_V1[n], *_BELIEVERS, *_MEMBERS[n]) for n in _V1}}
 """By version and number of players. A later version begins with the strangers of the earlier."""
 
 

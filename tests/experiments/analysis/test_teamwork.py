@@ -60,8 +60,8 @@ def test_the_suite_is_frozen(result, version):
     assert (totals, weights.hexdigest()[:12]) == {
         "teamwork-2p-v1": ([381, 399, 427, 369, 355], "e72e82078742"),
         "teamwork-3p-v1": ([391, 423, 448, 417, 352], "dca7e7dbd7ac"),
-        "teamwork-2p-v2": ([381, 399, 427, 369, 355, 0, 63, 60], "e72e82078742"),
-        "teamwork-3p-v2": ([391, 423, 448, 417, 352, 20, 202, 63], "dca7e7dbd7ac"),
+        "teamwork-2p-v2": ([381, 399, 427, 369, 355, 0, 63, 60], "92e0a21a88fd"),
+        "teamwork-3p-v2": ([391, 423, 448, 417, 352, 20, 202, 63], "0d8dd37aa7d0"),
     }[f"teamwork-{players}p-{version}"]
 
 
