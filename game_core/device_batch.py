@@ -225,3 +225,8 @@ def _show(i: int, states: Array, legal: Bools, seats: Ints, masks: Bools) -> Non
 @per_game
 def copy_states(i: int, states: Array, copies: Array) -> None:
     copies[i] = states[i]
+
+
+@per_game
+def choose_states(i: int, where: Bools, chosen: Array, others: Array, out: Array) -> None:
+    out[i] = chosen[i] if where[i] else others[i]

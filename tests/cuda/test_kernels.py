@@ -13,7 +13,7 @@ import pytest
 import hanabi_env
 import hanamikoji_env
 from game_core import Batch, InputError
-from game_core.device_batch import DeviceBatch, copy_states
+from game_core.device_batch import DeviceBatch, choose_states, copy_states
 from game_core.errors import IllegalMoveError
 from game_core.kernels.devices import HOST, has_cuda_extra
 from game_core.streams import STREAM, pick_for_movers, shuffle_each
@@ -78,7 +78,7 @@ class Listener(PretendedGpu):
         self.launches.append((kernel, [getattr(x, "array", x) for x in arguments]))
 
     def read(self, array):
-        return np.ones(array.shape, array.dtype)
+        return np.zeros(array.shape, array.dtype)
 
 
 @pytest.mark.skipif(not has_cuda_extra(), reason="it needs the `cuda` extra")
@@ -126,6 +126,7 @@ def _other_launches():
         yield rules.deal, (states, game.tables, flags)
         yield rules.deal_from, (states, game.tables, flags, np.zeros((1, 1), np.int8))
         yield copy_states, (states, states)
+        yield choose_states, (flags, states, states, states)
     yield shuffle_each, (integers[None, None], flags, streams)
     weights = np.zeros((1, 1), np.float32)
     yield pick_for_movers, (weights, integers[None], integers, streams[None], integers)

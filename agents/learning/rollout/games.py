@@ -13,11 +13,10 @@ from agents.learning.runtime.device import Hardware
 from agents.learning.spec import TrainingSpec
 from agents.policies import archive
 from game_core.batch import Batch
-from game_core.device_batch import DeviceBatch, copy_states
+from game_core.device_batch import DeviceBatch, choose_states, copy_states
 from game_core.errors import IllegalMoveError
-from game_core.kernels.per_game import per_game
 from game_core.streams import Purpose, Use, pick_each
-from game_core.types import Array, Bools
+from game_core.types import Array
 
 FORFEIT = "forfeit"
 
@@ -192,7 +191,7 @@ class TensorGames:
     def _last_positions(self) -> Array:
         batch, out = self.batch, self._twin.batch.states
         finished = batch.variables()["finished"] if self.on_host else batch.finished
-        _choose_states(batch.turn.done, finished, batch.states, out)
+        choose_states(batch.turn.done, finished, batch.states, out)
         return out
 
     @functools.cached_property
@@ -241,14 +240,6 @@ class TensorGames:
         if isinstance(variable, Tensor):
             return variable.numpy(force=True).copy()
         return self.batch.device.read(variable)
-
-
-@per_game
-def _choose_states(i: int, where: Bools, chosen: Array, others: Array, out: Array) -> None:
-    if where[i]:
-        out[i] = chosen[i]
-    else:
-        out[i] = others[i]
 
 
 def _filled(prefix: str, arrays: dict[str, Array], state: Mapping[str, Array]) -> dict[str, Array]:
