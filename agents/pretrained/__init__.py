@@ -19,7 +19,7 @@ _SET_ASIDE = ".previous"
 
 # The defaults are listed, so that shipping an agent changes none. The first that fits is taken.
 _SELF_PLAY = "hanabi-2p-v2", "hanabi-3p-v2", "hanabi-4p-v2", "hanabi-5p-v2", "hanamikoji-v2"
-_FOR_STRANGERS = "hanabi-partner-2p", "hanabi-partner-3p"
+_FOR_STRANGERS = "hanabi-partner-2p-v2", "hanabi-partner-3p-v2"
 
 _log = logging.getLogger(__name__)
 

@@ -1,4 +1,4 @@
-# Four members whose conventions do not fit each other, by CoMeDi
+# Three members whose conventions do not fit each other, by CoMeDi
 version: 3
 extends: hanabi/population-3p
 rules:
@@ -6,9 +6,11 @@ rules:
   preset: small
 seed: 0
 budget:
-  steps: 5e6
+  steps: 4e6
 population:
-  size: 4
+  size: 3
+methods:
+  comedi: {alpha: 1}
 network:
   width: 32
 ppo:

@@ -1,5 +1,4 @@
 # The three stages that made pretrained/hanabi-partner-2p
-# `hanalab list` recommends this config.
 version: 3
 extends: hanabi/partner-2p
 stages:

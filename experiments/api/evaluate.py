@@ -13,6 +13,7 @@ from experiments.analysis import evaluate as analysis
 from experiments.analysis.teams import Agents, Rules, Team, as_list
 from experiments.reports.evaluation import Evaluation
 from experiments.reports.outputs import PathLike, output_paths
+from experiments.viewer.names import numbered
 from experiments.workers import ProgressListener, Workers
 from game_core.errors import InputError, check_integer
 from hanabi_env.records.ids import require_hanabi
@@ -101,7 +102,8 @@ def _recorded(
     """Write the games a shard at a time. If an agent fails, those before it are kept."""
     require_hanabi(team.game)
     check_integer("with `record=`, the number of games", games, 1, MAX_GAMES)
-    names, size = _seat_names(team), analysis.concurrency(team.policies)
+    names = numbered([team.names[seat % len(team.names)] for seat in range(team.game.players)])
+    size = analysis.concurrency(team.policies)
     played = kept = 0
 
     def shards() -> Iterator[analysis.Shard]:
@@ -120,9 +122,3 @@ def _recorded(
     finally:
         if kept and played < games and path.exists():
             _log.warning("kept the first %s games in %s", f"{kept:,}", path)
-
-
-def _seat_names(team: Team) -> list[str]:
-    """The agents' names, with the seat's number added to any that would otherwise be shared."""
-    names = [team.names[seat % len(team.names)] for seat in range(team.game.players)]
-    return [f"{name} {seat}" if names.count(name) > 1 else name for seat, name in enumerate(names)]

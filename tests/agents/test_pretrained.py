@@ -69,8 +69,8 @@ def test_a_policy_is_saved_and_loaded_by_text(tmp_path):
 @pytest.mark.parametrize(
     ("rules", "self_play", "partner"),
     [
-        ({"players": 2}, "hanabi-2p-v2", "hanabi-partner-2p"),
-        ({"players": 3}, "hanabi-3p-v2", "hanabi-partner-3p"),
+        ({"players": 2}, "hanabi-2p-v2", "hanabi-partner-2p-v2"),
+        ({"players": 3}, "hanabi-3p-v2", "hanabi-partner-3p-v2"),
         ({"players": 4}, "hanabi-4p-v2", "hanabi-4p-v2"),
         ({"players": 5}, "hanabi-5p-v2", "hanabi-5p-v2"),
         ({"game": "hanamikoji"}, "hanamikoji-v2", "hanamikoji-v2"),

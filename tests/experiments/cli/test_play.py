@@ -84,7 +84,7 @@ def test_the_default_partner_is_pretrained_or_else_a_bot(play):
 @pytest.mark.parametrize(
     ("table", "name", "bot"),
     [
-        *((f"--players {n}", f"pretrained/hanabi-partner-{n}p", "hgroup") for n in (2, 3)),
+        *((f"--players {n}", f"pretrained/hanabi-partner-{n}p-v2", "hgroup") for n in (2, 3)),
         ("--players 4", "pretrained/hanabi-4p-v2", "hgroup"),
         ("--players 5", "pretrained/hanabi-5p-v2", "hgroup"),
         ("--game hanamikoji", "pretrained/hanamikoji-v2", "greedy"),

@@ -168,7 +168,7 @@ def with_another_deck(record, seat, seed):
     [
         ("pretrained/hanabi-2p", None, 10, "pretrained/hanabi-2p"),
         ("search:piers,budget=1000", None, 2, "piers"),
-        ("cheating", None, 10, "pretrained/hanabi-partner-2p"),
+        ("cheating", None, 10, "pretrained/hanabi-partner-2p-v2"),
         ("random", "hanamikoji", 0, "pretrained/hanamikoji-v2"),
     ],
 )
