@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from agents.learning.registry import ALGORITHMS
-from agents.learning.settings import QPGConfig, R2D2Config, RolloutConfig, Schedule
+from agents.learning.settings import QPGConfig, R2D2Config, RolloutConfig
 from agents.networks import Architecture
 from experiments.training.config import Config
 from experiments.training.config_files import leaves
@@ -57,11 +57,11 @@ def _idle(config: Config) -> Iterator[_Idle]:
     for names, reason, causes in _idle_in_algorithm(config, network):
         keys = tuple(f"{config.algorithm}.{name}" for name in names)
         yield _Idle(keys, reason, (config.algorithm, *causes))
-    for section, options in ("optimizer", config.optimizer), (config.algorithm, config.options):
-        for name, value in options:
-            if isinstance(value, Schedule) and value.start == value.end:
-                keys = tuple(f"{section}.{name}.{key}" for key in ("after", "until", "geometric"))
-                yield _Idle(keys, "the schedule ends where it starts", (f"{section}.{name}",))
+    values = dict(leaves(config.in_effect()))
+    for schedule in (key.rpartition(".")[0] for key in values if key.endswith(".geometric")):
+        if values.get(f"{schedule}.start", 0) == values.get(f"{schedule}.end"):
+            keys = tuple(f"{schedule}.{key}" for key in ("after", "until", "geometric"))
+            yield _Idle(keys, "the schedule ends where it starts", (schedule,))
 
 
 def _idle_in_network(config: Config, network: Architecture) -> Iterator[_Idle]:

@@ -9,7 +9,7 @@ from hanabi_env import HanabiConfig
 
 pytest.importorskip("torch", reason="training needs the train extra")
 
-BRIEF = ["budget.steps=1", "evaluation.games=20", "network.width=16", "ppo.games=16"]
+BRIEF = ["budget.steps=1", "evaluation.games=20", "network.width=16", "ppo.num_envs=16"]
 NETWORKS = {"cards": "color_blind", "canonical": "mlp"}
 TABLES = [
     {"players": 6, "extra_suit": "rainbow", "empty_hints": True, "random_start_player": True},

@@ -32,7 +32,9 @@ BASES = {
     "r2d2": _SMALL | {"algorithm": "r2d2", "r2d2": _R2D2},
     "table": {"game": "matrix", "network": {"kind": "table"}, "ppo": _ROLLOUT}
     | {"budget": {"steps": 1}, "threads": 1, "optimizer": {"muon": False}},
-    "comedi": _SMALL | {"ppo": _ROLLOUT, "population": {"size": 2}, "methods": "comedi"},
+    "comedi": _SMALL
+    | {"ppo": _ROLLOUT | {"num_envs": 64}, "population": {"size": 2}, "methods": "comedi"}
+    | {"rules": _SMALL["rules"] | {"scoring": "lenient"}},  # So that beginners score.
     "off_belief": _SMALL | {"ppo": _ROLLOUT | {"privileged_critic": False}, "off_belief": _LEVEL_2},
 }
 # These say how long a run is, what is written of it, or which game it is.
