@@ -50,7 +50,7 @@ def test_maskable_ppo_takes_a_partner(scores):
 def test_rllib_ppo():
     require("ray.rllib")
     # In a process of its own, since a connection to Ray lasts as long as its process.
-    command = [sys.executable, EXAMPLES / "rllib_ppo.py", "--steps", "8192"]
+    command = [sys.executable, EXAMPLES / "rllib_ppo.py", "--steps", "12288"]
     printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     before, after = scores_in(printed)
     assert after > before + 0.2
