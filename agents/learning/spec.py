@@ -18,11 +18,13 @@ class Partner(NamedTuple):
         policy: None for the model itself.
         weight: In proportion to its share of the games.
         seats: How many it takes; by default all but one.
+        alike: Whether its seats at a table draw the same habits.
     """
 
     policy: Policy | None
     weight: float = 1
     seats: int | None = None
+    alike: bool = False
 
 
 @dataclass(frozen=True)

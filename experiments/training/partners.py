@@ -30,6 +30,7 @@ SELF = "self"
 class _Share(Settings):
     weight: float = Field(default=1, gt=0)
     seats: int | None = Field(default=None, ge=1)
+    alike: bool | None = None
 
 
 def named_agents(
@@ -104,7 +105,9 @@ def partners_of(config: Config) -> list["Partner"]:
         policy = _load_or_self(config, "partners", spec)
         if policy and (share.seats or 0) >= policy.game.players:
             raise InputError(f"partners: {spec} must leave a seat, so it cannot take {share.seats}")
-        partners.append(Partner(policy, share.weight, share.seats))
+        if share.alike and (policy is None or isinstance(policy, TrainedPolicy)):
+            raise InputError(f"partners: {spec} is a network, which draws no habits to be alike in")
+        partners.append(Partner(policy, share.weight, share.seats, bool(share.alike)))
     return partners
 
 

@@ -56,7 +56,8 @@ class Collector:
         self._methods, self._keep_observations = spec.methods, keep_observations
         numbers, device = games.number.numpy(force=True), games.device
         seating = seat(spec.partners, spec.game.players, numbers, config.num_envs)
-        self._partners = seat_partners(games, seating.policies, seating.seats)
+        alike = [partner.policy for partner in spec.partners if partner.alike]
+        self._partners = seat_partners(games, seating.policies, seating.seats, alike)
         self._seats, self._scoring_seat = (torch.tensor(x, device=device) for x in seating[1:])
         self._is_free = self._seats == LEARNER
         self._rewards = RewardFunctions({name: make(spec) for name, make in spec.rewards.items()})

@@ -16,7 +16,7 @@ from game_core.errors import InputError
 from game_core.game import CHEATING
 from game_core.policy import Policy
 from game_core.table import Table
-from game_core.types import Array, Ints
+from game_core.types import Array, Bools, Ints
 
 
 def host_code(spec: TrainingSpec) -> Iterator[str]:
@@ -47,14 +47,26 @@ def _host_parts(network: Architecture) -> Iterator[str]:
 class HostAgents:
     """Any policies, at games on the host. `seats` holds an index into them for each seat.
 
+    The seats of a policy that is `alike` start each game from one random stream, so that they draw
+    the same habits.
+
     Attributes:
         probabilities: What the last `act` drew each of their moves from, [games, actions].
     """
 
-    def __init__(self, games: TensorGames, policies: Sequence[Policy], seats: Ints) -> None:
+    def __init__(
+        self,
+        games: TensorGames,
+        policies: Sequence[Policy],
+        seats: Ints,
+        alike: Sequence[Policy] = (),
+    ) -> None:
         self._games, self.policies = games, policies
         self._table = Table(games.batch, policies, seats, episode_games=games.episode_games)
         self._drawn_from = games.share(np.zeros(games.action_mask.shape, np.float32))
+        indices = [i for i, policy in enumerate(policies) if any(policy is x for x in alike)]
+        self._is_alike = np.isin(seats, indices)
+        self._share_streams(self._is_alike)
 
     @property
     def probabilities(self) -> Tensor:
@@ -62,6 +74,7 @@ class HostAgents:
 
     def act(self) -> Tensor:
         """The move of each game in which one of them is to move. Call it in every position."""
+        self._share_streams(self._is_alike & self._games.batch.turn.done[:, None])
         actions = self._table.choose(probabilities=self._drawn_from.array)
         return torch.from_numpy(actions).to(self._games.device)
 
@@ -79,6 +92,11 @@ class HostAgents:
             rows, seats = np.nonzero((table.seating == index) & in_play)
             if not policy.could_remember(memory[rows, seats], batch.states[rows]).all():
                 raise InputError(f"{type(policy).__name__} has an impossible memory")
+
+    def _share_streams(self, where: Bools) -> None:
+        """Give these seats the stream of the first of them at their table."""
+        streams, (rows, seats) = self._table.streams, np.nonzero(where)
+        streams[rows, seats] = streams[rows, where[rows].argmax(axis=1)]
 
     def _variables(self) -> dict[str, Array]:
         memories = {f"memory_{i}": memory for i, memory in enumerate(self._table.memories)}

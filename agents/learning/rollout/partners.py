@@ -89,7 +89,9 @@ class FrozenNetworks:
 
 
 def seat_partners(
-    games: TensorGames, policies: Sequence[Any], seats: Ints
+    games: TensorGames, policies: Sequence[Any], seats: Ints, alike: Sequence[Any] = ()
 ) -> HostAgents | FrozenNetworks:
-    """Seat some policies, which play wherever the games lie."""
-    return (HostAgents if games.on_host else FrozenNetworks)(games, policies, seats)
+    """Seat some policies, which play wherever the games lie. `alike` is as for `HostAgents`."""
+    if games.on_host:
+        return HostAgents(games, policies, seats, alike)
+    return FrozenNetworks(games, policies, seats)

@@ -8,6 +8,7 @@ import hanalab
 from agents.learning.rollout.seating import seat
 from agents.learning.spec import Partner
 from experiments.training.assembly import make_algorithm
+from experiments.training.config import Config
 from experiments.training.partners import named_agents
 from game_core import InputError
 from game_core.table import VACANT
@@ -48,6 +49,24 @@ def test_games_are_shared_by_weight_in_every_seat_however_they_are_split():
     tables = Counter(tuple(np.roll(row, -home)) for row, home in zip(*whole[1:], strict=True))
     assert tables == {(VACANT, 0, 0): 18, (VACANT,) * 3: 12, (VACANT, 1, VACANT): 6}
     assert (seat(partners, 3, np.arange(18, 36), 36).seats == whole.seats[18:]).all()
+
+
+@pytest.mark.parametrize("alike", [True, False])
+def test_alike_partners_share_their_habits_and_draw_new_ones_for_each_game(alike):
+    changes = {"partners": [f"believer,alike={alike}"], "rules.players": 3}
+    learner = make_algorithm(Config.load(tiny(4), changes))
+    table, met = learner.collector._partners._table, set()
+    for _ in range(20):
+        learner.update(0)
+        habits = table.memories[0][[*table.policies[0].population]]
+        met |= {tuple(pair) for pair in habits[table.seating == 0].reshape(-1, 2).tolist()}
+    assert len(met) > 32  # There are 16 tables.
+    assert {first == second for first, second in met} == {alike}
+
+
+def test_a_network_has_no_habits_to_be_alike_in():
+    with pytest.raises(InputError, match="self is a network, which draws no habits"):
+        make_algorithm(Config.load(tiny(4), {"partners": ["self,alike=true"]}))
 
 
 def test_fictitious_co_play_learns_beside_snapshots_and_is_scored_with_several(sweep, tmp_path):
