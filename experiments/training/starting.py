@@ -6,6 +6,7 @@ from agents.learning.members import of_member
 from agents.loading import AgentSpec
 from agents.networks import Architecture
 from agents.policies import archive
+from agents.policies.growth import grown
 from agents.policies.trained import TrainedPolicy
 from experiments.analysis.folders import MEMBERS
 from experiments.training.config import Config
@@ -50,6 +51,8 @@ def _starting_point(config: Config, agent: AgentSpec, network: Architecture) -> 
     theirs = policy.network.config
     if not policy.network.state_size and "memory" in network.config.options:  # It may gain one.
         theirs = theirs.model_copy(update={"memory": network.config.options["memory"]})
+    if theirs == network.config and policy.encoding != network.encoding:
+        policy = grown(policy, network.encoding) or policy
     if (policy.encoding, theirs) != (network.encoding, network.config):
         raise InputError(
             f"{_KEY}: {agent} has another network: {policy.network.config} on {policy.encoding}"

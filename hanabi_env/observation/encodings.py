@@ -6,13 +6,24 @@ from pydantic import Field
 
 from game_core.encodings import ENCODINGS, Encoding
 from game_core.types import Array, Ints
-from hanabi_env.observation import canonical, canonical_v0, cards, history, named_cards, rich_cards
+from hanabi_env.observation import (
+    canonical,
+    canonical_v0,
+    cards,
+    counted_cards,
+    history,
+    named_cards,
+    rich_cards,
+)
 from hanabi_env.state import MAX_TURNS
 
 if TYPE_CHECKING:
     from hanabi_env.game import Hanabi
 
-NAMES = ("canonical", "cards", "rich_cards", "canonical_v0", "history", "named_cards")
+NAMES = (
+    *("canonical", "cards", "rich_cards", "canonical_v0", "history"),
+    *("named_cards", "counted_cards"),
+)
 
 
 @ENCODINGS.register("canonical", game="hanabi")
@@ -76,6 +87,22 @@ class NamedCards(RichCards):
     def write(self, states: Array, seats: Ints, out: Array) -> None:
         super().write(states, seats, out)
         named_cards.observe(states, self.game.tables, seats, self._all_offsets, out)
+
+
+@ENCODINGS.register("counted_cards", game="hanabi")
+class CountedCards(RichCards):
+    """`rich_cards`, with the cards that are still to come."""
+
+    on_gpu = True
+
+    def __init__(self, game: "Hanabi") -> None:
+        super().__init__(game)
+        self.layout = counted_cards.layout(game.config)
+        self._all_offsets = self.layout.offsets()
+
+    def write(self, states: Array, seats: Ints, out: Array) -> None:
+        super().write(states, seats, out)
+        counted_cards.observe(states, self.game.tables, seats, self._all_offsets, out)
 
 
 @ENCODINGS.register("canonical_v0", game="hanabi")

@@ -17,7 +17,7 @@ from game_core.streams import sample
 from hanabi_env import Hanabi
 from tests.hanabi_env.tables import Scripted, peeking_moves
 
-ENCODINGS = "canonical", "cards", "rich_cards", "named_cards", "view"
+ENCODINGS = "canonical", "cards", "rich_cards", "named_cards", "counted_cards", "view"
 
 
 def played_on(players, seed, moves, decks=None):
@@ -71,7 +71,7 @@ def test_renaming_the_colours_permutes_what_the_layouts_say(players, seed, turns
         expected = games.observe(encoding=name)[:, game.layout(name).permutation(order)]
         assert_array_equal(twin.observe(encoding=name), expected)
     blind = game.layouts["cards"]["color_touches"].stop
-    for name in ("cards", "rich_cards"):
+    for name in ("cards", "rich_cards", "counted_cards"):
         assert_array_equal(twin.observe(0, name)[:, blind:], games.observe(0, name)[:, blind:])
 
 
@@ -145,6 +145,45 @@ def test_rich_cards_of_a_position_worked_by_hand():
     assert_array_equal(named(1, "notes", "points_since")[0], [0.5, 0.5, 0, 0, 0])
     assert_array_equal(named(1, "notes", "passed_over")[0], [0.5] * 5)
     assert_array_equal(named(1, "notes", "newest_at_color_hint")[0], [0, 0, 0, 1, 0])
+
+
+def counted(game, block, feature):
+    return game.sees(block, 0)[..., game.games.layout.blocks[block].fields.index(feature)]
+
+
+def test_counted_cards_of_a_position_worked_by_hand():
+    game = Scripted("B1 B1 B2 B3 G2 R1 R2 R5 Y1 G3", encoding="counted_cards")
+
+    def by_rank(feature):
+        return [counted(game, "tally", f"{feature}_{rank}") for rank in range(5)]
+
+    # Counts of cards are halved. Of the 45 that are out of sight, 6 have a twin in sight.
+    assert_allclose(counted(game, "odds", "covered")[0], [6 / 45] * 5, rtol=1e-6)
+    assert_allclose(counted(game, "odds", "risked_1")[0], [9 / 45] * 5, rtol=1e-6)
+    assert_allclose(counted(game, "odds", "identified")[0], [1 / 24] * 5, rtol=1e-6)
+    assert_array_equal(counted(game, "chains", "connected"), [[1, 1, 0, 1, 0]])
+    assert_array_equal(counted(game, "chains", "missing_below"), [[0, 0, 1, 0, 1]])
+    assert_array_equal(counted(game, "chains", "held_above"), [[1, 0.5, 0, 0, 0]])
+    assert_array_equal(game.sees("loads", 0), [[2.5, 2.5, 1]])
+    assert by_rank("in_sight") == [1, 0.5, 0.5, 0, 0.5]
+    assert by_rank("spare_copies") == [1.5, 2, 2, 2.5, 0]
+    assert by_rank("last_copies") == [0, 0, 0, 0, 2]
+
+    game.make("hint R, hint B, discard 4")  # One G2 is left, and the partner's G3 waits for it.
+    assert by_rank("last_copies") == [0, 0.5, 0, 0, 2]
+    assert_array_equal(counted(game, "chains", "last_copy_below"), [[0, 0, 0, 0, 1]])
+
+
+def test_counted_cards_tells_in_what_order_the_partners_hold_a_suit():
+    hands = "B1 B1 B2 B3 B4 R1 Y2 G4 W5 R4 R2 Y1 G4 W1 W1"
+    game = Scripted(hands, encoding="counted_cards", players=3)
+    for link, slots in {
+        "before_later_hand": [[0, 0]],
+        "after_later_hand": [[0, 1]],
+        "after_earlier_hand": [[1, 0]],
+    }.items():
+        assert np.argwhere(counted(game, "chains", link)).tolist() == slots
+    assert_array_equal(counted(game, "loads", "only_here"), [2, 1.5])
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""The network for Hanabi's `rich_cards` and `named_cards` encodings."""
+"""The network for Hanabi's `rich_cards` encoding, and for those that extend it."""
 
 from typing import Literal
 
@@ -56,6 +56,12 @@ class PerCard(PortableNetwork):
             theirs = np.concatenate([theirs, told[1:], touches.swapaxes(1, 2)], axis=-1)
             board = np.concatenate([board, layout.within(Scope.MOVE)])
             self._hint_scores.insert(2, told.shape[-1])
+        if "tally" in layout:
+            odds, chains = (layout.view(entries, name) for name in ("odds", "chains"))
+            own = np.concatenate([own, odds[0]], axis=-1)
+            theirs = np.concatenate([theirs, odds[1:], chains], axis=-1)
+            same_suit = np.concatenate([same_suit, layout.view(entries, "loads")], axis=-1)
+            board = np.concatenate([board, entries[layout["tally"]]])
         self.columns = [own, theirs, same_suit, board, self._hints.touches]
 
         self.features, half, cards = width, (width + 1) // 2, self._hand * _CARD

@@ -6,6 +6,7 @@ import pytest
 import agents
 from agents.policies import archive
 from experiments.analysis.evaluate import evaluate
+from experiments.training.assembly import make_algorithm
 from experiments.training.config import Config
 from experiments.training.loop import train
 from game_core import InputError
@@ -81,6 +82,20 @@ def test_a_run_starts_from_the_weights_and_critic_of_another(tmp_path):
 
     with pytest.raises(InputError, match=r"start_from: .* has another network"):
         tiny(f"start_from={tmp_path / 'first'}", "network.width=16")
+
+
+def test_a_run_may_start_from_an_agent_whose_encoding_its_own_extends():
+    agent = agents.load("pretrained/hanabi-3p-v2")
+    keys = {"start_from": "pretrained/hanabi-3p-v2", "threads": 1, "ppo.num_envs": 64}
+    config = Config.load("hanabi/3p-long-v2", keys | {"encoding": "counted_cards"})
+    larger = make_algorithm(config).policy()
+    assert larger.encoding == "counted_cards"
+    assert evaluate([larger], 50)["mean"] == evaluate([agent], 50)["mean"]
+    np.testing.assert_equal(larger.critic.weights, agent.critic.weights)
+
+    # This one also has more outputs, which would change the agent's hints.
+    with pytest.raises(InputError, match=r"start_from: .* has another network"):
+        make_algorithm(Config.load("hanabi/3p-long-v2", keys | {"encoding": "named_cards"}))
 
 
 def test_a_run_may_start_from_one_under_other_rules(tmp_path):

@@ -44,6 +44,7 @@ def mixed(actor):
         ("cards", "color_blind", {}),
         ("rich_cards", "per_card", {}),
         ("named_cards", "per_card", {}),
+        ("counted_cards", "per_card", {}),
     ],
     ids=str,
 )
