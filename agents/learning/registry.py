@@ -16,6 +16,7 @@ from agents.learning.settings import (
     QConfig,
     QPGConfig,
     R2D2Config,
+    Schedule,
 )
 from game_core.errors import InputError
 from game_core.registry import Registry
@@ -35,6 +36,8 @@ METHOD_KEYS = {"sad": "network.sad", "other_play": "other_play", "off_belief": "
 # What a part's `conflicts` can name, beside the keys of a config.
 OPPONENTS, NO_REDRAWING = "a game between opponents", "a game that cannot redraw hidden cards"
 RECURRENT_PLUGIN, EPISODES = "a recurrent plug-in network", "episode.games over 1"
+
+_BRIEFLY = Schedule(start=0.3, end=0, after=0.1, until=0.25)
 
 
 @ALGORITHMS.register("ppo")
@@ -156,6 +159,14 @@ def _own_hand(spec: Any, coef: Annotated[float, Field(ge=0)] = 0.25) -> Any:
     from agents.learning.methods.hanabi.own_hand import OwnHand
 
     return OwnHand(spec, coef)
+
+
+@LOSSES.register("newest_discard", game="hanabi")
+def _newest_discard(spec: Any, coef: Schedule = _BRIEFLY) -> Any:
+    """A nudge towards the convention of discarding the newest card."""
+    from agents.learning.methods.hanabi.newest_discard import NewestDiscard
+
+    return NewestDiscard(spec, coef)
 
 
 @LOSSES.register(

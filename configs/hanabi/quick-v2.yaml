@@ -1,5 +1,4 @@
 # About 24 points with two players, in a few minutes
-# `hanalab list` recommends this config first.
 version: 3
 game: hanabi
 rules:

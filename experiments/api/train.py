@@ -36,7 +36,7 @@ def train(
     all but the first then end with status 0.
 
     Args:
-        config: A shipped config's name, such as `hanabi/quick-v2`, or a YAML file. From Python,
+        config: A shipped config's name, such as `hanabi/quick-v3`, or a YAML file. From Python,
             also a mapping like that file, or a `Config`.
         overrides: Changes to it, such as `budget.steps=2e6`. From Python, also a mapping.
         out: The run folder; by default a new one under `runs/`.

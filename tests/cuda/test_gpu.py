@@ -154,7 +154,7 @@ def test_an_evaluation_gives_the_scores_of_the_cpu():
 
 
 def test_it_learns(tmp_path):
-    run = hanalab.train("hanabi/quick-v2", CUDA | {"budget.steps": 4e6}, out=tmp_path)
+    run = hanalab.train("hanabi/quick-v3", CUDA | {"budget.steps": 4e6}, out=tmp_path)
     assert run.evaluation["mean"] > 18
 
 

@@ -16,7 +16,7 @@ def _narrow_screen(monkeypatch):
 def test_the_list_is_short_and_leads_with_the_readme_s_run(hanalab):
     printed = hanalab("list")[1]
     assert len(printed.splitlines()) < 100
-    assert next(word for word in printed.split() if "/" in word) == "hanabi/quick-v2"
+    assert next(word for word in printed.split() if "/" in word) == "hanabi/quick-v3"
     assert ("van-den-bergh" in printed, "hanabi/2p-polish" in printed) == (True, False)
 
 
