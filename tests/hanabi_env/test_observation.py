@@ -224,22 +224,27 @@ def test_the_environment_does_not_import_torch():
 
 
 @pytest.mark.parametrize(
-    ("rules", "checksum"),
+    ("rules", "rich", "counted"),
     [
-        ({}, 0x72E248BB),
-        ({"players": 5, "extra_suit": "rainbow", "max_life_tokens": 32}, 0x9FA61947),
+        ({}, 0x72E248BB, 0xFF08012D),
+        ({"players": 5, "extra_suit": "rainbow", "max_life_tokens": 32}, 0x9FA61947, 0xDD7C3B92),
         (
             {"players": 3, "hand_size": 6, "max_life_tokens": 32, "max_information_tokens": 32},
             0xA6BAF86D,
+            0x812E0578,
         ),
-        ({"ranks": 3, "extra_suit": "black", "ending": "all_or_nothing"}, 0x43580026),
-        ({"observation_type": "minimal", "max_life_tokens": 32}, 0xD45F9622),
+        ({"ranks": 3, "extra_suit": "black", "ending": "all_or_nothing"}, 0x43580026, 0xC18F55D0),
+        ({"observation_type": "minimal", "max_life_tokens": 32}, 0xD45F9622, 0x2B0F363D),
     ],
 )
-def test_rich_cards_keeps_the_bits_that_stored_agents_were_trained_on(rules, checksum):
-    games, found = Batch(Hanabi.create(**rules), 32, encoding="rich_cards"), 0
+def test_encodings_keep_the_bits_that_stored_agents_were_trained_on(rules, rich, counted):
+    assert (checksum(rules, "rich_cards"), checksum(rules, "counted_cards")) == (rich, counted)
+
+
+def checksum(rules, encoding):
+    games, found = Batch(Hanabi.create(**rules), 32, encoding=encoding), 0
     turn, streams = games.reset(), games.spawn_streams(0)
     for _ in range(100):
         games.step(sample(turn.action_mask, streams))
         found = zlib.crc32(turn.observation, zlib.crc32(games.observe(0), found))
-    assert found == checksum
+    return found
