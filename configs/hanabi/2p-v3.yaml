@@ -1,4 +1,5 @@
-# The two stages that made pretrained/hanabi-2p-v3
+# The stages that made pretrained/hanabi-2p-v3 from its v2
+# `hanalab list` recommends this config.
 version: 3
 extends: hanabi/3p-long-v2
 rules:
@@ -20,3 +21,13 @@ stages:
     budget: {steps: 15e6}
     optimizer: {learning_rate: 2.5e-4, muon_learning_rate: 0.001}
     ppo: {num_steps: 128, minibatch: 8192, gae_lambda: 0.95, entropy: 0.002, bomb_cost: 1}
+  # A longer run with those batches.
+  - seed: 5
+    budget: {steps: 160e6}
+    optimizer: {learning_rate: 6e-4, muon_learning_rate: 0.002, schedule: {after: 0}}
+    ppo:
+      num_steps: 128
+      minibatch: 8192
+      gae_lambda: 0.92
+      entropy: {start: 0.012, end: 0.002}
+      bomb_cost: 1
