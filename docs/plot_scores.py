@@ -29,7 +29,7 @@ def shipped(name: str) -> Point:
 
 # The sources are in docs/performance.md, docs/results.md and configs/studies.
 OURS = [
-    shipped("pretrained/hanabi-2p-v2"),
+    shipped("pretrained/hanabi-2p-v3"),
     Point("hanabi/zero-shot", 12e6, 23.76, "below", 18 / 5 / 60),
     Point("hanabi/2p-canonical", 84e6, 23.62, "right", 0.5),
     Point("hanabi-challenge", 9e6, 21.63, "right", 5 / 60),
@@ -38,7 +38,7 @@ PUBLISHED = [
     Point("Rainbow", 100e6, 20.64, "right"),
     Point("ACHA", 20e9, 22.73, "left"),
     Point("JaxMARL's IPPO", 10e9, 24.18, "left"),
-    Point("High-entropy IPPO", 10e9, 24.48, "left"),
+    Point("High-entropy IPPO", 10e9, 24.51, "left"),
 ]
 SAD = 24.01  # Drawn as a line, since we do not know its steps.
 _SIDES = {"left": ((-8, 0), "right"), "right": ((8, 0), "left"), "below": ((0, -20), "center")}

@@ -18,7 +18,7 @@ FOLDER = Path(__file__).parent
 _SET_ASIDE = ".previous"
 
 # The defaults are listed, so that shipping an agent changes none. The first that fits is taken.
-_SELF_PLAY = "hanabi-2p-v2", "hanabi-3p-v2", "hanabi-4p-v2", "hanabi-5p-v2", "hanamikoji-v2"
+_SELF_PLAY = "hanabi-2p-v3", "hanabi-3p-v3", "hanabi-4p-v3", "hanabi-5p-v3", "hanamikoji-v2"
 _FOR_STRANGERS = "hanabi-partner-2p-v2", "hanabi-partner-3p-v2"
 
 _log = logging.getLogger(__name__)

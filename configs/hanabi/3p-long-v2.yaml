@@ -1,5 +1,4 @@
 # The run that made pretrained/hanabi-3p-v2
-# `hanalab list` recommends this config.
 version: 3
 game: hanabi
 rules:

@@ -1,5 +1,4 @@
 # The two stages that made pretrained/hanabi-4p-v2
-# `hanalab list` recommends this config.
 version: 3
 extends: hanabi/4p-long-v2
 stages:

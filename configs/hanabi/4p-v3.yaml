@@ -1,4 +1,5 @@
-# The two stages that made pretrained/hanabi-4p-v3
+# The stages that made pretrained/hanabi-4p-v3 from its v2
+# `hanalab list` recommends this config.
 version: 3
 extends: hanabi/4p-long-v2
 encoding: counted_cards

@@ -1,5 +1,4 @@
 # The run that made pretrained/hanabi-5p-v2
-# `hanalab list` recommends this config.
 version: 3
 extends: hanabi/3p-long-v2
 rules:

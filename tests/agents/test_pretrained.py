@@ -43,10 +43,10 @@ def test_a_shipped_run_plays_under_its_name(package):
 
 
 def test_shipping_changes_no_default(package):
-    for name in "a-baseline", "hanabi-2p-v2", "hanabi-2p-v9", "hanabi-partner-2p-v9":
-        shutil.copytree(INSTALLED / "hanabi-2p-v2", package / name)
+    for name in "a-baseline", "hanabi-2p-v3", "hanabi-2p-v9", "hanabi-partner-2p-v9":
+        shutil.copytree(INSTALLED / "hanabi-2p-v3", package / name)
     for default in pretrained.name_for, pretrained.partner_for:
-        assert default(Hanabi.create()) == "pretrained/hanabi-2p-v2"
+        assert default(Hanabi.create()) == "pretrained/hanabi-2p-v3"
         assert default(load(RUN).game) is None
 
 
@@ -69,10 +69,10 @@ def test_a_policy_is_saved_and_loaded_by_text(tmp_path):
 @pytest.mark.parametrize(
     ("rules", "self_play", "partner"),
     [
-        ({"players": 2}, "hanabi-2p-v2", "hanabi-partner-2p-v2"),
-        ({"players": 3}, "hanabi-3p-v2", "hanabi-partner-3p-v2"),
-        ({"players": 4}, "hanabi-4p-v2", "hanabi-4p-v2"),
-        ({"players": 5}, "hanabi-5p-v2", "hanabi-5p-v2"),
+        ({"players": 2}, "hanabi-2p-v3", "hanabi-partner-2p-v2"),
+        ({"players": 3}, "hanabi-3p-v3", "hanabi-partner-3p-v2"),
+        ({"players": 4}, "hanabi-4p-v3", "hanabi-4p-v3"),
+        ({"players": 5}, "hanabi-5p-v3", "hanabi-5p-v3"),
         ({"game": "hanamikoji"}, "hanamikoji-v2", "hanamikoji-v2"),
     ],
 )
@@ -88,9 +88,9 @@ def test_what_an_agent_is_for_comes_before_its_cost(package, hanalab):
 
 
 def test_a_default_agent_is_not_replaced(package):
-    folder = shutil.copytree(INSTALLED / "hanabi-2p-v2", package / "hanabi-2p-v2")
-    with pytest.raises(InputError, match="hanabi-2p-v2 is a default agent"):
-        ship.ship(RUN, "hanabi-2p-v2", replace=True)
+    folder = shutil.copytree(INSTALLED / "hanabi-2p-v3", package / "hanabi-2p-v3")
+    with pytest.raises(InputError, match="hanabi-2p-v3 is a default agent"):
+        ship.ship(RUN, "hanabi-2p-v3", replace=True)
     assert load(folder).game == Hanabi.create()
 
 

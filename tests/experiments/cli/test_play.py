@@ -73,10 +73,10 @@ def test_hanamikoji_in_the_terminal(play, hanalab):
 
 
 def test_the_default_partner_is_pretrained_or_else_a_bot(play):
-    Path("shipped/hanabi-2p-v2").mkdir(parents=True)
-    shutil.copy(POLICY, "shipped/hanabi-2p-v2/policy.safetensors")
+    Path("shipped/hanabi-2p-v3").mkdir(parents=True)
+    shutil.copy(POLICY, "shipped/hanabi-2p-v3/policy.safetensors")
     output, errors = play([])
-    assert ("Seat 1: pretrained/hanabi-2p-v2" in output, errors) == (True, "")
+    assert ("Seat 1: pretrained/hanabi-2p-v3" in output, errors) == (True, "")
     assert "the bot hgroup plays" in play([], "--players", 3)[1]
     assert "the bot piers plays" in play([], "--rule", "observation_type=minimal")[1]
 
@@ -85,8 +85,8 @@ def test_the_default_partner_is_pretrained_or_else_a_bot(play):
     ("table", "name", "bot"),
     [
         *((f"--players {n}", f"pretrained/hanabi-partner-{n}p-v2", "hgroup") for n in (2, 3)),
-        ("--players 4", "pretrained/hanabi-4p-v2", "hgroup"),
-        ("--players 5", "pretrained/hanabi-5p-v2", "hgroup"),
+        ("--players 4", "pretrained/hanabi-4p-v3", "hgroup"),
+        ("--players 5", "pretrained/hanabi-5p-v3", "hgroup"),
         ("--game hanamikoji", "pretrained/hanamikoji-v2", "greedy"),
     ],
 )

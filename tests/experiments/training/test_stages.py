@@ -174,6 +174,12 @@ def test_a_shipped_agent_s_stages_are_the_runs_that_made_it(name, agent, earlier
         assert stage.changes_from(Config.load(source), ignoring=["start_from"]) == []
 
 
+@pytest.mark.parametrize("name", ["2p-v3", "3p-v3", "4p-v3", "5p-v3", "partner-3p-v2"])
+def test_a_shipped_agent_has_the_config_of_its_name(name):
+    stored = Config.load(pretrained.FOLDER / f"hanabi-{name}" / "config.yaml")
+    assert stored.changes_from(Config.load(f"hanabi/{name}")) == []
+
+
 def edit(path, **values):
     path.write_text(json.dumps(json.loads(path.read_text()) | values))
 
