@@ -27,7 +27,7 @@ def test_all_shows_the_rest_and_the_data_always_has_it(hanalab):
 
 
 def test_the_newest_version_of_a_default_agent_is_recommended(tmp_path, monkeypatch):
-    for name in "hanabi-2p", "hanabi-2p-v2", "hanabi-2p-v10", "mine":
+    for name in "hanabi-2p", "hanabi-2p-v3", "hanabi-2p-v10", "mine":
         shutil.copytree(pretrained.FOLDER / "hanabi-rank-2p", tmp_path / name)
     monkeypatch.setattr(pretrained, "FOLDER", tmp_path)
     agents = [entry["name"] for entry in lab.list()["recommended"] if entry["kind"] == "agents"]
