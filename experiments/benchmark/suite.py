@@ -22,7 +22,8 @@ _LONGEST_WAIT = 0.1
 TRAINING = "torch", "tensorboard"
 README_RUN = "hanabi/quick-v3"
 LONG_RUNS = "hanabi/2p-long", "hanabi/5p-long", "hanamikoji/full"
-COMPARED_RUNS = README_RUN, "hanabi/5p-long-v2", "hanamikoji/quick-v2"
+# The other checkout loads these by name, so release 2 must have them too.
+COMPARED_RUNS = "hanabi/quick-v2", "hanabi/5p-long-v2", "hanamikoji/quick-v2"
 _AS_FAST = 0.97
 _AGENT, _AGENT_GAMES = "pretrained/hanabi-2p", 10_000
 _GPU_RUN, _GPU_RUN_ON_A_CORE = "hanabi/gpu", "hanabi/3p-long-v2"  # They have the same network.
