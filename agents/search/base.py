@@ -18,7 +18,6 @@ from game_core.table import checked_probabilities
 from game_core.types import Array, Bools, Floats, Ints, Record
 
 _MOST_PARTICLES = 4096
-_BUDGET_PER_PARTICLE = 48
 _LEAST_EFFECTIVE = 1 / 3  # The effective sample size that a belief needs, per particle asked for.
 LEAST_PRIOR = 1e-9  # So that a large gain outweighs any prior, a bot's too.
 
@@ -45,11 +44,12 @@ class Search(Policy):
         budget: About how many simulated moves it spends on the rollouts for one of its own.
         eta: It weighs a move by log pi + eta Q, which anchors it to the agent's policy pi. At
             infinity it is a best response.
-        particle_limit: How many particles its belief about the hidden cards starts with.
+        budget_per_particle: So much of the budget entitles its beliefs to one particle.
     """
 
     game_type: ClassVar[type[Game]]
     fewest_particles: ClassVar[int] = 128
+    budget_per_particle = 48
 
     def __init__(self, agent: Policy, budget: int, eta: float = math.inf) -> None:
         super().__init__(agent.game)
@@ -59,8 +59,12 @@ class Search(Policy):
             raise InputError("search cannot use another search; raise the budget instead")
         self.agent, self.budget, self.eta = agent, budget, eta
         self.watches_endings = agent.watches_endings
-        affordable = budget // _BUDGET_PER_PARTICLE
-        self.particle_limit = min(max(affordable, self.fewest_particles), _MOST_PARTICLES)
+
+    @property
+    def particle_limit(self) -> int:
+        """How many particles its belief about the hidden cards starts with."""
+        affordable = self.budget // self.budget_per_particle
+        return min(max(affordable, self.fewest_particles), _MOST_PARTICLES)
 
     @classmethod
     @abstractmethod

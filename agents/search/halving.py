@@ -8,10 +8,7 @@ import numpy as np
 from agents.search.particles import LeafEvaluator, Particles
 from game_core.types import Array, Ints
 
-MARGIN = 0.02
-"""The least gain for which the agent's own move is given up."""
-
-_PROOF, _HOPE = 1.0, 2.0  # Standard errors: by which a gain must clear the margin, or may miss it.
+_HOPE = 2.0  # A rival stays in while it misses the margin by fewer standard errors.
 _TRIAL_DEALS, _FEWEST_DEALS, _MOST_FIRST_DEALS = 16, 8, 32
 _FIRST_SHARE = 1 / 3  # Of the budget, the most that the first round may take.
 _LONGEST_ROUND = 1024  # In rollouts.
@@ -24,6 +21,16 @@ Outcomes: TypeAlias = tuple[Array, Array]
 """The value and the length of each rollout of a round, as arrays of [moves, deals]."""
 
 Finding = TypeVar("Finding")
+
+
+class Threshold(NamedTuple):
+    """The agent's own move is given up for a gain of `margin` plus so many standard `errors`."""
+
+    margin: float
+    errors: float
+
+
+CAUTIOUS = Threshold(margin=0.02, errors=1.0)
 
 
 class Verdict(NamedTuple):
@@ -45,6 +52,7 @@ def successive_halving(
     enough: float,
     sign: int = 1,
     bonuses: Array | None = None,
+    threshold: Threshold = CAUTIOUS,
 ) -> Halving:
     """The first of `moves`, unless rollouts show that a rival is better.
 
@@ -59,6 +67,7 @@ def successive_halving(
         enough: A mean result that leaves too little to gain.
         sign: -1 if the searcher's result is the opposite of seat 0's.
         bonuses: What each action's results count for more in a comparison.
+        threshold: What a rival must gain.
     """
     trial, lengths = yield moves[:1], deal(_TRIAL_DEALS)
     length, left = lengths.mean(), max(0, budget - lengths.sum())
@@ -68,18 +77,18 @@ def successive_halving(
         return Verdict(best, moves[:1], sign * trial.mean(axis=1))
     bonus = np.zeros(len(tried)) if bonuses is None else bonuses[tried] - bonuses[best]
     rows, results, leads = np.arange(len(tried)), np.empty((len(tried), 0)), np.zeros(len(tried))
-    size = min(rollouts // len(tried), _MOST_FIRST_DEALS)
+    size, margin = min(rollouts // len(tried), _MOST_FIRST_DEALS), threshold.margin
     while size >= _FEWEST_DEALS:
         values, lengths = yield tried[rows], deal(size)
         results, left = np.hstack([results, sign * values]), left - lengths.sum()
         leads[rows[1:]], error = _gains(results)
         gain = (leads + bonus)[rows[1:]]
-        proven = gain - _PROOF * error
-        best = int(tried[rows[1 + proven.argmax()]] if proven.max() > MARGIN else tried[0])
-        bar = max(MARGIN, (gain - _HOPE * error).max())
+        proven = gain - threshold.errors * error
+        best = int(tried[rows[1 + proven.argmax()]] if proven.max() > margin else tried[0])
+        bar = max(margin, (gain - _HOPE * error).max())
         rivals = np.argsort(-gain, kind="stable")[: max(2, (len(gain) + 1) // 2)]
         rivals = rivals[(gain + _HOPE * error)[rivals] > bar]
-        if len(rivals) == 0 or (len(rivals) == 1 and bar > MARGIN):
+        if len(rivals) == 0 or (len(rivals) == 1 and bar > margin):
             break
         survivors = np.r_[0, 1 + np.sort(rivals)]
         rows, results = rows[survivors], results[survivors]

@@ -8,7 +8,7 @@ import numpy as np
 from agents.policies.trained import TrainedPolicy
 from agents.search import positions
 from agents.search.base import LEAST_PRIOR, Search
-from agents.search.halving import MARGIN
+from agents.search.halving import CAUTIOUS
 from agents.search.hanabi.search import HanabiSearch
 from agents.search.positions import Position
 from agents.search.posterior import Posterior
@@ -26,6 +26,7 @@ _SAMPLED_PARTICLES = 1024  # Hanamikoji's are drawn blindly, and most then weigh
 _PILOT_DEALS, _DEALS_PER_BUDGET = 8, 1 / 40
 _LEVEL_SHARE = 0.2  # Of the budget, for the whole rollouts that correct a value head's level.
 _PROOF = 2  # Standard errors.
+_ETA = 60.0  # A firmer anchor than that of search, since the budget is spread over all moves.
 _TIE = 1e-3  # Large enough to survive a cast to float32.
 _TRUSTING = 1e-6
 _GAMES_AT_ONCE = 256
@@ -81,7 +82,7 @@ def estimate(
     every = Rollouts(search, position, position.moves, beliefs, rng)
     _spend(every, budget * (1 - _LEVEL_SHARE * every.is_truncated))
     values, stderr = every.results.mean(axis=1), every.errors()
-    leads, bar = values - values[0], MARGIN + _PROOF * every.errors(against=0)
+    leads, bar = values - values[0], CAUTIOUS.margin + _PROOF * every.errors(against=0)
     if every.is_truncated:
         # The head has learnt the mean of a policy that explores, which scores less than the agent.
         whole = Rollouts(search, position, position.moves[:1], beliefs, rng, to_the_end=True)
@@ -90,7 +91,7 @@ def estimate(
         stderr = np.hypot(whole.errors(), every.errors(against=0))
         # As in anchored search, a move that the partners do not expect must gain more.
         log_prior = np.log(np.maximum(position.prior, LEAST_PRIOR))
-        bar += np.maximum(log_prior[0] - log_prior, 0) / search.eta
+        bar += np.maximum(log_prior[0] - log_prior, 0) / _ETA
     excess = np.where((leads > -_TIE) & (leads < bar), leads + _TIE, 0)
     excess[0] = 0
     values = values - excess

@@ -6,6 +6,8 @@ and each move of a partner weighs the branches by the agent's probability of mak
 hints are known in advance, few branches are started in vain.
 """
 
+import math
+
 import numpy as np
 
 from agents.search.particles import Particles
@@ -19,6 +21,7 @@ from hanabi_env.state import HIDDEN, MAX_CARDS
 
 # The prior of the partner noise: as if a partner had strayed from the agent in 0.1 of 2 moves.
 STRAYED, _MOVED = 0.1, 2.0
+_LIGHT = 0.5  # A particle is light below this share of 1 / limit, the mean weight of a full set.
 _ONE_OF = np.eye(MAX_CARDS, dtype=np.int8)
 
 
@@ -126,3 +129,14 @@ class Belief(Posterior):
             # A particle that was sure to be kept adds no sampling error.
             if variance := np.square(self.weights) @ (1 - self._inclusion):
                 self.effective_size = min(self.effective_size, 1 / variance)
+            self._shed_light_particles()
+
+    def _shed_light_particles(self) -> None:
+        """Thin out the hands that the partners' moves speak against, to spare the agent's time."""
+        worth_keeping = np.minimum(self.weights * self._limit / _LIGHT, 1).sum()
+        size = max(math.ceil(worth_keeping), self._limit // 4)
+        if size < len(self.weights):
+            kept, chances = thin(self.weights, size, self._rng)
+            self.particles, self._left = self.particles.take(kept), self._left[kept]
+            self.weights = self.weights[kept] / chances
+            self._inclusion = self._inclusion[kept] * chances

@@ -10,12 +10,12 @@ from typing import Self
 
 import numpy as np
 
-from agents.policies.trained import TrainedPolicy, soft_policy
+from agents.policies.trained import soft_policy
 from agents.search.base import Blueprint, Search
 from agents.search.halving import Halving, Verdict, successive_halving
 from agents.search.hanabi.belief import STRAYED, Belief
+from agents.search.hanabi.tuning import tuning_for
 from agents.search.particles import Particles, final_scores
-from agents.search.rollouts import has_value_head
 from game_core.errors import check_integer
 from game_core.kernels.bits import count
 from game_core.kernels.jit import kernel
@@ -25,15 +25,7 @@ from hanabi_env.belief import worth
 from hanabi_env.game import Hanabi
 from hanabi_env.state import MAX_CARDS, MAX_DECK, MAX_TURNS, STATE, fitting, is_among
 
-# A network's mistakes are smaller than a bot's. It takes more and shorter rollouts to see them.
-_NETWORK_BUDGET, _NETWORK_ENDGAME, _BOT_BUDGET = 24_000, 24, 10_000
-
-_SHORTFALL = 0.25  # Within so many points of the best score, rollouts find next to nothing.
-_LONG_SHOT = 0.1  # A network's move is tried if its probability times the budget reaches this,
-_LAST_CARDS = 3  # or if the deck is so small that rollouts are cheap.
-
-# For a network with a value head, which ends a rollout after `_HORIZON` moves.
-_ETA, _HEAD_BUDGET, _HORIZON = 60.0, 12_000, 6
+_LAST_CARDS = 3  # With no more in the deck, every move is tried, and rollouts run to the end.
 
 
 class HanabiSearch(Search):
@@ -50,7 +42,8 @@ class HanabiSearch(Search):
 
     def __init__(self, agent: Policy, budget: int, endgame: int, eta: float = math.inf) -> None:
         super().__init__(agent, budget, eta)
-        self.endgame = endgame
+        self.endgame, self._tuning = endgame, tuning_for(agent)
+        self.budget_per_particle = self._tuning.budget_per_particle
         self._partner = soft_policy(agent) if eta < math.inf else agent
         blank = agent.new_memory()
         # Under `observation_type=minimal`, a view has only the last move and its hint.
@@ -67,15 +60,10 @@ class HanabiSearch(Search):
     def create(
         cls, agent: Policy, budget: int | None, endgame: int | None, eta: float | None
     ) -> Self:
-        if has_value_head(agent):
-            usual = _HEAD_BUDGET, MAX_DECK, _ETA
-        elif isinstance(agent, TrainedPolicy):
-            usual = _NETWORK_BUDGET, _NETWORK_ENDGAME, math.inf
-        else:
-            usual = _BOT_BUDGET, MAX_DECK, math.inf
-        endgame = usual[1] if endgame is None else endgame
+        usual = tuning_for(agent)
+        endgame = usual.endgame if endgame is None else endgame
         check_integer("search.endgame", endgame, 0, MAX_DECK)
-        return cls(agent, budget or usual[0], endgame, eta or usual[2])
+        return cls(agent, budget or usual.budget, endgame, eta or usual.eta)
 
     def watch(self, observation: Array, memory: Array, streams: Array) -> None:
         self._take_notes(observation, memory)
@@ -98,9 +86,8 @@ class HanabiSearch(Search):
         blueprint = self._blueprint(views, legal, own, streams)
         memory["agent"] = own
         in_deck = self._in_deck(views)[:, None]
-        tried = legal & (in_deck <= self.endgame)
-        if isinstance(self.agent, TrainedPolicy):
-            tried &= (blueprint.prior * self.budget >= _LONG_SHOT) | (in_deck <= _LAST_CARDS)
+        is_likely = blueprint.prior * self.budget >= self._tuning.long_shot
+        tried = legal & (in_deck <= self.endgame) & (is_likely | (in_deck <= _LAST_CARDS))
         return blueprint._replace(candidates=tried)
 
     def _posterior(
@@ -121,14 +108,17 @@ class HanabiSearch(Search):
         belief = self.posterior(view, memory, self.particle_limit, rng)
         if not len(belief.particles):
             return Verdict(int(moves[0]), moves[:0], np.empty(0))
-        rules = self.game.tables
-        enough = ceiling(view, rules) - (0 if rules["perfect"] else _SHORTFALL)
-        return (yield from successive_halving(moves, belief.deal, self.budget, enough, 1, bonuses))
+        rules, tuning = self.game.tables, self._tuning
+        enough = ceiling(view, rules) - (0 if rules["perfect"] else tuning.shortfall)
+        halving = successive_halving(
+            moves, belief.deal, self.budget, enough, bonuses=bonuses, threshold=tuning.threshold
+        )
+        return (yield from halving)
 
     def leaf_values(self, particles: Particles, moves: int) -> Array:
         """A value head cuts rollouts short, unless the end is near."""
         values, states = final_scores(particles, moves), particles.states
-        if moves == _HORIZON and has_value_head(self.agent):
+        if moves == self._tuning.horizon:
             far = np.flatnonzero(~states["done"] & (self._in_deck(states) > _LAST_CARDS))
             if len(far):
                 values[far] = states["score"][far] + particles.take(far).values()

@@ -1,15 +1,15 @@
 import numpy as np
 import pytest
 
-from agents.search.halving import successive_halving
+from agents.search.halving import Threshold, successive_halving
 
 LENGTH = 10
 
 
-def run_halving(means, noise=0.0, luck=0.0, budget=20_000, enough=99, sign=1, seed=0):
+def run_halving(means, noise=0.0, luck=0.0, budget=20_000, enough=99, sign=1, seed=0, **more):
     """The winner among moves of known worth, and how many rollouts each was given."""
     rng, means, rollouts = np.random.default_rng(seed), np.array(means), np.zeros(len(means), int)
-    entry = successive_halving(np.arange(len(means)), range, budget, enough, sign)
+    entry = successive_halving(np.arange(len(means)), range, budget, enough, sign, **more)
     moves, deals = next(entry)
     while True:
         shape = len(moves), len(deals)
@@ -27,6 +27,10 @@ def test_a_small_gain_shows_through_the_luck_of_the_deals():
 
 def test_the_agents_move_stays_unless_another_gains_enough():
     assert run_halving([10, 10, 10.01, 9])[0] == 0
+
+
+def test_a_lower_threshold_takes_a_smaller_gain():
+    assert run_halving([10, 10, 10.01, 9], threshold=Threshold(0.005, 0.5))[0] == 2
 
 
 def test_the_second_seat_wants_low_results():

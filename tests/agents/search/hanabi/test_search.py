@@ -11,6 +11,7 @@ from agents import load, load_team
 from agents.networks import NetworkConfig, make_network
 from agents.policies.critic import Critic, CriticConfig
 from agents.policies.trained import TrainedPolicy
+from agents.search.hanabi.belief import Belief
 from agents.search.hanabi.search import HanabiSearch
 from experiments.analysis.evaluate import evaluate, play
 from game_core import Batch, InputError
@@ -152,6 +153,30 @@ def test_the_belief_is_the_posterior(agent):
     ours = shares(hands_of(belief.particles.states), belief.weights)
     assert distance(ours, shares(hands, likelihoods)) < 0.05
     assert distance(ours, shares(hands, np.ones(len(hands)))) > 0.1
+
+
+def test_a_belief_sheds_light_particles_and_stays_true_to_the_posterior():
+    search = load("search:pretrained/hanabi-4p-v3,endgame=0")
+    table, _ = after([search], 6, 16)
+    views = table.games.observe(encoding="view")
+    memories = table.memories[0][np.arange(len(views)), views["seat"]]
+    search.watch(views, memories, table.streams[:, 0].copy())
+
+    def marginals(belief):
+        hands = np.array(hands_of(belief.particles.states))
+        return np.array([np.bincount(x, belief.weights, 25) for x in hands.T])
+
+    sizes = []
+    for view, memory in zip(views, memories, strict=True):
+        rng, soft = np.random.default_rng(0), search.agent.mixing()
+        past = view["history"][:16], ~memory["ruled_out"]
+        whole = Belief(search.game, soft, view, *past, 20_000, rng)
+        usual = [search.posterior(view, memory, search.particle_limit, rng) for _ in range(16)]
+        errors = np.array([marginals(belief) for belief in usual]) - marginals(whole)
+        assert (abs(errors.mean(axis=0)) < 0.01 + errors.std(axis=0)).all()  # Four standard errors.
+        np.testing.assert_allclose([belief.weights.sum() for belief in usual], 1, rtol=1e-6)
+        sizes += [len(belief.particles) for belief in usual]
+    assert min(sizes) == search.particle_limit // 4
 
 
 @pytest.mark.parametrize("agent", ["hgroup", Diarist])
@@ -299,6 +324,15 @@ def test_the_anchor_decides_how_often_it_leaves_the_agents_move():
     free, anchored = (after([HanabiSearch(agent, 3000, 60, x)], 60, 1)[1][0] for x in (1e3, 1e-3))
     assert (free != plain).sum() > 5
     assert_array_equal(anchored, plain)
+
+
+@pytest.mark.parametrize("players", [2, 3, 4, 5])
+def test_every_seat_answers_a_move_twice_before_the_value_head_judges_it(players):
+    search = load(f"search:pretrained/hanabi-{players}p-v3")
+    particles = belief_of(search, after([search], 1, 0)[0]).deal(4)
+    _, lengths = particles.roll_out(particles.probabilities().argmax(axis=1), search.leaf_values)
+    assert (2 * players <= lengths).all()
+    assert (lengths <= 10).all()
 
 
 def test_only_an_agent_with_a_value_head_is_anchored_by_default():
