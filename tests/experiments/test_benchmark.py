@@ -1,6 +1,7 @@
 """The benchmark runs and adds up. Its figures are for `hanalab bench` to judge, not for tests."""
 
 import json
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -64,6 +65,16 @@ def test_a_checkout_can_be_the_baseline(hanalab, monkeypatch, tmp_path):
         ("stepping hanabi", 0.97),
         ("eval random", 0.97),
     ]
+
+
+def test_release_2_has_the_configs_on_which_checkouts_are_compared():
+    command = ["git", "ls-tree", "-r", "--name-only", "bda1783", "configs"]
+    listing = subprocess.run(
+        command, cwd=Path(__file__).parents[2], capture_output=True, text=True, check=False
+    )
+    if listing.returncode:
+        pytest.skip("this copy lacks release 2's commit")
+    assert {f"configs/{name}.yaml" for name in suite.COMPARED_RUNS} <= set(listing.stdout.split())
 
 
 def test_an_unknown_section_is_refused(hanalab):
