@@ -76,10 +76,7 @@ def _are_comparable(runs: Sequence[PlannedRun]) -> bool:
 
 def _selection_score(games: int, run: PlannedRun) -> float:
     """A population's is the mean of its members', as its evaluation is."""
-    partners, members = (
-        EvaluationPartners.of(run.config),
-        map(TrainedPolicy.load, expand(str(run.path))),
-    )
+    partners, members = EvaluationPartners.of(run.config), _members(run)
     return fmean(partners.evaluate(x, games, SEED, Purpose.SELECTION)["mean"] for x in members)
 
 
@@ -98,14 +95,11 @@ def _measure(
     }
     pairings = None
     if plan.decks and len(finished) > 1 and game.cooperative:
-        policies = [TrainedPolicy.load(run.path) for run in finished]
-        play = functools.partial(crossplay, policies, plan.decks, SEED, workers=workers)
-        pairings = play().matrices()["mean"]
+        pairings = _pairings(finished, plan.decks, Purpose.EVALUATION, workers)
         by_run = {"cross_play": _with_the_others(pairings)}
         if plan.best_by == "cross_play":
-            by_run["selection"] = _with_the_others(
-                play(purpose=Purpose.SELECTION).matrices()["mean"]
-            )
+            selection = _pairings(finished, plan.decks, Purpose.SELECTION, workers)
+            by_run["selection"] = _with_the_others(selection)
         for i, evaluation in enumerate(evaluations):
             evaluation |= {name: values[i] for name, values in by_run.items()}
             if score == "self_play":  # So that the gap is the difference of the means beside it.
@@ -130,6 +124,21 @@ def _measure(
         versions=[run.versions() for run in finished],
         provenance=provenance([r.path.relative_to(r.out).as_posix() for r in finished], game, SEED),
     )
+
+
+def _members(run: PlannedRun) -> list[TrainedPolicy]:
+    return [TrainedPolicy.load(name) for name in expand(str(run.path))]
+
+
+def _pairings(
+    runs: Sequence[PlannedRun], decks: int, purpose: Purpose, workers: Workers
+) -> list[list[float]]:
+    """The scores of runs with each other. Of populations, members of the same number meet."""
+    tables = [
+        crossplay(policies, decks, SEED, workers=workers, purpose=purpose).matrices()["mean"]
+        for policies in zip(*map(_members, runs), strict=True)
+    ]
+    return list(np.mean(tables, axis=0).tolist())
 
 
 def _with_the_others(scores: list[list[float]]) -> list[float]:

@@ -113,10 +113,15 @@ def test_one_agent_starts_every_member(tmp_path):
 def test_a_sweep_trains_populations(tmp_path):
     (file := tmp_path / "sweep.yaml").write_text(
         "config: toy/levers-population\nseeds: [0, 1]\nset: {budget.steps: 3e3}\n"
-        "grid: {population.size: [2, 3]}"
+        "grid: {population.size: [2, 3]}\ncrossplay: 20"
     )
-    hanalab.sweep(file, out=tmp_path / "sweep", workers=1)
+    report = hanalab.sweep(file, out=tmp_path / "sweep", workers=1)
     assert len(list(tmp_path.glob("sweep/*/*/members/*"))) == 2 * (2 + 3)
+    runs = [hanalab.Run(tmp_path / "sweep" / "population.size=3" / f"seed-{n}") for n in (0, 1)]
+    pairs = zip(*(run.members for run in runs), strict=True)
+    scores = [hanalab.crossplay(pair, games=20)["cross_play"] for pair in pairs]
+    assert len(set(scores)) > 1
+    assert report["arms"][1]["figures"]["cross_play"]["mean"] == pytest.approx(np.mean(scores))
 
 
 def test_a_stored_population_opens_and_goes_on(tmp_path):
