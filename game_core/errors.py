@@ -1,7 +1,8 @@
 """Errors that are the caller's to fix, and the checks that raise them."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from numbers import Integral
 
 import numpy as np
@@ -25,6 +26,15 @@ def unknown(kind: str, name: object, choices: Iterable[str]) -> InputError:
     if nearest:
         return InputError(f"unknown {kind} {name!r}; did you mean {nearest[0]!r}?")
     return InputError(f"unknown {kind} {name!r}; choose from: {', '.join(choices) or '(none)'}")
+
+
+@contextmanager
+def located(where: object) -> Iterator[None]:
+    """Put a key, a file or a place in a file before the message of any `InputError`."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from None
 
 
 def check_integer(name: str, value: object, low: int, high: int) -> int:

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 from game_core import plugins
-from game_core.errors import InputError, unknown
+from game_core.errors import InputError, located, unknown
 from game_core.options import Signature
 from game_core.settings import Settings
 
@@ -130,13 +130,11 @@ class Registry(MutableMapping[str, Callable[..., Product]]):
             )
 
         def decorate(factory: Factory) -> Factory:
-            try:
+            with located(f"cannot register the {self.kind} {name!r}"):
                 self._require_free(name, factory)
                 self._check(name, factory)
                 own = self._own_leading(factory)
                 signature = Signature.of(factory, own or self._leading, self._reserved_options)
-            except InputError as error:
-                raise InputError(f"cannot register the {self.kind} {name!r}: {error}") from None
             line = summary or inspect.cleandoc(factory.__doc__ or "").partition("\n")[0]
             digest = plugins.source_digest(factory)
             traits = line, game, digest, bool(own), dict(conflicts or {})

@@ -18,7 +18,7 @@ from agents.learning.settings import (
     R2D2Config,
     Schedule,
 )
-from game_core.errors import InputError
+from game_core.errors import located
 from game_core.registry import Registry
 
 ALGORITHMS: Registry[Any] = Registry("algorithm", ("spec",))
@@ -180,7 +180,5 @@ def _kl(spec: Any, agent: Name, coef: Annotated[float, Field(ge=0)] = 0.3) -> An
 
 
 def _load(spec: Any, key: str, agent: str) -> Any:
-    try:
+    with located(key):
         return spec.load(agent)
-    except InputError as error:
-        raise InputError(f"{key}: {error}") from None

@@ -10,7 +10,7 @@ from agents.networks import NetworkConfig, make_network
 from agents.networks.hanabi.public_lstm import PRIVATE_DEPTH
 from agents.networks.lstm import GATES
 from agents.policies.trained import TrainedPolicy
-from game_core.errors import InputError
+from game_core.errors import InputError, located
 from game_core.files import read_bytes
 from game_core.types import Array
 from hanabi_env.game import Hanabi
@@ -29,10 +29,8 @@ def convert(path: Path) -> tuple[TrainedPolicy, list[str]]:
             "files are pickles, which hanalab never opens: take those of mttga/obl-r2d2-flax"
         ) from None
     parameters = _Parameters(arrays)
-    try:
+    with located(f"{path} holds no Off-Belief agent in JaxMARL's form"):
         return _policy(parameters), sorted(parameters.unused)
-    except InputError as error:
-        raise InputError(f"{path} holds no Off-Belief agent in JaxMARL's form: {error}") from None
 
 
 class _Parameters:

@@ -13,7 +13,7 @@ from agents.policies.critic import Critic, CriticConfig
 from agents.policies.inputs import Gather
 from agents.policies.numpy_backend import NumpyBackend
 from game_core.checked_policy import CheckedPolicy
-from game_core.errors import InputError
+from game_core.errors import InputError, located
 from game_core.files import target_path, user_path
 from game_core.game import Game, make_game
 from game_core.policy import Policy
@@ -145,7 +145,7 @@ class TrainedPolicy(CheckedPolicy):
                 raise InputError(f"{path} holds no trained agent: it has no {POLICY_FILE}")
             path /= POLICY_FILE
         header, arrays = archive.read(path)
-        try:
+        with located(path):
             saved = _Description.parse(header.get("policy", {}))
             for plugin in saved.plugins:
                 plugin.report_change(path)
@@ -156,8 +156,6 @@ class TrainedPolicy(CheckedPolicy):
             network = make_network(game, saved.encoding, config)
             critic = Critic(saved.critic, _under(_CRITIC, arrays)) if saved.critic else None
             return cls(network, _under(_WEIGHTS, arrays), greedy, critic)
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from None
 
 
 def soft_policy(policy: Policy) -> Policy:

@@ -39,6 +39,16 @@ class Team:
         policies = load_team([*map(imported, listed)], game, **with_players(rules, players))
         return cls(policies, labels(listed))
 
+    @classmethod
+    def beside_caller(cls, agents: Agents, game: str | None, rules: Rules) -> Self:
+        """A policy for every seat but one, from one agent or from one for each of those seats."""
+        count = len(listed := as_list(agents))
+        implied = {"players": count + 1} if count > 1 else {}
+        team = cls.load(listed, game, rules={**implied, **rules})
+        if count not in (1, others := team.game.players - 1):
+            raise InputError(f"name 1 agent, or one for each other seat ({others}), not {count}")
+        return cls(team.policies * (others // count), team.names * (others // count))
+
     @property
     def game(self) -> Game:
         return self.policies[0].game

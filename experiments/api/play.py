@@ -110,12 +110,8 @@ def _by_default(name: str | None, rules: Rules) -> tuple[list[Partner], str]:
 
 
 def _named(agents: Sequence[Agent], game: str | None, rules: Rules) -> list[Partner]:
-    seats = {"players": len(agents) + 1} if len(agents) > 1 else {}
-    team = Team.load(agents, game, rules={**seats, **rules})
-    others = team.game.players - 1
-    if len(agents) not in (1, others):
-        raise InputError(f"name 1 agent, or one for each other seat ({others}), not {len(agents)}")
-    return list(map(Partner, team.names, team.policies)) * (others // len(agents))
+    team = Team.beside_caller(agents, game, rules)
+    return list(map(Partner, team.names, team.policies))
 
 
 def _listen(port: int) -> socket.socket:

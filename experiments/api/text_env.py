@@ -14,11 +14,11 @@ from agents.outside.options import MAX_RETRIES
 from agents.outside.replies import ReplyReader
 from agents.registry import DEFAULT_GAME, make_game
 from agents.search.values import MoveValues
-from experiments.analysis.teams import Agents, Rules, Team, as_list, with_players
+from experiments.analysis.teams import Agents, Rules, Team, with_players
 from experiments.api.move_values import move_values
 from game_core.batch import Batch
 from game_core.errors import IllegalMoveError, InputError, check_integer
-from game_core.game import CHEATING, VIEW, Game
+from game_core.game import CHEATING, VIEW
 from game_core.policy import Policy
 from game_core.sessions import session_policy_in
 from game_core.settings import Settings
@@ -251,24 +251,10 @@ def text_env(
             raise InputError("`seat=` needs partners: without them the caller plays every seat")
         table, seat = make_game(game or DEFAULT_GAME, with_players(rules, players)), 0
     else:
-        table, policies = _partners(partners, game, players, rules)
+        team = Team.beside_caller(partners, game, with_players(rules, players))
+        table, policies = team.game, team.policies
     games = Batch(table, size, seed=seed, autoreset=False, purpose=Purpose.TRAINING)
     seats = np.arange(games.size) % table.players
     if seat is not None:
         seats[:] = check_integer("`seat=`", seat, 0, table.players - 1)
     return TextEnv(games, policies, seats, rule)
-
-
-def _partners(
-    agents: Agents, game: str | None, players: int | None, rules: Rules | None
-) -> tuple[Game, list[Policy]]:
-    """Their game, and a policy for each other seat."""
-    listed, stated = as_list(agents), with_players(rules, players)
-    implied = {"players": len(listed) + 1} if len(listed) > 1 else {}
-    team = Team.load(listed, game, rules=implied | stated)
-    others = team.game.players - 1
-    if len(listed) not in (1, others):
-        raise InputError(
-            f"name 1 partner, or one for each other seat ({others}), not {len(listed)}"
-        )
-    return team.game, team.policies * (others // len(listed))

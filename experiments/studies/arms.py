@@ -21,7 +21,7 @@ from experiments.training.config_files import (
 )
 from experiments.training.config_sources import read_values
 from experiments.training.overrides import names_added
-from game_core.errors import InputError
+from game_core.errors import InputError, located
 
 Overrides = Mapping[str, str]
 """Dotted keys, with their values spelt as on the command line."""
@@ -69,10 +69,8 @@ class Arm:
         # One thread wherever it runs, so that no result depends on the number of workers.
         overrides = {"threads": "1", **self.overrides, "seed": str(seed)}
         pairs = [f"{key}={_REFERENCE.sub(path, text)}" for key, text in overrides.items()]
-        try:
+        with located(self.label):
             return Config.load(self.source, pairs)
-        except InputError as error:
-            raise InputError(f"{self.label}: {error}") from None
 
     def game_label(self, config: Config) -> str:
         """The game with its unusual rules as they were written, where a preset is one word."""

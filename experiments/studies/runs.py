@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from agents.learning.errors import DivergedError
-from agents.learning.registry import KL
 from experiments.analysis.evaluate import Metrics
 from experiments.studies.arms import Arm, run_path
 from experiments.training.config import Config
@@ -67,9 +66,8 @@ class PlannedRun:
     def _changed_agents(self) -> str | None:
         """One of the config's trained agents that is not what the run recorded of it."""
         config, recorded = stages_of(self.config, self.path)[-1].config, self.versions()
-        others = config.off_belief.previous, config.losses.get(KL, {}).get("agent")
         for field, key, names in (
-            ("weights", "partners", [*config.partners, *others]),
+            ("weights", "partners", [*config.partners, *config.references()]),
             ("evaluated_with", "evaluation.against", config.evaluation.others),
             ("start_from", "start_from", [config.start_from]),
         ):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from agents.learning.registry import ALGORITHMS, AUXILIARY, KL, LOSSES, REWARDS
+from agents.learning.registry import ALGORITHMS, AUXILIARY, LOSSES, REWARDS
 from agents.learning.runtime.group import ALONE, ProcessGroup
 from agents.learning.settings import RolloutConfig
 from agents.loading import AgentSpec, load
@@ -135,9 +135,8 @@ def provenance_of(config: Config, algorithm: "Trainer") -> Provenance:
         processes=hardware.group.world_size,
         plugins=tuple(records_of(_uses(config, algorithm.spec.network))),
     )
-    weights = digests(config, "partners", config.partners) | digests(
-        config, "agents", _models(config)
-    )
+    weights = digests(config, "partners", config.partners)
+    weights |= digests(config, "agents", config.references())
     return Provenance(config=config.in_effect(), weights=weights, sittings=(session,))
 
 
@@ -161,15 +160,10 @@ def _losses(config: Config, network: Architecture) -> dict[str, dict[str, Any]]:
     return config.losses
 
 
-def _models(config: Config) -> tuple[str | None, ...]:
-    """The agents, if any, whose play it models or keeps near."""
-    return config.off_belief.previous, config.losses.get(KL, {}).get("agent")
-
-
 def _agents(config: Config) -> list[AgentSpec]:
     """Those that it learns beside."""
     partners = [spec for spec, _ in named_agents(config.partners, "partners") if spec.core != SELF]
-    return [*partners, *(AgentSpec.parse(name) for name in _models(config) if name)]
+    return [*partners, *map(AgentSpec.parse, config.references())]
 
 
 def _uses(config: Config, network: Architecture) -> Iterator[tuple[Entry[Any], Mapping[str, Any]]]:

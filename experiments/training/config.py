@@ -3,7 +3,7 @@
 import itertools
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from typing import Annotated, Any, Self
 
 import pydantic
@@ -46,7 +46,7 @@ from experiments.training.overrides import (
     overridden,
     sections_of,
 )
-from game_core.errors import InputError
+from game_core.errors import InputError, located
 from game_core.registry import Entry, Registry
 from game_core.settings import Settings
 from game_core.streams import MAX_SEED
@@ -135,11 +135,11 @@ class Config(Versioned, HardwareConfig, extra="allow"):
     def __init__(self, /, **values: Any) -> None:
         earlier: list[Config] = []
         for stage in sections_of(EARLIER_STAGES, values.pop(EARLIER_STAGES, ())):
-            with in_stage(len(earlier) + 1):
+            with located(f"stage {len(earlier) + 1}"):
                 earlier.append(Config.parse(stage))
                 if earlier[-1].earlier_stages:
                     raise InputError("a stage cannot have stages of its own")
-        with in_stage(len(earlier) + 1) if earlier else nullcontext():
+        with located(f"stage {len(earlier) + 1}") if earlier else nullcontext():
             self._validate(values | {EARLIER_STAGES: earlier})
 
     def _validate(self, values: Mapping[str, Any]) -> None:
@@ -331,24 +331,19 @@ class Config(Versioned, HardwareConfig, extra="allow"):
                 for other in filter(used.__contains__, others):
                     raise InputError(f"{key} does not go with {used[other]}: {reason}")
 
+    def references(self) -> list[str]:
+        """The agents, if any, whose play it models or keeps near."""
+        return [*filter(None, (self.off_belief.previous, self.losses.get(KL, {}).get("agent")))]
+
     def agents(self) -> list[str]:
         """All that it names: those that it learns beside, starts from or is evaluated with."""
-        named = self.off_belief.previous, self.start_from, self.losses.get(KL, {}).get("agent")
+        named = *self.references(), self.start_from
         earlier = (agent for stage in self.earlier_stages for agent in stage.agents())
         return [*self.partners, *self.evaluation.others, *filter(None, named), *earlier]
 
 
 ALGORITHMS.reserved_names |= (Config.model_fields.keys() | set(dir(Config))) - {"ppo", "q", "clone"}
 ALGORITHMS.reserved_names |= set(_DIRECTIVES)
-
-
-@contextmanager
-def in_stage(number: int) -> Iterator[None]:
-    """Name the stage in any refusal."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"stage {number}: {error}") from None
 
 
 def _require_current(key: str, value: Any) -> None:

@@ -10,7 +10,7 @@ from pydantic import Field, field_validator
 from experiments.training.config_files import config_path, read_config
 from experiments.training.migration import migrated_config
 from experiments.training.overrides import STAGES, overridden
-from game_core.errors import InputError
+from game_core.errors import InputError, located
 from game_core.settings import Settings
 
 FORMAT_VERSION = 3
@@ -64,10 +64,8 @@ def _base_path(base: object, chain: tuple[Path, ...]) -> Path:
     key = f"{chain[-1]}: extends" if chain else "extends"
     if not isinstance(base, str | os.PathLike):
         raise InputError(f"{key}: expected the name or the file of one config, not {base!r:.60}")
-    try:
+    with located(key):
         path = config_path(base, chain[-1].parent if chain else Path())
-    except InputError as error:
-        raise InputError(f"{key}: {error}") from None
     if any(map(path.samefile, chain)):
         raise InputError(f"a config extends itself: {' -> '.join(map(str, (*chain, path)))}")
     return path

@@ -16,7 +16,7 @@ from experiments.analysis.evaluate import Metrics, evaluate, stderr_of_mean
 from experiments.analysis.folders import expand
 from experiments.reports.evaluation import ERRORS
 from experiments.training.config import Config
-from game_core.errors import InputError
+from game_core.errors import InputError, located
 from game_core.policy import Policy
 from game_core.settings import Settings
 from game_core.streams import MAX_SEED, Purpose
@@ -52,10 +52,8 @@ def named_agents(
 
 
 def _expanded(core: str, key: str) -> list[str]:
-    try:
+    with located(key):
         return [core.lower()] if core in AGENTS or core.lower() == SELF else expand(core)
-    except InputError as error:
-        raise InputError(f"{key}: {error}") from None
 
 
 def spelt_out(partners: Sequence[str], among: Collection[str] = ()) -> tuple[str, ...]:
@@ -83,10 +81,8 @@ def digests(config: Config, key: str, names: Sequence[str | None]) -> dict[str, 
 
 def load_agent(config: Config, key: str, agent: str | AgentSpec) -> Policy:
     """The agent that a `key` of the config names, under the config's rules."""
-    try:
+    with located(key):
         return load(agent, config.game, **config.rules)
-    except InputError as error:
-        raise InputError(f"{key}: {error}") from None
 
 
 def _load_or_self(config: Config, key: str, spec: AgentSpec) -> Policy | None:

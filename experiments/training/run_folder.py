@@ -26,7 +26,7 @@ from experiments.training.event_files import own_files
 from experiments.training.metrics import METRICS
 from experiments.training.partners import spelt_out
 from experiments.training.provenance import Provenance
-from game_core.errors import InputError
+from game_core.errors import InputError, located
 from game_core.files import move, read_bytes, write_atomically
 from game_core.settings import Settings
 
@@ -104,10 +104,8 @@ class RunFolder:
     def trained_config(self) -> Config:
         """What the checkpoint says that it was trained with, or failing that `config.yaml`."""
         provenance = self.provenance()
-        try:
+        with located(f"the run in {self.path}"):
             return Config.load(provenance.config if provenance else self.path / CONFIG)
-        except InputError as error:
-            raise InputError(f"the run in {self.path}: {error}") from None
 
     def continued(self, provenance: Provenance) -> Provenance:
         """The provenance of a new session, joined to that of the checkpoint."""

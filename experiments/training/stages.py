@@ -15,12 +15,12 @@ from agents.loading import name_of
 from agents.policies.trained import TrainedPolicy
 from experiments.analysis.folders import MEMBERS
 from experiments.training import assembly, idle_keys, loop
-from experiments.training.config import Config, in_stage
+from experiments.training.config import Config
 from experiments.training.config_files import leaves
 from experiments.training.overrides import EARLIER_STAGES, STAGES, sections_of
 from experiments.training.partners import EvaluationPartners
 from experiments.training.run_folder import CHECKPOINT, CONFIG, RunFolder
-from game_core.errors import InputError
+from game_core.errors import InputError, located
 from game_core.files import write_atomically
 
 
@@ -129,7 +129,7 @@ def _try_out(stages: Sequence[Stage], group: ProcessGroup) -> None:
     with TemporaryDirectory() as scratch:
         start, stand_in = stages[0].config.start_from, name_of(Path(scratch))
         for stage in stages:
-            with in_stage(stage.number):
+            with located(f"stage {stage.number}"):
                 try:
                     policies = _built(stage.config.model_copy(update={"start_from": start}), group)
                 except InputError as error:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import Any
 
-from game_core.errors import InputError
+from game_core.errors import InputError, located
 from game_core.records.files import Check, Reading, read_games
 from game_core.records.record import GameRecord, Replay
 from game_core.records.recorder import write_games
@@ -77,12 +77,10 @@ def _parsed(match: Fields, rules: Mapping[str, Any]) -> MatchRecord:
         raise InputError('"rounds" is empty')
     decks, moves = [], []
     for number, entry in enumerate(rounds, 1):
-        try:
+        with located(f"round {number}"):
             fields = Fields(entry, "a round")
             decks.append(_deck(config, fields))
             moves += _moves(config, fields, is_last=number == len(rounds))
-        except InputError as error:
-            raise InputError(f"round {number}: {error}") from None
     return MatchRecord(
         _create(config), players, decks[0], tuple(moves), later_decks=tuple(decks[1:])
     )
@@ -103,10 +101,8 @@ def _moves(config: HanamikojiConfig, fields: Fields, is_last: bool) -> list[int]
         raise InputError(f"it has {len(names)} moves, and a whole round has {length}")
     moves = []
     for number, name in enumerate(names, 1):
-        try:
+        with located(f"move {number} ({shown(name)})"):
             moves.append(parse_move(config, name))
-        except InputError as error:
-            raise InputError(f"move {number} ({shown(name)}): {error}") from None
     return moves
 
 
