@@ -51,9 +51,11 @@ for _game in (Hanabi, Hanamikoji, MatrixGame, LeverGame):
 
 
 def search_over(agent: Policy) -> Search:
-    """`search:` of an agent, with the default options. A search stands for the agent inside it."""
+    """`search:` of an agent, for analysing games. A search stands for the agent inside it."""
     inner = agent.agent if isinstance(agent, Search) else agent
-    return cast(Search, WRAPPERS.entry("search").build(inner, options={}))
+    search = cast(Search, WRAPPERS.entry("search").build(inner, options={}))
+    search.sheds_particles = False  # Other players often hold what the agent finds unlikely.
+    return search
 
 
 def make_bot(name: str, game: Game, options: Mapping[str, Any]) -> Policy:

@@ -45,11 +45,13 @@ class Search(Policy):
         eta: It weighs a move by log pi + eta Q, which anchors it to the agent's policy pi. At
             infinity it is a best response.
         budget_per_particle: So much of the budget entitles its beliefs to one particle.
+        sheds_particles: Whether its beliefs may drop unlikely particles early, to save time.
     """
 
     game_type: ClassVar[type[Game]]
     fewest_particles: ClassVar[int] = 128
     budget_per_particle = 48
+    sheds_particles = True
 
     def __init__(self, agent: Policy, budget: int, eta: float = math.inf) -> None:
         super().__init__(agent.game)

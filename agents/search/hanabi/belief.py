@@ -39,6 +39,7 @@ class Belief(Posterior):
         limit: The most hands to keep at a time.
         rng: Decides which ones, if there are more.
         strayed: The prior of the partner noise: in how many of two moves a partner has strayed.
+        sheds: Thin out the light particles after each move, down to a quarter of the limit.
     """
 
     def __init__(
@@ -51,8 +52,10 @@ class Belief(Posterior):
         limit: int,
         rng: np.random.Generator,
         strayed: float = STRAYED,
+        sheds: bool = False,
     ) -> None:
         self._viewer, self._limit = int(view["viewer"]), limit
+        self._fewest = limit // 4 if sheds else limit
         deck = view["deck"][: len(game.cards)]
         self._hidden = np.flatnonzero(deck[: view["drawn"]] == HIDDEN)
         self._fits = fits.astype(np.float32)
@@ -134,7 +137,7 @@ class Belief(Posterior):
     def _shed_light_particles(self) -> None:
         """Thin out the hands that the partners' moves speak against, to spare the agent's time."""
         worth_keeping = np.minimum(self.weights * self._limit / _LIGHT, 1).sum()
-        size = max(math.ceil(worth_keeping), self._limit // 4)
+        size = max(math.ceil(worth_keeping), self._fewest)
         if size < len(self.weights):
             kept, chances = thin(self.weights, size, self._rng)
             self.particles, self._left = self.particles.take(kept), self._left[kept]

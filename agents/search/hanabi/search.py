@@ -94,7 +94,8 @@ class HanabiSearch(Search):
         self, view: Record, memory: Record, limit: int, rng: np.random.Generator
     ) -> Belief:
         history, fits = memory["history"][: view["turn"]], ~memory["ruled_out"]
-        belief = Belief(self.game, self._partner, view, history, fits, limit, rng, self.strayed)
+        options = self.strayed, self.sheds_particles
+        belief = Belief(self.game, self._partner, view, history, fits, limit, rng, *options)
         belief.particles = replace(belief.particles, agent=self.agent)
         belief.particles.remind(view["seat"], memory["agent"])
         return belief

@@ -11,6 +11,7 @@ from agents import load, load_team
 from agents.networks import NetworkConfig, make_network
 from agents.policies.critic import Critic, CriticConfig
 from agents.policies.trained import TrainedPolicy
+from agents.registry import search_over
 from agents.search.hanabi.belief import Belief
 from agents.search.hanabi.search import HanabiSearch
 from experiments.analysis.evaluate import evaluate, play
@@ -176,6 +177,8 @@ def test_a_belief_sheds_light_particles_and_stays_true_to_the_posterior():
         assert (abs(errors.mean(axis=0)) < 0.01 + errors.std(axis=0)).all()  # Four standard errors.
         np.testing.assert_allclose([belief.weights.sum() for belief in usual], 1, rtol=1e-6)
         sizes += [len(belief.particles) for belief in usual]
+        analysed = search_over(search).posterior(view, memory, search.particle_limit, rng)
+        assert len(analysed.particles) >= min(search.particle_limit, len(whole.particles))
     assert min(sizes) == search.particle_limit // 4
 
 
