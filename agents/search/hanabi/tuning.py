@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from agents.policies.trained import TrainedPolicy
+from agents.search.base import Search
 from agents.search.halving import CAUTIOUS, Threshold
 from agents.search.rollouts import HORIZON, has_value_head
 from game_core.policy import Policy
@@ -24,7 +25,7 @@ class Tuning(NamedTuple):
     budget: int
     endgame: int = MAX_DECK
     eta: float = math.inf
-    budget_per_particle: int = 48
+    budget_per_particle: int = Search.budget_per_particle
     shortfall: float = 0.25
     long_shot: float = 0
     threshold: Threshold = CAUTIOUS

@@ -42,11 +42,17 @@ def replay(policy, decks, moves):
     return table, chosen
 
 
-def belief_of(search, table, game=0):
-    """The mover's belief in one game of a table at which `search` has watched."""
+def known_to_movers(search, table):
+    """The movers' views and memories, at a table at which `search` has watched."""
     views = table.games.observe(encoding="view")
     memories = table.memories[0][np.arange(len(views)), views["seat"]]
     search.watch(views, memories, table.streams[:, 0].copy())
+    return views, memories
+
+
+def belief_of(search, table, game=0):
+    """The mover's belief in one game of such a table."""
+    views, memories = known_to_movers(search, table)
     rng = np.random.default_rng(0)
     return search.posterior(views[game], memories[game], search.particle_limit, rng)
 
@@ -159,9 +165,7 @@ def test_the_belief_is_the_posterior(agent):
 def test_a_belief_sheds_light_particles_and_stays_true_to_the_posterior():
     search = load("search:pretrained/hanabi-4p-v3,endgame=0")
     table, _ = after([search], 6, 16)
-    views = table.games.observe(encoding="view")
-    memories = table.memories[0][np.arange(len(views)), views["seat"]]
-    search.watch(views, memories, table.streams[:, 0].copy())
+    views, memories = known_to_movers(search, table)
 
     def marginals(belief):
         hands = np.array(hands_of(belief.particles.states))
